@@ -1,0 +1,1 @@
+"""A batch linter that drives a shapelens server over LSP."""

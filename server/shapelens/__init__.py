@@ -1,0 +1,1 @@
+"""Tensor shapes for neural-network graphs kept as text."""

@@ -1,0 +1,1 @@
+"""The graph model, and the protocol that a dialect implements."""

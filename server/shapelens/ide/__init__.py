@@ -1,0 +1,1 @@
+"""Editor features: plain data in, plain data out."""

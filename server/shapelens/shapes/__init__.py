@@ -1,0 +1,1 @@
+"""Dims, tensors and the mathematics that every framework shares."""

@@ -1,0 +1,73 @@
+"""A rule's refusal, as data."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, TypeAlias
+
+from shapelens.shapes.tensor import Tensor
+
+Severity: TypeAlias = Literal["error", "warning", "information", "hint"]
+
+# Rules do not know names. These stand in a message for the operator and for an input's quoted name.
+OP = "\0op\0"
+_PLACEHOLDER = re.compile(r"\0(op|\d+)\0")
+
+
+def operand(index: int) -> str:
+    return f"\0{index}\0"
+
+
+def with_names(message: str, op: str, inputs: Sequence[str]) -> str:
+    def name(match: re.Match[str]) -> str:
+        if match[1] == "op":
+            return op
+        index = int(match[1])
+        return f"'{inputs[index]}'" if index < len(inputs) and inputs[index] else f"input {index}"
+
+    return _PLACEHOLDER.sub(name, message)
+
+
+class Side(NamedTuple):
+    """One party to a disagreement: an axis of an input, or with no axis its whole shape."""
+
+    input: int
+    axis: int | None = None
+
+
+class Failure(Exception):
+    """Raised by a rule that refuses its node, or passed to `Context.report` by one that goes on.
+
+    `attribute`, else `input`, else `output`, says what to mark; with none it is the operator. A shared function names
+    a window's setting by its role (kernel, stride, dilation, pad, output_padding), and the dialect marks that.
+    `sides` are the dims at fault, from which blame walks upstream.
+    `likely` are the outputs to go on with, and `certain` is the part of them that holds however the mistake is mended.
+    `suggestion` is a name to write in place of the marked one.
+    """
+
+    def __init__(
+        self,
+        code: str,
+        message: str,
+        *,
+        attribute: str | None = None,
+        input: int | None = None,
+        output: int | None = None,
+        sides: Sequence[Side] = (),
+        likely: Sequence[Tensor] = (),
+        certain: Sequence[Tensor] = (),
+        severity: Severity = "error",
+        suggestion: str | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+        self.attribute = attribute
+        self.input = input
+        self.output = output
+        self.sides = tuple(sides)
+        self.likely = tuple(likely)
+        self.certain = tuple(certain)
+        self.severity = severity
+        self.suggestion = suggestion

@@ -1,0 +1,1 @@
+"""Tolerant parsers that keep spans."""

@@ -1,0 +1,1 @@
+"""The text of a document: edits, lines and offsets."""
