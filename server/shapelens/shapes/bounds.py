@@ -1,4 +1,4 @@
-"""The least and greatest values of a polynomial. `least` is the smallest value of a visible symbol; None is unbounded."""
+"""The least and greatest values of a polynomial, where visible symbols start at `least`. None is unbounded."""
 
 from __future__ import annotations
 

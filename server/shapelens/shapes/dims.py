@@ -94,7 +94,7 @@ def truncdiv(a: Dim, b: Dim) -> Dim:
     if not never_below(b, 0, 0):
         if never_below(-b, 0, 0):
             return truncdiv(-a, -b)
-        return floordiv(a, b) if never_below(b, 0, 1) and never_below(a, 0, 1) or mod(a, b) == 0 else None
+        return floordiv(a, b) if (never_below(b, 0, 1) and never_below(a, 0, 1)) or mod(a, b) == 0 else None
     if never_below(a, 0, 1) or mod(a, b) == 0:
         return floordiv(a, b)
     if never_below(-a, 0, 1):

@@ -120,7 +120,9 @@ def extreme(kind: Literal["min", "max"], a: Poly, b: Poly) -> Poly:
     for candidate in sorted(candidates, key=_plainness):
         if not any(beats(other, candidate) for other in kept):
             kept = [other for other in kept if not beats(candidate, other)] + [candidate]
-    return kept[0] if len(kept) == 1 else compound(kind, *sorted(kept, key=lambda p: (isinstance(p, int), canonical(p))))
+    return (
+        kept[0] if len(kept) == 1 else compound(kind, *sorted(kept, key=lambda p: (isinstance(p, int), canonical(p))))
+    )
 
 
 def _plainness(p: Poly) -> tuple[int, str]:
