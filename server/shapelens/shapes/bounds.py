@@ -90,6 +90,8 @@ def _multiply(a: Interval, b: Interval) -> Interval:
 def _atom_interval(atom: Atom, least: int) -> Interval:
     if atom.kind == "symbol":
         return 0 if atom.hidden else least, None
+    if atom.kind == "/":
+        return None, None
     lows = [lower(arg, least) for arg in atom.args]
     highs = [upper(arg, least) for arg in atom.args]
     if atom.kind == "min":

@@ -202,6 +202,8 @@ def evaluate(dim: Dim, bindings: Mapping[str, Dim]) -> Dim:
 def _evaluate_atom(atom: Atom, bindings: Mapping[str, Dim]) -> Dim:
     if atom.kind == "symbol":
         return bindings.get(atom.name, bindings.get(identifier(atom.name), symbol(atom.name, atom.hidden)))
+    if atom.kind == "/":
+        return None
     operation = floordiv if atom.kind == "//" else minimum if atom.kind == "min" else maximum
     result = evaluate(atom.args[0], bindings)
     for arg in atom.args[1:]:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Literal, TypeAlias
 
-Kind: TypeAlias = Literal["symbol", "//", "min", "max"]
+# "/" is a fraction inside a float tensor, on its way to being rounded. It is no size, so it counts as hidden.
+Kind: TypeAlias = Literal["symbol", "//", "/", "min", "max"]
 
 
 class Atom(str):
@@ -134,7 +135,7 @@ def compound(kind: Kind, *args: Poly) -> Expr:
     """The atom `kind(args)` as it stands, without simplifying."""
     atom = Atom(f"~{kind}({','.join(map(canonical, args))})")
     atom.kind, atom.name, atom.args = kind, "", args
-    atom.hidden = any(isinstance(arg, Expr) and arg.hidden for arg in args)
+    atom.hidden = kind == "/" or any(isinstance(arg, Expr) and arg.hidden for arg in args)
     atom.weight = 1 + sum(arg.weight if isinstance(arg, Expr) else 1 for arg in args)
     return Expr((((atom,), 1),))
 

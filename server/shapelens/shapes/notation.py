@@ -41,8 +41,8 @@ def _term(monomial: Monomial, coefficient: int, wrap: bool = False) -> str:
 def _atom(atom: Atom) -> str:
     if atom.kind == "symbol":
         return identifier(atom.name)
-    if atom.kind == "//":
-        return " // ".join(map(grouped, atom.args))
+    if atom.kind in ("//", "/"):
+        return f" {atom.kind} ".join(map(grouped, atom.args))
     return f"{atom.kind}({', '.join(map(write, atom.args))})"
 
 
