@@ -1,0 +1,1 @@
+"""The protobuf text format: schemas, a tolerant parser, decoding, edits and layout."""
