@@ -1,0 +1,124 @@
+"""Tells a file's dialect and form from its first telling field, and loads that dialect alone."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatch
+from functools import cache
+from importlib import import_module
+from os.path import basename
+from typing import NamedTuple
+
+from shapelens.graph.dialect import Dialect
+from shapelens.text.buffer import Buffer
+
+# Each dialect's forms; the first is the usual one.
+FORMS = {
+    "caffe": ("net",),
+    "tensorflow": ("graph", "meta_graph", "saved_model"),
+    "onnx": ("model", "graph", "syntax"),
+    "ge": ("model", "graph", "onnx", "torchair"),
+    "recipe": ("recipe",),
+    "migraphx": ("program",),
+}
+HEAD = 1 << 18
+MAX_FIELDS = 2_000
+
+_TELLING_PATHS = {
+    ("caffe", "net"): "input_dim input_shape layer.name layer.type layer.top layer.bottom "
+    "layers.name layers.type layers.top layers.bottom layers.layer",
+    ("tensorflow", "graph"): "node.op library.function versions.producer",
+    ("tensorflow", "meta_graph"): "meta_info_def graph_def.node",
+    ("tensorflow", "saved_model"): "saved_model_schema_version meta_graphs",
+    ("onnx", "model"): "graph.node.op_type graph.initializer graph.input.type graph.value_info opset_import",
+    ("onnx", "graph"): "node.op_type initializer.dims initializer.data_type input.type.tensor_type",
+    ("ge", "model"): "graph.op",
+    ("ge", "graph"): "op.type op.input_desc op.output_desc",
+    ("recipe", "recipe"): "operand operation.type operation.input graph.operand graph.operation",
+}
+_TELLING = {path: kind for kind, paths in _TELLING_PATHS.items() for path in paths.split()}
+_BY_NAME = {
+    "*.recipe": ("recipe", "recipe"),
+    "*.migraphx": ("migraphx", "program"),
+    "*.onnxtxt": ("onnx", "syntax"),
+    "*.onnxtext": ("onnx", "syntax"),
+    "ge_proto_*.txt": ("ge", "model"),
+    "ge_onnx_*.pbtxt": ("ge", "onnx"),
+}
+
+_STRING = r""""(?:[^"\\\r\n]++|\\.)*+"?|'(?:[^'\\\r\n]++|\\.)*+'?"""
+_TOKEN = re.compile(rf"#[^\r\n]*+|(\w++)[\s:\[]*+(?:([{{<])|({_STRING}))?|([{{<])|([}}>])|{_STRING}")
+_BLANK = r"(?:[\s\ufeff]++|(?:#|//)[^\r\n]*+)*+"
+_ONNX_SYNTAX = re.compile(rf"{_BLANK}(?:<|(?:\w++|{_STRING}){_BLANK}\()")
+_MIGRAPHX = re.compile(
+    r'(?<![^\r\n\ufeff])[ \t]*+(?:module:[ \t]*+"[^"\r\n]*+"\s*+)?'
+    r'[^\s#"]\S*+[ \t]++=[ \t]++(?:@param|@literal|[\w:]++[^\r\n]{0,400}? -> )'
+)
+
+
+class Detection(NamedTuple):
+    dialect: Dialect
+    reach: int  # edits after this offset cannot change the verdict
+
+
+@cache
+def load(name: str | None, form: str = "") -> Dialect:
+    """A dialect in one of its forms; with no name, protobuf text that is no graph."""
+    module = import_module(f"shapelens.dialects.{name}.dialect" if name else "shapelens.dialects.plain")
+    dialect: Dialect = module.load(form)
+    return dialect
+
+
+def detect(buffer: Buffer, filename: str, forced: str | None = None) -> Detection:
+    kind, reach = classify(buffer.slice(0, HEAD), filename)
+    if forced and (kind is None or kind[0] != forced):
+        kind = forced, FORMS[forced][0]
+    return Detection(load(*kind) if kind else load(None), reach)
+
+
+def classify(head: str, filename: str) -> tuple[tuple[str, str] | None, int]:
+    """The dialect and form of a text that starts with `head`, and how much of it was read to tell."""
+    if match := _ONNX_SYNTAX.match(head):
+        return ("onnx", "syntax"), match.end()
+    if match := _MIGRAPHX.search(head, 0, 512):
+        return ("migraphx", "program"), 512
+    fields = _fields(head)
+    likely = next((kind for pattern, kind in _BY_NAME.items() if fnmatch(basename(filename), pattern)), None)
+    for path, value, end in fields:
+        if (path == "producer_name" and value[1:3] == "GE" and len(value) == 4) or (
+            path == "graph.node.op_type" and value[1:4] == "ge:"
+        ):
+            return ("ge", "onnx"), max(end + 1, 512)
+        if path == "node.op":
+            kind, end = _torchair_or_tensorflow(fields)
+            return kind, max(end + 1, 512)
+        if path in _TELLING:
+            return _TELLING[path], max(end + 1, 512)
+        if path == "ir_version":
+            likely = "onnx", "model"
+    return ("migraphx", "program") if _MIGRAPHX.search(head) else likely, HEAD
+
+
+def _torchair_or_tensorflow(fields: Iterator[tuple[str, str, int]]) -> tuple[tuple[str, str], int]:
+    """torchair writes TensorFlow's fields, with descs as attributes named `[i]x` and `[o]y`."""
+    for path, value, end in fields:
+        if path.endswith("attr.key") and value[1:4] in ("[i]", "[o]"):
+            return ("ge", "torchair"), end
+        if path.rpartition(".")[2] == "node":
+            return ("tensorflow", "graph"), end
+    return ("tensorflow", "graph"), HEAD
+
+
+def _fields(head: str) -> Iterator[tuple[str, str, int]]:
+    """The dotted path of each leading field, its value if that is a string, and where they end."""
+    stack: list[str] = []
+    last_closed = ""
+    for _, match in zip(range(MAX_FIELDS), _TOKEN.finditer(head), strict=False):
+        name, opens, string, opens_next, closes = match.groups()
+        if name:
+            yield ".".join([*stack[:4], name]), string or "", match.end()
+        if opens or opens_next:
+            stack.append(name or last_closed)
+        elif closes and stack:
+            last_closed = stack.pop()

@@ -1,0 +1,239 @@
+"""One file, kept analysed as it is edited."""
+
+from __future__ import annotations
+
+import gc
+import logging
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from shapelens.config.options import Options
+from shapelens.dialects.detect import detect
+from shapelens.engine import overrides
+from shapelens.engine.cell import Cell
+from shapelens.engine.environment import Environment
+from shapelens.engine.findings import Finding, scope_findings
+from shapelens.engine.scope import BATCH, Scope
+from shapelens.engine.site import Site
+from shapelens.engine.view import Call
+from shapelens.graph.diagnostic import Diagnostic, from_flaw
+from shapelens.graph.dialect import Dialect
+from shapelens.graph.model import Fact, Graph, Item, Node, Record, Role
+from shapelens.syntax.document import Document
+from shapelens.syntax.tree import Block, Place
+from shapelens.text.buffer import Buffer
+from shapelens.text.edits import difference
+
+log = logging.getLogger(__name__)
+
+MAX_DIAGNOSTICS = 500
+
+
+class _Revision(NamedTuple):
+    buffer: Buffer
+    start: int
+    end: int
+
+
+def read(dialect: Dialect, block: Block) -> Sequence[Item]:
+    """A block's items, with its syntax errors, and a node for each function that can stand alone."""
+    items: list[Item] = [from_flaw(block, flaw) for flaw in block.flaws]
+    if block.field is None:
+        return items
+    try:
+        items += dialect.read(block)
+    except Exception as error:
+        log.debug("reading a block failed", exc_info=True)
+        message = f"shapelens could not read this because of a bug ({type(error).__name__}: {error})"
+        place = Place(block, block.field_start, block.field_start + len(block.field.name))
+        items.append(Diagnostic("internal-error", "information", message, place))
+    for item in items:
+        if isinstance(item, Fact) and isinstance(item.value, Graph) and item.value.standalone:
+            graph = item.value
+            items.append(Node(graph.at, "", graph.name, (), (), {}, role=Role.DEFINITION, bodies=(graph,)))
+    return items
+
+
+class Analysis:
+    """`edit` changes `buffer` at once and only queues the rest, which `work` or `settle` then does.
+
+    All else may be read only while the analysis is `settled`, and what it gives is void after the next edit.
+    """
+
+    def __init__(self, text: str, filename: str = "", options: Options | None = None) -> None:
+        self.filename = filename
+        self.options = options or Options()
+        self.buffer = Buffer(text)
+        self.version = 0  # counts edits and changes of options
+        self.usage_errors: list[str] = []
+        self._detection = detect(self.buffer, filename, self.options.dialect)
+        self._revisions: deque[_Revision] = deque()
+        self._settled_version = -1
+        self._worker: Iterator[None] | None = None
+        self._start_over()
+
+    def _start_over(self) -> None:
+        self.dialect = self._detection.dialect
+        self.document = Document(self.dialect.syntax)
+        self.items: dict[Block, Sequence[Item]] = {}
+        self._faulty: set[Block] = set()
+        self._findings: list[Finding] | None = None
+        self.environment = Environment(self.dialect, self.options)
+        self.scope = Scope(self.environment, Call())
+        self._revisions = deque([_Revision(self.buffer, 0, 0)])
+
+    def edit(self, start: int, end: int, text: str) -> None:
+        end = min(max(end, 0), len(self.buffer))
+        start = min(max(start, 0), end)
+        self.buffer = self.buffer.edited(start, end, text)
+        self._revisions.append(_Revision(self.buffer, start, end))
+        self.version += 1
+
+    def replace(self, text: str) -> None:
+        self.edit(*difference(self.buffer.text, text))
+
+    def configure(self, options: Options) -> None:
+        if options != self.options:
+            self.options = options
+            self.version += 1
+
+    @property
+    def settled(self) -> bool:
+        return self._settled_version == self.version
+
+    def work(self) -> Iterator[None]:
+        """Yields after each batch, until settled. Edits may come in between, and several callers may share the work."""
+        while not self.settled:
+            self._worker = self._worker or self._catch_up()
+            try:
+                next(self._worker)
+            except StopIteration:
+                self._worker = None
+            else:
+                yield
+
+    def settle(self) -> Analysis:
+        collecting = gc.isenabled()
+        gc.disable()  # bulk work makes no garbage, and collecting would double its time
+        try:
+            for _ in self.work():
+                pass
+        finally:
+            if collecting:
+                gc.enable()
+        return self
+
+    def _catch_up(self) -> Iterator[None]:
+        version, options = self.version, self.options
+        self._redetect()
+        removed: list[Block] = []
+        added: dict[Block, None] = {}
+        for _ in range(len(self._revisions)):
+            change = yield from self.document.reparse(*self._revisions.popleft())
+            removed += [block for block in change.removed if block not in added]
+            for block in change.removed:
+                added.pop(block, None)
+            added.update(dict.fromkeys(change.added))
+        self._faulty.difference_update(removed)
+        gone = [item for block in removed for item in self.items.pop(block, ())]
+        new: list[Item] = []
+        for count, block in enumerate(added, 1):
+            items = self.items[block] = read(self.dialect, block)
+            new += items
+            if count % BATCH == 0:
+                yield
+        self._faulty.update(item.place.block for item in new if isinstance(item, Diagnostic))
+        yield from self._apply(gone, new, options)
+        for _ in self.scope.infer():
+            yield
+            if self.version != version:
+                return
+        self.environment.trim()
+        self._findings = None
+        self._settled_version = version
+
+    def _redetect(self) -> None:
+        forced = self.options.dialect
+        touched = any(revision.start <= self._detection.reach for revision in self._revisions)
+        if forced != self.environment.options.dialect or (touched and self.items):
+            self._detection = detect(self.buffer, self.filename, forced)
+            if self._detection.dialect is not self.dialect:
+                self._start_over()
+
+    def _apply(self, gone: Sequence[Item], new: Sequence[Item], options: Options) -> Iterator[None]:
+        environment = self.environment
+        changed = environment.change_facts(_facts(gone), _facts(new))
+        if options != environment.options or not changed.isdisjoint(self.dialect.structural_facts):
+            environment.options = options
+            environment.outcomes.clear()
+            environment.bodies.clear()
+            self.scope = Scope(environment, Call())
+            gone, new = (), [item for block in self.document.blocks for item in self.items.get(block, ())]
+        yield from self.scope.change(_members(gone), _members(new))
+        if changed:
+            yield from self.scope.facts_changed(changed)
+        before = environment.overrides
+        environment.overrides, self.usage_errors = overrides.bind(self.scope)
+        for name, _ in before.items() ^ environment.overrides.items():
+            self.scope.invalidate(overrides.writers_of(self.scope, name))
+
+    def site(self, cell: Cell, scope: Scope | None = None) -> Site:
+        return Site(self.document, scope or self.scope, cell)
+
+    def scopes(self) -> list[Scope]:
+        """The main graph, then each other graph once: as its first caller sees it, or else as it stands alone."""
+        found: dict[Graph | None, Scope] = {None: self.scope}
+        for alone in (False, True):
+            waiting = deque([self.scope])
+            while waiting:
+                scope = waiting.popleft()
+                for cell in sorted(cell for cell in scope.callers if (cell.node.role is Role.DEFINITION) <= alone):
+                    for body in cell.state.outcome.bodies:
+                        if body.call.graph not in found:
+                            found[body.call.graph] = body
+                            waiting.append(body)
+        return list(found.values())
+
+    def findings(self) -> list[Finding]:
+        """What is wrong, in file order, without root causes or fixes."""
+        if self._findings is None:
+            self._findings = self._collect()
+        return self._findings
+
+    def _collect(self) -> list[Finding]:
+        said = [item for block in self._faulty for item in self.items[block] if isinstance(item, Diagnostic)]
+        findings = self._reviewed(map(Finding, said))
+        unreadable = {finding.diagnostic.place.block for finding in findings if _spoils(finding.diagnostic)}
+        nodes = [item for block in unreadable for item in self.items[block] if isinstance(item, Node)]
+        broken = [self.scope.cells[node] for node in nodes if node in self.scope.cells]
+        inferred, left_out = scope_findings(self.scope, unreadable, broken)
+        findings += self._reviewed(inferred)
+
+        def order(finding: Finding) -> tuple[tuple[int, int], str]:
+            return self.document.span(finding.diagnostic.place), finding.diagnostic.message
+
+        findings.sort(key=lambda finding: (finding.diagnostic.severity != "error", order(finding)))
+        left_out += len(findings[MAX_DIAGNOSTICS:])
+        findings = sorted(findings[:MAX_DIAGNOSTICS], key=order)
+        if left_out and findings:
+            message = f"{left_out:,} more diagnostics are not shown; the limit is {MAX_DIAGNOSTICS} a file"
+            findings.append(Finding(Diagnostic("too-many", "information", message, findings[-1].diagnostic.place)))
+        return findings
+
+    def _reviewed(self, findings: Iterable[Finding]) -> list[Finding]:
+        reviews = ((finding, self.dialect.review(finding.diagnostic, self.environment)) for finding in findings)
+        return [finding._replace(diagnostic=diagnostic) for finding, diagnostic in reviews if diagnostic]
+
+
+def _spoils(diagnostic: Diagnostic) -> bool:
+    """Whether the block may not say what its author meant."""
+    return diagnostic.severity == "error" or diagnostic.code == "internal-error"
+
+
+def _facts(items: Sequence[Item]) -> list[Fact]:
+    return [item for item in items if isinstance(item, Fact)]
+
+
+def _members(items: Sequence[Item]) -> list[Node | Record]:
+    return [item for item in items if isinstance(item, Node | Record)]

@@ -1,0 +1,97 @@
+"""What all graphs of one file share: its dialect, options and facts, and the results worth keeping."""
+
+from __future__ import annotations
+
+from bisect import insort
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from shapelens.config.options import InputShape, Options
+from shapelens.engine.cell import Outcome
+from shapelens.graph.dialect import Dialect
+from shapelens.graph.model import Fact, Graph, Node, Record
+
+if TYPE_CHECKING:
+    from shapelens.engine.scope import Scope
+
+MAX_SHARED_OUTCOMES = 20_000
+MAX_SHARED_BODIES = 2_000
+
+
+def position(item: Fact | Record | Node) -> int:
+    return item.at.block.anchor + item.at.start
+
+
+class Environment:
+    def __init__(self, dialect: Dialect, options: Options) -> None:
+        self.dialect = dialect
+        self.options = options
+        self.declarations: dict[Hashable, list[Fact]] = {}
+        self.overrides: dict[str, InputShape] = {}
+        self.outcomes: dict[Hashable, Outcome] = {}
+        self.bodies: dict[Hashable, Scope] = {}
+        self.keys_read: set[Hashable] = set()
+        self.calling: list[Graph] = []
+        self.expansion = 0  # nodes inferred in bodies for the current node of the main graph
+        self.rules_run = 0
+
+    def fact(self, key: Hashable, default: Any = None) -> Any:
+        found = self.declarations.get(key)
+        return found[-1].value if found else default
+
+    def facts(self, key: Hashable) -> tuple[Any, ...]:
+        return tuple(fact.value for fact in self.declarations.get(key, ()))
+
+    def change_facts(self, removed: Sequence[Fact], added: Sequence[Fact]) -> set[Hashable]:
+        """Returns the keys whose values are now different."""
+        before = {key: self.facts(key) for key in {fact.key for fact in (*removed, *added)}}
+        for fact in removed:
+            self.declarations[fact.key].remove(fact)
+            if not self.declarations[fact.key]:
+                del self.declarations[fact.key]
+        for fact in added:
+            insort(self.declarations.setdefault(fact.key, []), fact, key=position)
+        changed = {key for key, values in before.items() if values != self.facts(key)}
+        if not changed.isdisjoint(self.keys_read):
+            self.outcomes.clear()
+            self.bodies.clear()
+        return changed
+
+    def varied(self, facts: Mapping[Fact, Fact], overrides: Mapping[str, InputShape]) -> Environment:
+        """This environment with some facts replaced and some inputs overridden."""
+        other = Environment(self.dialect, self.options)
+        other.overrides = {**self.overrides, **overrides}
+        other.keys_read = self.keys_read
+        other.declarations = dict(self.declarations) if facts else self.declarations
+        for key in {fact.key for fact in facts}:
+            other.declarations[key] = [facts.get(fact, fact) for fact in self.declarations[key]]
+        if not facts:
+            other.outcomes, other.bodies = self.outcomes, self.bodies
+        return other
+
+    def trim(self) -> None:
+        if len(self.outcomes) > MAX_SHARED_OUTCOMES:
+            self.outcomes.clear()
+        if len(self.bodies) > MAX_SHARED_BODIES:
+            self.bodies.clear()
+
+    def captures(self, node: Node) -> tuple[str, ...]:
+        """The outer names that the graphs of a node use, directly or through the graphs that they call."""
+        names: dict[str, None] = {}
+        seen: set[Graph] = set()
+        waiting: list[tuple[Graph, frozenset[str]]] = [(graph, frozenset()) for graph in self._closures(node)]
+        while waiting:
+            graph, around = waiting.pop()
+            if graph in seen:
+                continue
+            seen.add(graph)
+            nodes = [item for item in graph.items if isinstance(item, Node)]
+            defined = around.union(name for inner in nodes for name in inner.outputs)
+            for inner in nodes:
+                names.update((name, None) for name in (*inner.inputs, *inner.controls) if name and name not in defined)
+                waiting += [(body, defined) for body in self._closures(inner)]
+        return tuple(names)
+
+    def _closures(self, node: Node) -> Iterable[Graph]:
+        graphs = (*node.bodies, *map(self.fact, node.calls))
+        return [graph for graph in graphs if isinstance(graph, Graph) and graph.closure]

@@ -1,0 +1,112 @@
+"""Turns the faults that inference found into diagnostics, one for each mistake."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from heapq import nsmallest
+from typing import NamedTuple
+
+from shapelens.engine.cell import Cell, Conflict, is_error
+from shapelens.engine.fork import doubt
+from shapelens.engine.places import failure_parts, find_mark, node_place, record_place
+from shapelens.engine.scope import Scope
+from shapelens.engine.view import has_error
+from shapelens.engine.wiring_faults import wiring_faults
+from shapelens.graph.diagnostic import Diagnostic, Related
+from shapelens.shapes.failure import Failure, with_names
+from shapelens.syntax.tree import Block
+
+MAX_FAULTS = 500  # of one graph; errors first
+
+
+class Finding(NamedTuple):
+    """A diagnostic with the fault behind it, where inference found one."""
+
+    diagnostic: Diagnostic
+    scope: Scope | None = None
+    cell: Cell | None = None
+    fault: Failure | Conflict | None = None
+
+
+def scope_findings(main: Scope, unreadable: Collection[Block], broken: Collection[Cell]) -> tuple[list[Finding], int]:
+    """The findings of a graph and of all that it calls, and how many more there are.
+
+    Nothing is said of the nodes in `unreadable` blocks, of what follows from them (`broken` are their cells in the
+    main graph), or of missing names that they might define.
+    """
+    findings: dict[object, Finding] = {}
+    scopes, seen, left_out = [main], {main}, 0
+    for scope in scopes:
+        faults, bodies = _own_faults(scope, broken if scope is main else ())
+        faults += wiring_faults(scope, names_may_be_lost=bool(unreadable), limit=MAX_FAULTS)
+        faults = [(cell, fault) for cell, fault in faults if cell.node.at.block not in unreadable]
+        left_out += max(len(faults) - MAX_FAULTS, 0)
+        for cell, fault in nsmallest(MAX_FAULTS, faults, key=lambda pair: (not is_error(pair[1]), pair[0].order)):
+            diagnostic = describe(scope, cell, fault)
+            key = (diagnostic.code, diagnostic.place, diagnostic.message if scope is main else "")
+            findings.setdefault(key, Finding(diagnostic, scope, cell, fault))
+        for body in bodies:
+            if body not in seen:
+                seen.add(body)
+                scopes.append(body)
+    return list(findings.values()), left_out
+
+
+def _own_faults(scope: Scope, broken: Collection[Cell]) -> tuple[list[tuple[Cell, Failure | Conflict]], list[Scope]]:
+    """The faults that stand without any guess upstream, and the bodies that have findings of their own."""
+    troubled = sorted(scope.troubled)
+    across = sorted((fault for faults in scope.group_faults.values() for fault in faults), key=lambda f: f[0].order)
+    failed = [cell for cell in troubled if has_error(cell.state)]
+    suspects = failed + [cell for cell, _ in across]
+    faults: list[tuple[Cell, Failure | Conflict]] = []
+    sure = None
+    if suspects and (broken or (failed and len(suspects) > 1)):
+        sure = doubt(scope, broken).settle(float("inf") if across else max(cell.level for cell in suspects))
+        remaining = {(cell, failure.code) for cell, failure in sure.group_faults()}
+        across = [(cell, failure) for cell, failure in across if (cell, failure.code) in remaining]
+    bodies: list[Scope] = []
+    for cell in troubled:
+        follows = sure is not None and has_error(cell.state) and not has_error(sure.state(cell))
+        faults += [(cell, fault) for fault in _distinct(cell) if not (follows and is_error(fault))]
+        bodies += [body for body in cell.state.outcome.bodies if body.has_findings and not follows]
+    return [*faults, *across], bodies
+
+
+def _distinct(cell: Cell) -> Iterator[Failure | Conflict]:
+    """A node's faults, with one for all its contradicted records."""
+    conflicts = [fault for fault in cell.state.faults if isinstance(fault, Conflict)]
+    yield from (fault for fault in cell.state.faults if isinstance(fault, Failure))
+    yield from sorted(conflicts, key=lambda conflict: not is_error(conflict))[:1]
+
+
+def input_names(cell: Cell) -> list[str]:
+    node = cell.node
+    ports = [*(node.ports or ()), *[0] * len(cell.names)]
+    return [f"{name}:{port}" if name and port > 0 else name for name, port in zip(cell.names, ports, strict=False)]
+
+
+def describe(scope: Scope, cell: Cell, fault: Failure | Conflict) -> Diagnostic:
+    dialect, node = scope.environment.dialect, cell.node
+    if isinstance(fault, Conflict):
+        name, recorded = dialect.tensor_name(node, fault.output), dialect.show(fault.record.tensor)
+        inferred = dialect.show(fault.inferred)
+        return Diagnostic(
+            "recorded-shape",
+            fault.record.severity,
+            f"'{name}' is recorded as {recorded}, but {node.op} gives {inferred}",
+            record_place(dialect, node, fault.output, fault.record),
+            node.label,
+            f"inferred as {inferred}",
+            (Related(node_place(dialect, node), f"this {node.op} gives {inferred}"),),
+        )
+    parts = failure_parts(fault)
+    place = node_place(dialect, node, *parts)
+    mark = find_mark(dialect, node, *(parts or [("op", None)]))
+    label, replacement = "", None
+    if mark and mark.kind == "input" and fault.input is not None and fault.input < len(cell.state.inputs):
+        tensor = cell.state.inputs[fault.input]
+        label = str(tensor) if tensor and tensor.shape is not None else ""
+    if mark and mark.word and fault.suggestion is not None:
+        place, replacement = mark.word, fault.suggestion
+    message = with_names(fault.message, node.op, input_names(cell))
+    return Diagnostic(fault.code, fault.severity, message, place, node.label, label, replacement=replacement)

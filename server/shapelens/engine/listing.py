@@ -1,0 +1,52 @@
+"""The tensors of a file, as they are shown: without what rests on a guess."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from shapelens.engine.analysis import Analysis
+from shapelens.engine.cell import Cell
+from shapelens.engine.scope import Scope
+from shapelens.graph.dialect import Binding
+from shapelens.shapes.tensor import Tensor
+
+
+class Listed(NamedTuple):
+    id: str
+    name: str
+    scope: Scope
+    cell: Cell
+    output: int
+    tensor: Tensor
+
+    @property
+    def graph(self) -> str | None:
+        """The name of its graph, unless that is the main one."""
+        return self.scope.call.graph.name if self.scope.call.graph else None
+
+
+def outputs_of(scope: Scope, cell: Cell) -> Iterator[Listed]:
+    dialect, node, state = scope.environment.dialect, cell.node, scope.certain(cell)
+    if not node.outputs:
+        return
+    if dialect.by_port:
+        ports = [link[1] + 1 for user in cell.users for link in user.links if link and link[0] is cell]
+        unseen = () if state.outcome.complete else [1, *(port for port in ports if port < 1000)]
+        outputs = list(range(max(len(state.outputs), len(cell.state.outputs), *unseen)))
+    else:
+        outputs = [
+            output
+            for output, name in enumerate(node.outputs)
+            if name and (dialect.binding is Binding.LATEST or scope.wiring.resolve(name, cell) is cell)
+        ]
+    for output in outputs:
+        name = dialect.tensor_name(node, output)
+        yield Listed(dialect.tensor_id(node, output), name, scope, cell, output, state.output(output))
+
+
+def tensors(analysis: Analysis) -> Iterator[Listed]:
+    """Graph by graph, in file order."""
+    for scope in analysis.scopes():
+        for cell in sorted(scope.cells.values(), key=lambda cell: cell.order):
+            yield from outputs_of(scope, cell)

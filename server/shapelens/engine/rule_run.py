@@ -1,0 +1,136 @@
+"""One run of one rule, and the context that it sees."""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from shapelens.engine.cell import Cell, Outcome
+from shapelens.graph.context import Weight
+from shapelens.graph.model import Graph, Node, Role
+from shapelens.shapes.dims import Dim, symbol
+from shapelens.shapes.failure import OP, Failure
+from shapelens.shapes.tensor import MAX_RANK, UNKNOWN, Shape, Tensor
+
+if TYPE_CHECKING:
+    from shapelens.engine.scope import Scope
+    from shapelens.engine.view import View
+
+log = logging.getLogger(__name__)
+
+
+class RuleRun:
+    """Implements graph.context.Context."""
+
+    def __init__(self, view: View, cell: Cell, node: Node, inputs: tuple[Tensor | None, ...], stale: bool) -> None:
+        self._view = view
+        self._cell = cell
+        self._node = node
+        self._inputs = inputs
+        self._stale = stale
+        self._reports: tuple[Failure, ...] = ()
+        self._weights: tuple[Weight, ...] = ()
+        self._remarks: tuple[str, ...] = ()
+        self._facts_read: tuple[Hashable, ...] = ()
+        self._bodies: tuple[Scope, ...] = ()
+        self.shareable = True
+
+    def run(self) -> Outcome:
+        node, refusal = self._node, None
+        self._view.environment.rules_run += 1
+        try:
+            outputs = self._outputs()
+        except Failure as failure:
+            refusal, outputs = failure.with_traceback(None), failure.likely
+            refusal.__context__ = None
+        except Exception as error:
+            log.debug("the rule for %s failed", node.op, exc_info=True)
+            message = f"shapelens could not check this {OP} because of a bug ({type(error).__name__}: {error})"
+            refusal, outputs = Failure("internal-error", message, severity="information"), ()
+        if not self._view.environment.dialect.by_port and len(outputs) != len(node.outputs):
+            outputs = (outputs + (UNKNOWN,) * len(node.outputs))[: len(node.outputs)]
+        complete = refusal is None and all(report.code != "unknown-operator" for report in self._reports)
+        return Outcome(
+            outputs, refusal, self._reports, self._weights, self._remarks, self._facts_read, self._bodies, complete
+        )
+
+    def _outputs(self) -> tuple[Tensor, ...]:
+        node = self._node
+        if node.role is Role.DEFINITION:
+            self.infer(node.bodies[0], None)
+            return ()
+        outputs = tuple(self._view.environment.dialect.infer(node, self._inputs[: len(node.inputs)], self))
+        for output in outputs:
+            if output.shape is not None and len(output.shape) > MAX_RANK:
+                raise Failure("limit-exceeded", f"{OP} gives rank {len(output.shape)}, and the limit is {MAX_RANK}")
+        return outputs
+
+    def _read(self, key: Hashable) -> None:
+        if key not in self._facts_read:
+            self._facts_read += (key,)
+            self._view.environment.keys_read.add(key)
+
+    def fact(self, key: Hashable, default: Any = None) -> Any:
+        self._read(key)
+        return self._view.environment.fact(key, default)
+
+    def facts(self, key: Hashable) -> tuple[Any, ...]:
+        self._read(key)
+        return self._view.environment.facts(key)
+
+    def bindings(self) -> Any:
+        self.shareable = False
+        return self._view.call.bindings
+
+    def recorded(self, output: int) -> Tensor | None:
+        self.shareable = False
+        records = self._view.records_of(self._node, output)
+        return records[-1].tensor if records else None
+
+    def symbol(self, output: int, axis: int, *, hidden: bool = False) -> Dim:
+        self.shareable = False
+        node, view = self._node, self._view
+        named = node.outputs and (view.environment.dialect.by_port or output < len(node.outputs))
+        name = view.environment.dialect.tensor_name(node, output) if named else node.label
+        graph = f"{view.call.graph.name}_" if view.call.graph else ""
+        return symbol(re.sub(r"\W", "_", f"{graph}{name}_{axis}"), hidden)
+
+    def infer(
+        self,
+        graph: Graph,
+        inputs: Sequence[Tensor | None] | None,
+        *,
+        bindings: Hashable = None,
+        records: bool = True,
+        checked: bool = True,
+    ) -> tuple[Tensor, ...]:
+        self.shareable = False
+        node, call = self._node, self._view.call
+        first = len(node.inputs) + len(node.controls)
+        captured = zip(self._cell.names[first:], self._inputs[first:], strict=True)
+        body = self._view.infer_body(
+            call._replace(
+                graph=graph,
+                arguments=None if inputs is None else tuple(inputs),
+                outer=tuple((name, tensor) for name, tensor in captured if tensor is not None) if graph.closure else (),
+                bindings=call.bindings if bindings is None and graph in node.bodies else bindings,
+                stale=self._stale or call.stale or not records,
+                open=graph.closure and (call.open or node.role is Role.DEFINITION),
+            )
+        )
+        for key in body.facts_read:
+            self._read(key)
+        if checked:
+            self._bodies += (body,)
+        return body.results
+
+    def report(self, failure: Failure) -> None:
+        self._reports += (failure,)
+
+    def remark(self, text: str) -> None:
+        self._remarks += (text,)
+
+    def weight(self, name: str, shape: Shape | None) -> None:
+        self._weights += (Weight(name, shape),)

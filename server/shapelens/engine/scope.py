@@ -1,0 +1,221 @@
+"""One graph, kept inferred as its nodes and records change."""
+
+from __future__ import annotations
+
+from bisect import insort
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from heapq import heapify, heappop, heappush
+
+from shapelens.engine import levels
+from shapelens.engine.cell import PENDING, Cell, State
+from shapelens.engine.environment import Environment, position
+from shapelens.engine.fork import Fork, doubt
+from shapelens.engine.view import Call, View, has_error, is_troubled, passes_on
+from shapelens.engine.wiring import Wiring
+from shapelens.graph.model import Node, Record, Role
+from shapelens.shapes.failure import Failure
+from shapelens.shapes.tensor import UNKNOWN, Tensor
+
+BATCH = 200
+MAX_CALL_DEPTH = 48
+MAX_EXPANSION = 200_000
+
+
+class Scope(View):
+    def __init__(self, environment: Environment, call: Call) -> None:
+        self.environment = environment
+        self.call = call
+        parameters = call.graph.parameters if call.graph else ()
+        pairs = zip(parameters, call.arguments or (), strict=False)
+        self.arguments = {node: tensor for node, tensor in pairs if tensor is not None}
+        self.cells: dict[Node, Cell] = {}
+        self.wiring = Wiring(environment.dialect.binding)
+        self.declared: dict[str, list[Record]] = {}
+        self.inputs: set[Cell] = set()
+        self.callers: set[Cell] = set()  # cells that hold or call graphs
+        self.tangled: set[Cell] = set()
+        self.troubled: set[Cell] = set()
+        self.groups: dict[Hashable, list[Cell]] = {}
+        self.group_faults: dict[Hashable, list[tuple[Cell, Failure]]] = {}
+        self._outer = dict(call.outer)
+        self._dirty: dict[Cell, bool] = {}  # whether the rule must run even on the same inputs
+        self._dirty_groups: set[Hashable] = set()
+        self._certain: Fork | None = None
+        # Set once a body is inferred:
+        self.results: tuple[Tensor, ...] = ()
+        self.facts_read: set[Hashable] = set()
+        self.failed = False
+        self.has_findings = False
+
+    def state(self, cell: Cell) -> State:
+        return cell.state
+
+    def node(self, cell: Cell) -> Node:
+        return cell.node
+
+    def records(self, name: str) -> Sequence[Record]:
+        return self.declared.get(name, ())
+
+    def outer(self, name: str) -> Tensor | None:
+        if name in self.declared and self.environment.dialect.records_define:
+            return self.declared[name][-1].tensor
+        return self._outer.get(name, UNKNOWN if self.call.open else None)
+
+    def certain(self, cell: Cell) -> State:
+        """A cell's state without what rests on a guess."""
+        if not self.troubled:
+            return cell.state
+        if self._certain is None:
+            self._certain = doubt(self)
+        self._certain.settle(cell.level)
+        return self._certain.state(cell)
+
+    def change(self, removed: Iterable[Node | Record], added: Iterable[Node | Record]) -> Iterator[None]:
+        gone, new, renamed = [], [], set()
+        for item in removed:
+            if isinstance(item, Record):
+                self._forget(item)
+                renamed.add(item.name)
+            elif item in self.cells:
+                gone.append(self._remove(item))
+        environment = self.environment
+        for item in added:
+            if isinstance(item, Record):
+                insort(self.declared.setdefault(item.name, []), item, key=position)
+                renamed.add(item.name)
+            elif environment.dialect.enabled(item, environment, environment.options.phase):
+                new.append(self._add(item))
+        affected = self.wiring.change(gone, new)
+        yield from self._link(new + affected, bool(gone))
+        for name in renamed:
+            self.invalidate(self.wiring.writers.get(name, ()))
+            self.invalidate(self.wiring.unbound.get(name, ()))
+
+    def _names(self, node: Node) -> Sequence[str]:
+        if node.role is not Role.DEFINITION and (node.bodies or node.calls):
+            return (*node.inputs, *node.controls, *self.environment.captures(node))
+        return (*node.inputs, *node.controls) if node.controls else node.inputs
+
+    def _add(self, node: Node) -> Cell:
+        cell = self.cells[node] = Cell(node, self._names(node))
+        self._dirty[cell] = True
+        if node.role is Role.INPUT:
+            self.inputs.add(cell)
+        if node.bodies or node.calls:
+            self.callers.add(cell)
+        for key in node.groups:
+            self.groups.setdefault(key, []).append(cell)
+        return cell
+
+    def _remove(self, node: Node) -> Cell:
+        cell = self.cells.pop(node)
+        self._dirty.pop(cell, None)
+        for cells in (self.inputs, self.callers, self.troubled):
+            cells.discard(cell)
+        for key in node.groups:
+            self.groups[key].remove(cell)
+            self._dirty_groups.add(key)
+        return cell
+
+    def _forget(self, record: Record) -> None:
+        self.declared[record.name].remove(record)
+        if not self.declared[record.name]:
+            del self.declared[record.name]
+
+    def _link(self, cells: Sequence[Cell], shrunk: bool = False) -> Iterator[None]:
+        for count, cell in enumerate(cells, 1):
+            self.wiring.link(cell)
+            self._dirty.setdefault(cell, False)
+            if count % (10 * BATCH) == 0:
+                yield
+        if (cells or shrunk) and (self.tangled or not levels.adjust(cells)):
+            before, self.tangled = self.tangled, levels.sort(self.cells.values())
+            self.invalidate(user for cell in before ^ self.tangled for user in cell.users)
+
+    def invalidate(self, cells: Iterable[Cell]) -> None:
+        self._dirty.update(dict.fromkeys(cells, True))
+
+    def facts_changed(self, keys: set[Hashable]) -> Iterator[None]:
+        if not keys.isdisjoint(self.environment.keys_read):
+            cells = self.cells.values()
+            self.invalidate(cell for cell in cells if not keys.isdisjoint(cell.state.outcome.facts_read))
+        recaptured = [cell for cell in self.callers if cell.node.calls and self._names(cell.node) != cell.names]
+        for cell in recaptured:
+            self.wiring.link(cell, self._names(cell.node))
+        self.invalidate(recaptured)
+        yield from self._link(recaptured)
+
+    def infer(self) -> Iterator[None]:
+        """Brings every state up to date. It may be abandoned at any yield, and called again after a change."""
+        self._certain = None
+        dirty, main = self._dirty, self.call.graph is None
+        heap = [(cell.level, id(cell), cell) for cell in dirty]
+        heapify(heap)
+        count = 0
+        while heap:
+            cell = heappop(heap)[2]
+            if main:
+                self.environment.expansion = 0
+            old = cell.state
+            cell.state = new = self.evaluate(cell, None if dirty.pop(cell) else old)
+            if new.faults or new.outcome.bodies or cell in self.troubled:
+                (self.troubled.add if is_troubled(new) else self.troubled.discard)(cell)
+            if cell.node.groups and (old is PENDING or old.outcome.weights != new.outcome.weights):
+                self._dirty_groups.update(cell.node.groups)
+            if not cell.cut and passes_on(old, new):
+                for user in cell.users:
+                    if user not in dirty:
+                        dirty[user] = False
+                        heappush(heap, (user.level, id(user), user))
+            count += 1
+            if count % BATCH == 0 or new.outcome.bodies:
+                yield
+        self._check_groups()
+
+    def _check_groups(self) -> None:
+        for key in self._dirty_groups:
+            self.group_faults.pop(key, None)
+            if not self.groups.get(key):
+                self.groups.pop(key, None)
+            elif faults := self.check_group(key, self.groups[key]):
+                self.group_faults[key] = faults
+        self._dirty_groups.clear()
+
+    def infer_body(self, call: Call, environment: Environment | None = None) -> Scope:
+        environment = environment or self.environment
+        graph = call.graph
+        assert graph is not None
+        if graph in environment.calling:
+            raise environment.dialect.recursion(graph)
+        if call in environment.bodies:
+            return environment.bodies[call]
+        environment.expansion += len(graph.items)
+        if len(environment.calling) >= MAX_CALL_DEPTH:
+            raise Failure("limit-exceeded", f"graphs call each other more than {MAX_CALL_DEPTH} deep")
+        if environment.expansion > MAX_EXPANSION and environment.calling:
+            raise Failure("limit-exceeded", f"this call expands to more than {MAX_EXPANSION:,} nodes")
+        body = Scope(environment, call)
+        environment.calling.append(graph)
+        try:
+            for _ in body.change((), graph.items):
+                pass
+            for _ in body.infer():
+                pass
+            body._conclude()
+        finally:
+            environment.calling.pop()
+        environment.bodies[call] = body
+        return body
+
+    def _conclude(self) -> None:
+        wiring, cells = self.wiring, self.cells.values()
+        miswired = bool(wiring.repeated or wiring.early or self.tangled or self.group_faults)
+        self.has_findings = miswired or bool(self.troubled) or any(self.outer(name) is None for name in wiring.unbound)
+        self.failed = any(has_error(cell.state) for cell in self.troubled)
+        self.facts_read = {key for cell in cells for key in cell.state.outcome.facts_read}
+        self.results = tuple(
+            tensor or UNKNOWN
+            for cell in cells
+            if cell.node.role is Role.OUTPUT
+            for tensor in self.certain(cell).inputs[: len(cell.node.inputs)]
+        )

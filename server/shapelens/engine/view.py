@@ -1,0 +1,187 @@
+"""How the state of one cell follows from those of its producers. A graph and its forks share this."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from shapelens.engine.cell import Cell, Conflict, Outcome, State, is_error
+from shapelens.engine.environment import Environment
+from shapelens.engine.rule_run import RuleRun
+from shapelens.graph.dialect import Member
+from shapelens.graph.model import Graph, Node, Record
+from shapelens.shapes.checks import merge_tensors
+from shapelens.shapes.failure import Failure
+from shapelens.shapes.tensor import UNKNOWN, Tensor, show_shape
+
+if TYPE_CHECKING:
+    from shapelens.engine.scope import Scope
+
+Faults: TypeAlias = list[Failure | Conflict]
+
+
+class Call(NamedTuple):
+    """All that a graph's inference depends on, besides the file's facts. The default is the main graph's."""
+
+    graph: Graph | None = None
+    arguments: tuple[Tensor | None, ...] | None = None
+    outer: tuple[tuple[str, Tensor], ...] = ()
+    bindings: Hashable = None
+    stale: bool = False
+    open: bool = False  # its outer names are not known, so none is missing
+
+
+class View(ABC):
+    environment: Environment
+    call: Call
+    arguments: dict[Node, Tensor]
+    doubting = False  # go on from a mistake with only what is certain
+
+    @abstractmethod
+    def state(self, cell: Cell) -> State: ...
+
+    @abstractmethod
+    def node(self, cell: Cell) -> Node: ...
+
+    @abstractmethod
+    def records(self, name: str) -> Sequence[Record]: ...
+
+    @abstractmethod
+    def outer(self, name: str) -> Tensor | None:
+        """What a name that no node of this graph defines stands for."""
+
+    @abstractmethod
+    def infer_body(self, call: Call) -> Scope: ...
+
+    def records_of(self, node: Node, output: int) -> Sequence[Record]:
+        if node.records:
+            record = node.records[output] if output < len(node.records) else None
+            return (record,) if record else ()
+        return self.records(node.outputs[output]) if output < len(node.outputs) else ()
+
+    def evaluate(self, cell: Cell, previous: State | None) -> State:
+        """The cell's state now. The rule runs only if there is no `previous` state, or its inputs were others."""
+        node = self.node(cell)
+        faults: Faults = []
+        inputs, stale = self._gather(cell, node, faults)
+        if previous is not None and previous.inputs == inputs and not previous.outcome.bodies:
+            outcome = previous.outcome
+        else:
+            outcome = self._outcome(cell, node, inputs, stale)
+        outputs, refusal = outcome.outputs, outcome.refusal
+        faults += outcome.reports
+        if refusal is not None:
+            faults.append(refusal)
+        failed = refusal is not None and refusal.severity == "error"
+        if self.doubting and refusal is not None and failed:
+            outputs, stale = refusal.certain, True
+        if outcome.bodies and any(body.failed for body in outcome.bodies):
+            failed, stale = True, stale or self.doubting
+        if self.environment.overrides and self.call.graph is None:
+            outputs, overridden = self._override(node, outputs, faults)
+            stale = stale or overridden
+        if not (stale or self.environment.options.ignore_declared):
+            outputs = self._reconcile(node, outputs, None if failed else faults)
+            stale = self.doubting and any(isinstance(fault, Conflict) and is_error(fault) for fault in faults)
+        return State(inputs, outcome, outputs, stale, tuple(faults))
+
+    def _gather(self, cell: Cell, node: Node, faults: Faults) -> tuple[tuple[Tensor | None, ...], bool]:
+        inputs: list[Tensor | None] = []
+        stale = self.call.stale
+        for link in cell.links:
+            index = len(inputs)
+            if link is None:
+                name = cell.names[index]
+                tensor = self.outer(name) if name else None
+                inputs.append(UNKNOWN if tensor is None and name and index < len(node.inputs) else tensor)
+                continue
+            source, port = link
+            if source.cut or port < 0:
+                inputs.append(UNKNOWN)
+                continue
+            state = self.state(source)
+            stale = stale or state.stale
+            if port < len(state.outputs):
+                inputs.append(state.outputs[port])
+                continue
+            inputs.append(UNKNOWN)
+            if state.outcome.complete:
+                count = len(state.outputs)
+                has = f"{count} output{'s' * (count != 1)}"
+                message = f"'{source.node.label}' has {has}, so there is no output {port}"
+                faults.append(Failure("undefined-name", message, input=index))
+        return tuple(inputs), stale
+
+    def _outcome(self, cell: Cell, node: Node, inputs: tuple[Tensor | None, ...], stale: bool) -> Outcome:
+        if node in self.arguments:
+            return Outcome((self.arguments[node],))
+        shared, key = self.environment.outcomes, (node.signature, inputs)
+        outcome = None if node.signature is None else shared.get(key)
+        if outcome is None:
+            run = RuleRun(self, cell, node, inputs, stale)
+            outcome = run.run()
+            if run.shareable and node.signature is not None:
+                shared[key] = outcome
+        return outcome
+
+    def _override(self, node: Node, outputs: tuple[Tensor, ...], faults: Faults) -> tuple[tuple[Tensor, ...], bool]:
+        dialect, options = self.environment.dialect, self.environment.options
+        result, changed = list(outputs), False
+        for name, given in self.environment.overrides.items():
+            output = self.output_named(node, name)
+            if output is None:
+                continue
+            result += [UNKNOWN] * (output + 1 - len(result))
+            declared = result[output]
+            result[output] = tensor = dialect.override(declared, given.shape, given.dtype)
+            changed = changed or tensor != declared
+            if options.strict_type and declared.dtype not in (None, tensor.dtype):
+                message = f"'{name}' is declared as {declared.dtype}, but the given input is {tensor.dtype}"
+                faults.append(Failure("input-mismatch", message, output=output))
+            if options.strict_lens and dialect.reconcile(tensor._replace(dtype=None), declared) is None:
+                shapes = f"{show_shape(declared.shape)}, but the given input is {show_shape(tensor.shape)}"
+                faults.append(Failure("input-mismatch", f"'{name}' is declared as {shapes}", output=output))
+        return tuple(result), changed
+
+    def output_named(self, node: Node, name: str) -> int | None:
+        """Which output of a node an --input of this name is for; none of a node that works in place."""
+        if name in node.outputs:
+            return None if name in node.inputs else node.outputs.index(name)
+        head, _, port = name.rpartition(":")
+        is_port = self.environment.dialect.by_port and port.isdecimal() and len(port) < 4
+        return int(port) if is_port and head in node.outputs else None
+
+    def _reconcile(self, node: Node, outputs: tuple[Tensor, ...], faults: Faults | None) -> tuple[Tensor, ...]:
+        """Merges the node's records into its outputs. With no `faults` the node failed, and they are the best guess."""
+        for output in range(len(node.records) or len(node.outputs)):
+            for record in self.records_of(node, output):
+                outputs += (UNKNOWN,) * (output + 1 - len(outputs))
+                inferred = outputs[output]
+                if inferred == record.tensor:
+                    continue
+                merged = self.environment.dialect.reconcile(inferred, record.tensor)
+                if merged is None and faults is not None:
+                    faults.append(Conflict(output, record, inferred))
+                    continue
+                merged = merge_tensors(record.tensor, inferred.with_shape(None)) if merged is None else merged
+                outputs = (*outputs[:output], merged, *outputs[output + 1 :])
+        return outputs
+
+    def check_group(self, key: Hashable, cells: Iterable[Cell]) -> list[tuple[Cell, Failure]]:
+        by_node = {self.node(cell): cell for cell in sorted(cells)}
+        members = [Member(node, self.state(cell).outcome.weights) for node, cell in by_node.items()]
+        return [(by_node[node], failure) for node, failure in self.environment.dialect.check_group(key, members)]
+
+
+def passes_on(old: State, new: State) -> bool:
+    """Whether a cell's users can tell the two states apart."""
+    return old.outputs != new.outputs or old.stale != new.stale or old.outcome.complete != new.outcome.complete
+
+
+def is_troubled(state: State) -> bool:
+    return bool(state.faults) or any(body.has_findings for body in state.outcome.bodies)
+
+
+def has_error(state: State) -> bool:
+    return any(map(is_error, state.faults)) or any(body.failed for body in state.outcome.bodies)

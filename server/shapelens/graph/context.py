@@ -1,0 +1,62 @@
+"""All that a rule may ask and say besides its node, its inputs and its result."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from shapelens.graph.model import Graph
+from shapelens.shapes.dims import Dim
+from shapelens.shapes.failure import Failure
+from shapelens.shapes.tensor import Shape, Tensor
+
+
+class Weight(NamedTuple):
+    """A trained tensor that the file implies but does not list."""
+
+    name: str
+    shape: Shape | None
+
+
+class FileFacts(Protocol):
+    def fact(self, key: Hashable, default: Any = None) -> Any:
+        """The value of the last fact with this key."""
+
+    def facts(self, key: Hashable) -> tuple[Any, ...]:
+        """The values of all facts with this key, in file order."""
+
+
+class Context(FileFacts, Protocol):
+    """Each read is recorded, so the rule runs again when what it read changes."""
+
+    def bindings(self) -> Any:
+        """What the caller of this graph passed to `infer`; None in the main graph and in one that stands alone."""
+
+    def recorded(self, output: int) -> Tensor | None:
+        """The file's record of an output, even with --ignore-declared. The engine merges records by itself."""
+
+    def symbol(self, output: int, axis: int, *, hidden: bool = False) -> Dim:
+        """A symbol for a dim of this node's output. A hidden one stands for a size that depends on data."""
+
+    def infer(
+        self,
+        graph: Graph,
+        inputs: Sequence[Tensor | None] | None,
+        *,
+        bindings: Hashable = None,
+        records: bool = True,
+        checked: bool = True,
+    ) -> tuple[Tensor, ...]:
+        """The results of a graph, with `inputs` as the outputs of its parameters; a None leaves one to its own rule.
+
+        Without `records`, the graph's recorded shapes are neither used nor checked.
+        Unless `checked`, this is a trial or a dead branch: nothing in the graph is reported or shown.
+        """
+
+    def report(self, failure: Failure) -> None:
+        """A finding that does not stop the rule."""
+
+    def remark(self, text: str) -> None:
+        """A line for the node's hover."""
+
+    def weight(self, name: str, shape: Shape | None) -> None: ...

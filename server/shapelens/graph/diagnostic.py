@@ -1,0 +1,36 @@
+"""What is said about a file, and how to mend it."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from shapelens.shapes.failure import Severity
+from shapelens.syntax.tree import Block, Edit, Flaw, Place
+
+
+class Related(NamedTuple):
+    place: Place
+    message: str
+
+
+class Fix(NamedTuple):
+    title: str
+    edits: tuple[Edit, ...]
+    safe: bool = False
+
+
+class Diagnostic(NamedTuple):
+    code: str
+    severity: Severity
+    message: str
+    place: Place
+    node: str | None = None
+    label: str = ""  # a few words to set under the marked text
+    related: tuple[Related, ...] = ()
+    fixes: tuple[Fix, ...] = ()
+    replacement: str | None = None  # text for `place` that may mend it; a fix once verified
+
+
+def from_flaw(block: Block, flaw: Flaw, severity: Severity = "error") -> Diagnostic:
+    place = Place(block, flaw.start, flaw.end)
+    return Diagnostic(flaw.code, severity, flaw.message, place, replacement=flaw.replacement)

@@ -1,0 +1,142 @@
+"""What a file format tells the engine, the repair search and the editor features."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterable, Sequence
+from enum import Enum
+from typing import Any, NamedTuple
+
+from shapelens.graph.context import Context, FileFacts, Weight
+from shapelens.graph.diagnostic import Diagnostic
+from shapelens.graph.model import Fact, Graph, Item, Mark, Node, Record
+from shapelens.graph.settings import Setting, Site
+from shapelens.graph.spot import Spot, Word
+from shapelens.shapes.checks import contradicts, merge_tensors
+from shapelens.shapes.failure import Failure
+from shapelens.shapes.tensor import Shape, Tensor
+from shapelens.syntax.tree import Block, Edit, Syntax
+
+
+class Binding(Enum):
+    """How a name finds its producer."""
+
+    LATEST = "the latest earlier writer"
+    ORDERED = "its one definition, which must come first unless it is an input or a constant"
+    ANY = "its one definition, anywhere"
+
+
+class Member(NamedTuple):
+    node: Node
+    weights: tuple[Weight, ...]
+
+
+class Dialect(ABC):
+    """One instance serves every file of its form, so it holds nothing of any file."""
+
+    name: str | None
+    syntax: Syntax
+    binding = Binding.ANY
+    by_port = False  # a reference is a node's name and an output's index
+    records_define = False  # a name with a record needs no producer
+    structural_facts: frozenset[Hashable] = frozenset()  # those that `enabled` reads
+    tensor_word = "tensor"
+    node_word = "node"
+
+    # Reading
+
+    @abstractmethod
+    def read(self, block: Block) -> Sequence[Item]:
+        """What a block with a field holds, whatever its state of repair. The engine reports `block.flaws` itself."""
+
+    @abstractmethod
+    def marks(self, item: Node | Record | Fact) -> Iterable[Mark]:
+        """Where the parts of an item are written; not those of the graphs that it holds."""
+
+    def enabled(self, node: Node, facts: FileFacts, phase: str) -> bool:
+        return True
+
+    # Inference
+
+    @abstractmethod
+    def infer(self, node: Node, inputs: tuple[Tensor | None, ...], context: Context) -> Sequence[Tensor]:
+        """The outputs of a node of any role; those left out are unknown. An absent input is None.
+
+        It raises Failure to refuse the node. For an operator without a rule, the code is "unknown-operator".
+        """
+
+    def check_group(self, key: Hashable, members: Sequence[Member]) -> Iterable[tuple[Node, Failure]]:
+        """Checks across the nodes, in file order, that have `key` among their groups."""
+        return ()
+
+    def recursion(self, graph: Graph) -> Failure:
+        """What to say of a graph that calls itself."""
+        return Failure("cycle", f"'{graph.name}' calls itself, directly or through other functions")
+
+    def reconcile(self, inferred: Tensor, recorded: Tensor) -> Tensor | None:
+        """The inferred tensor with its gaps filled from the record, or None if they contradict each other."""
+        return None if contradicts(inferred, recorded) else merge_tensors(inferred, recorded)
+
+    def override(self, declared: Tensor, shape: Shape, dtype: str | None) -> Tensor:
+        """A graph input with the shape that the user asks for."""
+        return declared.with_shape(shape).with_dtype(dtype or declared.dtype)
+
+    def review(self, diagnostic: Diagnostic, facts: FileFacts) -> Diagnostic | None:
+        """The last word on each diagnostic, for what only the whole file can tell."""
+        return diagnostic
+
+    # Showing
+
+    def tensor_name(self, node: Node, output: int) -> str:
+        if self.by_port:
+            return f"{node.outputs[0]}:{output}" if output else node.outputs[0]
+        return node.outputs[output]
+
+    def tensor_id(self, node: Node, output: int) -> str:
+        return f"{node.outputs[0]}:{output}" if self.by_port else node.outputs[output]
+
+    def show(self, tensor: Tensor) -> str:
+        """A tensor in a message about its record, with all that `reconcile` compares."""
+        return str(tensor)
+
+    def describe(self, tensor: Tensor) -> Sequence[str]:
+        """Lines for a tensor's hover, beyond its type, shape, layout and elements."""
+        return ()
+
+    def json_fields(self, tensor: Tensor) -> dict[str, Any]:
+        """Keys to add to, or replace in, a tensor's JSON."""
+        return {}
+
+    def multiply_adds(self, site: Site) -> Shape | None:
+        """Factors whose product is the node's count of multiply-adds; None for a node that has none to speak of."""
+        return None
+
+    # Writing
+
+    def settings(self, site: Site) -> Iterable[Setting]:
+        return ()
+
+    def refresh(self, record: Record, tensor: Tensor, text: str) -> Sequence[Edit] | None:
+        """Edits that make a record state `tensor`, given its block's text. A record with no shape gets one."""
+        return None
+
+    def spell(self, name: str, mark: Mark, text: str) -> Edit | None:
+        """Writes `name` for the word of a mark, given its block's text; None if the format cannot hold that name."""
+        return Edit(mark.word, name) if mark.word and name else None
+
+    # Helping someone who types
+
+    def operators(self) -> Iterable[str]:
+        """The names of the operators that the format knows."""
+        return ()
+
+    def has_rule(self, op: str) -> bool:
+        return False
+
+    def document(self, op: str, facts: FileFacts) -> Word | None:
+        """What an operator does."""
+        return None
+
+    def spot(self, block: Block, text: str, offset: int, facts: FileFacts) -> Spot | None:
+        """What belongs at an offset of a block, given its text, which may be half typed."""
+        return None

@@ -1,0 +1,93 @@
+"""The parts of a node that a fix may change, in terms that no dialect owns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple, Protocol, TypeAlias
+
+from shapelens.graph.context import FileFacts
+from shapelens.graph.model import Fact, Node, Record
+from shapelens.shapes.tensor import Shape, Tensor
+from shapelens.shapes.window import Window
+from shapelens.syntax.tree import Block, Edit
+
+
+class Rewrite(NamedTuple):
+    """The least text that gives a setting a new value. Each edit stays inside one block."""
+
+    edits: Sequence[Edit]
+    words: str  # the new value as the file spells it, for a title: "pad: 1"
+
+
+class WindowSetting(NamedTuple):
+    """A sliding window over `axes` of one input, which are the same axes of output 0.
+
+    It is given for a faulty node too: a zero stride stays zero, and a list of the wrong length is cut or filled, so
+    that writing the same window back mends the list. `write` changes only what differs from the text, and gives None
+    for what the format cannot say. Where the input's sizes do not follow from the window (a transposed convolution that
+    is told its output's shape), the window is still given.
+    """
+
+    window: Window
+    input: int
+    axes: tuple[int, ...]
+    write: Callable[[Window], Rewrite | None]
+    learned: bool  # trained weights have the kernel's shape
+
+
+class PadSetting(NamedTuple):
+    """The amounts of a separate Pad: before and after each axis of input 0, wherever they are written."""
+
+    pads: tuple[tuple[int, int], ...]
+    write: Callable[[tuple[tuple[int, int], ...]], Rewrite | None]
+
+
+class DimsSetting(NamedTuple):
+    """Dims as they are written: a graph input's, a Reshape's target (with its 0 and -1), a constant's, an output size
+    (of a resize or a transposed convolution), or the order of a transpose. An unknown dim is left as written."""
+
+    kind: Literal["input", "reshape", "constant", "size", "order"]
+    dims: Shape
+    write: Callable[[Shape], Rewrite | None]
+    output: int = 0
+
+
+class NumberSetting(NamedTuple):
+    """A number of output channels or features, a group count, an axis or an integer scale."""
+
+    kind: Literal["width", "group", "axis", "scale"]
+    value: int
+    write: Callable[[int], Rewrite | None]
+
+
+class LayoutSetting(NamedTuple):
+    """`write` also reorders the lists that follow the layout."""
+
+    value: str
+    others: tuple[str, ...]
+    write: Callable[[str], Rewrite | None]
+
+
+Setting: TypeAlias = WindowSetting | PadSetting | DimsSetting | NumberSetting | LayoutSetting
+
+
+class Site(FileFacts, Protocol):
+    """A node with its surroundings."""
+
+    @property
+    def node(self) -> Node: ...
+
+    @property
+    def inputs(self) -> tuple[Tensor | None, ...]: ...
+
+    @property
+    def outputs(self) -> tuple[Tensor, ...]: ...
+
+    def producer(self, input: int) -> Site | None: ...
+
+    def record(self, output: int) -> Record | None: ...
+
+    def declarations(self, key: object) -> Sequence[Fact]:
+        """The facts with this key, with where they are written."""
+
+    def text(self, block: Block) -> str: ...
