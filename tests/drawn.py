@@ -1,0 +1,50 @@
+"""Tests as a file's author sees them: the text, with each diagnostic drawn under it."""
+
+import re
+from textwrap import dedent
+
+from shapelens.config.options import Options, parse_input
+from shapelens.engine.analysis import Analysis
+from shapelens.engine.listing import tensors
+from shapelens.repair.diagnose import diagnose
+from shapelens.text.edits import apply
+
+DRAWING = re.compile(r"[ #]*(\^+) (\w+): ([\w-]+)\s*")
+
+
+def analyse(text, filename="", inputs=(), **options):
+    return Analysis(dedent(text), filename, Options(inputs=tuple(map(parse_input, inputs)), **options)).settle()
+
+
+def check(text, filename="", **options):
+    """Asserts that the diagnostics, but for hints, are those drawn as `# ^^^ error: code`, and returns them."""
+    lines, drawn = [], []
+    for line in dedent(text).split("\n"):
+        if match := DRAWING.fullmatch(line):
+            drawn.append((len(lines) - 1, lines[-1][match.start(1) : match.end(1)], match[2], match[3]))
+        else:
+            lines.append(line)
+    analysis = analyse("\n".join(lines), filename, **options)
+    diagnostics = [finding.diagnostic for finding in analysis.findings() if finding.diagnostic.severity != "hint"]
+    found = []
+    for diagnostic in diagnostics:
+        start, end = analysis.document.span(diagnostic.place)
+        marked = analysis.buffer.slice(start, end).split("\n")[0]
+        found.append((analysis.buffer.position(start)[0], marked, diagnostic.severity, diagnostic.code))
+    assert found == drawn, f"found {found}, drawn {drawn}: {[diagnostic.message for diagnostic in diagnostics]}"
+    return diagnostics
+
+
+def shapes(text, filename="", **options):
+    """The main graph's tensors by name, as `float32[1, 3]`."""
+    analysis = analyse(text, filename, **options)
+    return {listed.name: str(listed.tensor) for listed in tensors(analysis) if listed.graph is None}
+
+
+def edited(analysis, edits):
+    return apply(analysis.buffer.text, map(analysis.document.replacement, edits))
+
+
+def errors(analysis):
+    """With their root causes and fixes."""
+    return [diagnostic for diagnostic in diagnose(analysis) if diagnostic.severity == "error"]
