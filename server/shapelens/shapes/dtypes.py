@@ -23,7 +23,7 @@ BITS = {
     "complex64": 64,
     "complex128": 128,
 }
-NAMES = frozenset({*BITS, "string", "resource", "variant"})
+KNOWN = frozenset({*BITS, "string", "resource", "variant"})
 
 _CODES = {
     "bool": "?",

@@ -105,7 +105,7 @@ def split_even(
     axis_attribute: str | None = "axis",
     axis_input: int | None = None,
 ) -> list[Tensor]:
-    """`count` equal parts of input `input`; with `last_smaller`, the last takes what is left. `attribute` is the count."""
+    """`count` equal parts; with `last_smaller`, the last takes what is left. `attribute` holds the count."""
     _check_count(count, attribute)
     axis = normalise_axis(axis, x.rank, attribute=axis_attribute if axis_input is None else None, input=axis_input)
     length = x.dim(axis)

@@ -53,7 +53,8 @@ def _cut(x: Tensor, cuts: Sequence[Cut], result: Tensor) -> Tensor:
     shape = None if x.value is None else small_shape(x.shape)
     if shape is None or not all(isinstance(number, int) for cut in cuts for number in cut):
         return result
-    return take(x, (range(size)[slice(*cut)] for size, cut in zip(shape, cuts, strict=True)), result)
+    picks: list[slice] = [slice(cut.start, cut.stop, cut.step) for cut in cuts]
+    return take(x, (range(size)[pick] for size, pick in zip(shape, picks, strict=True)), result)
 
 
 def slice_axes(
@@ -146,9 +147,7 @@ def strided_slice(
             raise bad_setting(f"{OP} needs strides other than 0", None, indices[3])
         elif shrink_axis_mask >> i & 1:
             if less(step, 0):
-                raise bad_setting(
-                    f"{OP} needs a positive stride for a single index, not {show(step)}", None, indices[3]
-                )
+                raise bad_setting(f"{OP} needs a positive stride for an index, not {show(step)}", None, indices[3])
             _check_index(x, axis, start, indices)
             cuts.append(Cut(start, END if start == -1 else add(start, 1)))
         else:

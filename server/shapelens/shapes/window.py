@@ -124,10 +124,11 @@ def arithmetic(window: Window, i: int, size: Dim) -> str:
     room = f"({' + '.join([length, *pads])} - {kernel})"
     result = output_size(window, i, size)
     if window.rounding == "ceil":
-        dropped = result != output_size(window._replace(drop_last=False), i, size)
-        if dropped and not isinstance(result, int):
-            return f"min(ceil({room} / {step}) + 1, ceil(({length} + {begin}) / {step}))"
-        return f"ceil({room} / {step}) + 1" + (" - 1" if dropped else "")
+        steps = f"ceil({room} / {step})"
+        dropped = sub(output_size(window._replace(drop_last=False), i, size), result)
+        if dropped is None or isinstance(dropped, int):
+            return f"{steps} + 1 - 1" if dropped else f"{steps} + 1"
+        return f"max({steps}, min({steps} + 1, ceil(({length} + {begin}) / {step})))"
     if result != output_size(window._replace(rounding="floor"), i, size):
         return f"trunc({room} / {step}) + 1"
     return f"{room} // {step} + 1"
