@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from shapelens.shapes.dims import Dim, parse_dim, show
-from shapelens.shapes.dtypes import NAMES
+from shapelens.shapes.dtypes import KNOWN
 from shapelens.shapes.tensor import MAX_RANK, Shape
 from shapelens.syntax.spelling import closest
 
@@ -57,8 +57,8 @@ def parse_input(text: str) -> InputShape:
     """Reads `[NAME=]DIMS[:DTYPE]`."""
     name, equals, rest = text.rpartition("=")
     dims, _, dtype = (part.strip() for part in rest.partition(":"))
-    if dtype and dtype not in NAMES:
-        near = closest(dtype, NAMES)
+    if dtype and dtype not in KNOWN:
+        near = closest(dtype, KNOWN)
         raise UsageError(f"input '{text}': unknown type '{dtype}'" + (f"; did you mean '{near}'?" if near else ""))
     dims = dims.removeprefix("[").removesuffix("]").strip()
     parts = _split_dims(dims) if dims else []
