@@ -183,7 +183,7 @@ def gather(
     attribute: str | None = "axis",
     source: int | None = None,
 ) -> Tensor:
-    """Replaces `axis` by the shape of `picks`, less the leading `batch_dims` that both share. A pick may be negative."""
+    """Replaces `axis` by the shape of `picks`, less the leading `batch_dims` that both share. Picks may be below 0."""
     require_rank(x, min=1, input=indices[0])
     axis = normalise_axis(axis, x.rank, attribute=attribute if source is None else None, input=source)
     if x.shape is None or picks.shape is None:
