@@ -1,0 +1,5 @@
+"""`shapelens check`."""
+
+from shapelens.cli.first import command
+
+check = command("check")

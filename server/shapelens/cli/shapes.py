@@ -1,0 +1,5 @@
+"""`shapelens shapes`."""
+
+from shapelens.cli.first import command
+
+shapes = command("shapes")
