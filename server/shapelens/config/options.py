@@ -10,6 +10,7 @@ from shapelens.shapes.tensor import MAX_RANK, Shape
 from shapelens.syntax.spelling import closest
 
 PHASES = ("train", "test")
+SEVERITIES = ("error", "warning", "information", "hint", "off")
 
 
 class UsageError(ValueError):
@@ -33,6 +34,7 @@ class Options(NamedTuple):
     ignore_declared: bool = False
     strict_type: bool = False
     strict_lens: bool = False
+    severity: tuple[tuple[str, str], ...] = ()  # codes, each with its severity or "off"
 
 
 def _parse_dim(text: str) -> Dim:

@@ -1,0 +1,60 @@
+"""Options as JSON. Flags, an editor's settings and the rules of a file are each one such layer over the defaults."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from typing import Any, TypeAlias
+
+from shapelens.config.options import PHASES, SEVERITIES, InputShape, Options, UsageError, parse_input
+from shapelens.dialects.detect import FORMS
+from shapelens.syntax.spelling import closest
+
+Layer: TypeAlias = Mapping[str, Any]
+
+_DEFAULTS = Options()
+
+
+def options_to_json(options: Options) -> dict[str, Any]:
+    return options._asdict() | {"inputs": list(map(str, options.inputs)), "severity": dict(options.severity)}
+
+
+def options_from_json(layer: Layer, base: Options = _DEFAULTS) -> Options:
+    """`base` with what the layer states; a null states nothing. Raises UsageError for any other shape of JSON."""
+    changes: dict[str, Any] = {}
+    for key, value in layer.items():
+        one_of(key, Options._fields, "option")
+        if value is None:
+            continue
+        if key == "inputs":
+            changes[key] = _layered_inputs(base.inputs, _typed(key, value, list))
+        elif key == "severity":
+            given = {code: one_of(level, SEVERITIES, "severity") for code, level in _typed(key, value, dict).items()}
+            changes[key] = tuple(sorted((dict(base.severity) | given).items()))
+        elif key in ("phase", "dialect"):
+            changes[key] = one_of(value, PHASES if key == "phase" else FORMS, key)
+        else:
+            changes[key] = _typed(key, value, bool)
+    return base._replace(**changes)
+
+
+def one_of(word: object, choices: Collection[str], what: str) -> str:
+    if isinstance(word, str) and word in choices:
+        return word
+    near = closest(str(word), choices) or next(
+        (choice for choice in choices if word and choice.startswith(str(word))), ""
+    )
+    hint = f"did you mean '{near}'?" if near else f"expected one of {', '.join(choices)}"
+    raise UsageError(f"unknown {what} '{str(word)[:80]}'; {hint}")
+
+
+def _typed(key: str, value: object, kind: type) -> Any:
+    if not isinstance(value, kind):
+        raise UsageError(f"option '{key}' must be a {kind.__name__}, not a {type(value).__name__}")
+    return value
+
+
+def _layered_inputs(base: tuple[InputShape, ...], texts: list[object]) -> tuple[InputShape, ...]:
+    """A named shape replaces the one of that name. Shapes without names cover every input, so they replace all."""
+    given = [parse_input(str(text)) for text in texts]
+    names = {shape.name for shape in given}
+    return (*(shape for shape in base if None not in names and shape.name not in names), *given)

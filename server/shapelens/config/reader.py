@@ -1,0 +1,97 @@
+"""Reads `shapelens.yaml`. `shapelens.schema.json` states the same form for editors."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+import yaml
+
+from shapelens.config.codes import CODES
+from shapelens.config.options import PHASES, SEVERITIES, parse_input
+from shapelens.config.patterns import Patterns, is_valid
+from shapelens.config.settings import Config, ConfigError
+from shapelens.config.yaml_nodes import Mistake, blamed_on, choice, compose, entries, is_null, items, mistake, scalar
+from shapelens.dialects.detect import FORMS
+from shapelens.text.files import FileError, encode, read_text
+
+MAX_CONFIG_BYTES = 256 << 10
+TOP_KEYS = ("exclude", "include", "phase", "severity", "overrides")
+OVERRIDE_KEYS = ("files", "inputs", "phase", "dialect", "severity")
+
+
+def read_config(path: str) -> Config:
+    try:
+        # YAML refuses the stand-ins for bytes that are no UTF-8, even in a comment.
+        root = compose(encode(read_text(path, MAX_CONFIG_BYTES)).decode("utf-8", "replace"))
+        return Config(path) if root is None else _config(path, root)
+    except FileError as error:
+        raise ConfigError(path, str(error)) from error
+    except Mistake as error:
+        raise ConfigError(path, error.message, error.line + 1, error.column + 1) from error
+
+
+def _config(path: str, root: yaml.Node) -> Config:
+    folder = os.path.dirname(os.path.abspath(path))
+    for key, node in entries(root, "settings as 'key: value'").items():
+        if key in OVERRIDE_KEYS and key not in TOP_KEYS:
+            raise mistake(node, f"'{key}' belongs in an entry of 'overrides'")
+    top = entries(root, "settings as 'key: value'", TOP_KEYS)
+    overrides = items(top["overrides"], "a list, each entry starting with '- files:'") if "overrides" in top else []
+    exclude, include = (_patterns(folder, top.get(key)) for key in ("exclude", "include"))
+    return Config(path, _layer(top), tuple(_override(folder, node) for node in overrides), exclude, include)
+
+
+def _override(folder: str, node: yaml.Node) -> tuple[Patterns, dict[str, Any]]:
+    found = entries(node, "'files' and the settings for them", OVERRIDE_KEYS)
+    if "files" not in found or is_null(found["files"]):
+        raise mistake(node, "an override needs 'files': a glob, or a list of globs")
+    return _patterns(folder, found["files"]), _layer(found)
+
+
+def _patterns(folder: str, node: yaml.Node | None) -> Patterns:
+    if node is None or is_null(node):
+        return Patterns(folder)
+    lines = []
+    for item in [node] if isinstance(node, yaml.ScalarNode) else items(node, "a glob, or a list of globs"):
+        line = scalar(item, "a glob")
+        line = line[1:] if line.startswith("./") else line
+        if not is_valid(line):
+            raise mistake(item, f"'{line}' is no valid glob")
+        if line.startswith("../"):
+            raise mistake(item, "a glob reaches only the folder of this file and those below it")
+        lines.append(line)
+    return Patterns(folder, lines)
+
+
+def _inputs(node: yaml.Node) -> list[str]:
+    texts = []
+    for name, shape in entries(node, "shapes by name, as in 'data: [1, 3, 224, 224]'").items():
+        texts.append(f"{name}={_shape(shape)}")
+        with blamed_on(shape):
+            parse_input(texts[-1])
+    return texts
+
+
+def _shape(node: yaml.Node) -> str:
+    if isinstance(node, yaml.SequenceNode):
+        return ",".join("?" if is_null(dim) else scalar(dim, "a size, a symbol or null") for dim in node.value)
+    return scalar(node, 'dims, as in [1, 3, 224, 224] or "batch,128:int64"')
+
+
+def _severity(node: yaml.Node) -> dict[str, str]:
+    found = entries(node, "severities by code, as in 'unknown-operator: off'", CODES, "code")
+    return {code: choice(level, SEVERITIES, "severity") for code, level in found.items()}
+
+
+_OPTIONS: dict[str, Callable[[yaml.Node], object]] = {
+    "inputs": _inputs,
+    "phase": lambda node: choice(node, PHASES, "phase"),
+    "dialect": lambda node: choice(node, FORMS, "dialect"),
+    "severity": _severity,
+}
+
+
+def _layer(found: dict[str, yaml.Node]) -> dict[str, Any]:
+    return {key: _OPTIONS[key](node) for key, node in found.items() if key in _OPTIONS}

@@ -1,0 +1,119 @@
+"""What a node, or a whole graph, costs in parameters, arithmetic and memory."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from shapelens.engine.analysis import Analysis
+from shapelens.engine.cell import Cell
+from shapelens.engine.listing import outputs_of
+from shapelens.engine.site import Site
+from shapelens.graph.model import Role
+from shapelens.shapes.dims import Dim, ceildiv, is_known, mul, product, show, total
+from shapelens.shapes.dtypes import is_float, item_bits
+from shapelens.shapes.tensor import Tensor
+
+MAX_READ_CHAIN = 4  # nodes between a constant and its use, such as a read, a cast and a transpose
+
+
+class Cost(NamedTuple):
+    """Each is a number, an expression over the inputs' symbols, or None for unknown."""
+
+    parameters: Dim = 0
+    multiply_adds: Dim = 0
+    activation_bytes: Dim = 0
+
+
+def node_cost(site: Site) -> Cost:
+    figures = _parameters(site), _multiply_adds(site), _activation_bytes(site)
+    return Cost(*(figure if is_known(figure) else None for figure in figures))
+
+
+def node_costs(analysis: Analysis) -> Iterator[tuple[Site, Cost]]:
+    """Each node's share of the total, in file order.
+
+    Weights that nodes share count once. Of a graph other than the main one only the parameters count, since how often
+    it runs is not known.
+    """
+    for scope in analysis.scopes():
+        for cell in sorted(scope.cells.values()):
+            site = analysis.site(cell, scope)
+            cost = node_cost(site)
+            yield site, cost if scope is analysis.scope else Cost(cost.parameters)
+
+
+def total_cost(analysis: Analysis) -> Cost:
+    return sum_costs(cost for _, cost in node_costs(analysis))
+
+
+def sum_costs(costs: Iterable[Cost]) -> Cost:
+    return Cost(*map(total, zip(*costs, strict=True)))
+
+
+def show_count(count: Dim) -> str:
+    """As "61.1 M"."""
+    return _scaled(count, 1000, ("", " K", " M", " G", " T", " P"))
+
+
+def show_bytes(size: Dim) -> str:
+    """As "3.1 MiB"."""
+    if size is not None and not isinstance(size, int):
+        return f"{show(size)} bytes"
+    return _scaled(size, 1024, (" B", " KiB", " MiB", " GiB", " TiB", " PiB"))
+
+
+def _scaled(figure: Dim, step: int, units: tuple[str, ...]) -> str:
+    if not isinstance(figure, int):
+        return show(figure) if is_known(figure) else "unknown"
+    power = sum(figure >= step**power for power in range(1, len(units)))
+    return f"{figure / step**power:.1f}{units[power]}" if power else f"{figure}{units[0]}"
+
+
+def _was_refused(site: Site) -> bool:
+    """Whether the rule failed or is missing, so that it may not have told all."""
+    return site.scope.certain(site.cell).outcome.refusal is not None
+
+
+def _parameters(site: Site) -> Dim:
+    if site.node.role is Role.CONSTANT:
+        tensors = [listed.tensor for listed in outputs_of(site.scope, site.cell)]
+        return total(None if t.dtype is None else t.size if is_float(t.dtype) else 0 for t in tensors)
+    if _was_refused(site):
+        return None
+    weights = site.scope.certain(site.cell).outcome.weights
+    return total(None if weight.shape is None else product(weight.shape) for weight in weights)
+
+
+def _multiply_adds(site: Site) -> Dim:
+    state = site.cell.state
+    if site.node.role is not Role.OPERATOR:
+        return 0
+    if _was_refused(site) or state.outcome.bodies:
+        return None
+    factors = site.scope.environment.dialect.multiply_adds(site)
+    if factors is None:
+        return 0
+    return product(factors) if site.scope.certain(site.cell).inputs == state.inputs else None
+
+
+def _activation_bytes(site: Site) -> Dim:
+    if _is_weight(site.cell):
+        return 0
+    fresh = (listed for listed in outputs_of(site.scope, site.cell) if listed.name not in site.node.inputs)
+    return total(_bytes(listed.tensor) for listed in fresh)
+
+
+def _is_weight(cell: Cell) -> bool:
+    """Whether it is a constant, or only passes one on."""
+    for _ in range(MAX_READ_CHAIN):
+        if len(cell.links) != 1 or cell.links[0] is None:
+            break
+        cell = cell.links[0][0]
+    return cell.node.role is Role.CONSTANT
+
+
+def _bytes(tensor: Tensor) -> Dim:
+    if tensor.dtype == "resource":
+        return 0
+    return ceildiv(mul(tensor.size, item_bits(tensor.dtype)), 8)
