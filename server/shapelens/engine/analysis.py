@@ -15,6 +15,7 @@ from shapelens.engine.cell import Cell
 from shapelens.engine.environment import Environment
 from shapelens.engine.findings import Finding, scope_findings
 from shapelens.engine.scope import BATCH, Scope
+from shapelens.engine.silence import Silence, regraded
 from shapelens.engine.site import Site
 from shapelens.engine.view import Call
 from shapelens.graph.diagnostic import Diagnostic, from_flaw
@@ -78,6 +79,7 @@ class Analysis:
         self.document = Document(self.dialect.syntax)
         self.items: dict[Block, Sequence[Item]] = {}
         self._faulty: set[Block] = set()
+        self._silence = Silence(self.document)
         self._findings: list[Finding] | None = None
         self.environment = Environment(self.dialect, self.options)
         self.scope = Scope(self.environment, Call())
@@ -131,6 +133,7 @@ class Analysis:
         added: dict[Block, None] = {}
         for _ in range(len(self._revisions)):
             change = yield from self.document.reparse(*self._revisions.popleft())
+            self._silence.follow(change)
             removed += [block for block in change.removed if block not in added]
             for block in change.removed:
                 added.pop(block, None)
@@ -207,8 +210,10 @@ class Analysis:
         unreadable = {finding.diagnostic.place.block for finding in findings if _spoils(finding.diagnostic)}
         nodes = [item for block in unreadable for item in self.items[block] if isinstance(item, Node)]
         broken = [self.scope.cells[node] for node in nodes if node in self.scope.cells]
-        inferred, left_out = scope_findings(self.scope, unreadable, broken)
-        findings += self._reviewed(inferred)
+        muted = self._silence.muted(self.options)
+        inferred, left_out = scope_findings(self.scope, unreadable, broken, muted)
+        # Only now, since a block that could not be read is no sounder for being silenced.
+        findings = regraded(findings + self._reviewed(inferred), muted, self.options)
 
         def order(finding: Finding) -> tuple[tuple[int, int], str]:
             return self.document.span(finding.diagnostic.place), finding.diagnostic.message

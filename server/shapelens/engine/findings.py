@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from heapq import nsmallest
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from shapelens.engine.view import has_error
 from shapelens.engine.wiring_faults import wiring_faults
 from shapelens.graph.diagnostic import Diagnostic, Related
 from shapelens.shapes.failure import Failure, with_names
-from shapelens.syntax.tree import Block
+from shapelens.syntax.tree import Block, Place
 
 MAX_FAULTS = 500  # of one graph; errors first
 
@@ -28,7 +28,9 @@ class Finding(NamedTuple):
     fault: Failure | Conflict | None = None
 
 
-def scope_findings(main: Scope, unreadable: Collection[Block], broken: Collection[Cell]) -> tuple[list[Finding], int]:
+def scope_findings(
+    main: Scope, unreadable: Collection[Block], broken: Collection[Cell], muted: Callable[[str, Place], bool]
+) -> tuple[list[Finding], int]:
     """The findings of a graph and of all that it calls, and how many more there are.
 
     Nothing is said of the nodes in `unreadable` blocks, of what follows from them (`broken` are their cells in the
@@ -40,6 +42,7 @@ def scope_findings(main: Scope, unreadable: Collection[Block], broken: Collectio
         faults, bodies = _own_faults(scope, broken if scope is main else ())
         faults += wiring_faults(scope, names_may_be_lost=bool(unreadable), limit=MAX_FAULTS)
         faults = [(cell, fault) for cell, fault in faults if cell.node.at.block not in unreadable]
+        faults = [(cell, fault) for cell, fault in faults if not muted(_code(fault), cell.node.at.place)]
         left_out += max(len(faults) - MAX_FAULTS, 0)
         for cell, fault in nsmallest(MAX_FAULTS, faults, key=lambda pair: (not is_error(pair[1]), pair[0].order)):
             diagnostic = describe(scope, cell, fault)
@@ -50,6 +53,10 @@ def scope_findings(main: Scope, unreadable: Collection[Block], broken: Collectio
                 seen.add(body)
                 scopes.append(body)
     return list(findings.values()), left_out
+
+
+def _code(fault: Failure | Conflict) -> str:
+    return "recorded-shape" if isinstance(fault, Conflict) else fault.code
 
 
 def _own_faults(scope: Scope, broken: Collection[Cell]) -> tuple[list[tuple[Cell, Failure | Conflict]], list[Scope]]:
@@ -91,7 +98,7 @@ def describe(scope: Scope, cell: Cell, fault: Failure | Conflict) -> Diagnostic:
         name, recorded = dialect.tensor_name(node, fault.output), dialect.show(fault.record.tensor)
         inferred = dialect.show(fault.inferred)
         return Diagnostic(
-            "recorded-shape",
+            _code(fault),
             fault.record.severity,
             f"'{name}' is recorded as {recorded}, but {node.op} gives {inferred}",
             record_place(dialect, node, fault.output, fault.record),
