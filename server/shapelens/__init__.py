@@ -1,1 +1,25 @@
-"""Tensor shapes for neural-network graphs kept as text."""
+"""Tensor shapes for neural-network graphs kept as text.
+
+`analyze` and the types that it returns are the public interface. Every submodule is internal.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from shapelens.api import Diagnostic, Edit, Fix, Position, Related, Result, Tensor, UsageError, analyze
+
+__all__ = ["Diagnostic", "Edit", "Fix", "Position", "Related", "Result", "Tensor", "UsageError", "analyze"]
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module 'shapelens' has no attribute '{name}'")
+    from shapelens import api
+
+    return getattr(api, name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -14,7 +14,7 @@ from shapelens.config.patterns import Patterns, is_valid
 from shapelens.config.settings import Config, ConfigError
 from shapelens.config.yaml_nodes import Mistake, blamed_on, choice, compose, entries, is_null, items, mistake, scalar
 from shapelens.dialects.detect import FORMS
-from shapelens.text.files import FileError, encode, read_text
+from shapelens.text.files import cause, encode, read_text
 
 MAX_CONFIG_BYTES = 256 << 10
 TOP_KEYS = ("exclude", "include", "phase", "severity", "overrides")
@@ -26,8 +26,8 @@ def read_config(path: str) -> Config:
         # YAML refuses the stand-ins for bytes that are no UTF-8, even in a comment.
         root = compose(encode(read_text(path, MAX_CONFIG_BYTES)).decode("utf-8", "replace"))
         return Config(path) if root is None else _config(path, root)
-    except FileError as error:
-        raise ConfigError(path, str(error)) from error
+    except OSError as error:
+        raise ConfigError(path, cause(error)) from error
     except Mistake as error:
         raise ConfigError(path, error.message, error.line + 1, error.column + 1) from error
 

@@ -32,5 +32,35 @@ def show_shape(shape: Sequence[int | str | None] | None) -> str:
     return "[...]" if shape is None else f"[{', '.join('?' if dim is None else str(dim) for dim in shape)}]"
 
 
+def start_of(marked: Json) -> str:
+    """The `line:column` of anything with a range."""
+    start = marked["range"]["start"]
+    return f"{start['line']}:{start['column']}"
+
+
+def fails(diagnostic: Json, strict: bool) -> bool:
+    return diagnostic["severity"] in (("error", "warning") if strict else ("error",))
+
+
+def failed_file(path: str, error: str) -> Json:
+    """The entry of a file that could not be analysed."""
+    return {"path": path, "dialect": None, "diagnostics": [], "error": error}
+
+
 def render_json(files: Sequence[Json]) -> str:
     return json.dumps({"version": 1, "files": files}) + "\n"
+
+
+def width(text: str) -> int:
+    """How many cells of a terminal printable text takes."""
+    if text.isascii():
+        return len(text)
+    from unicodedata import category, east_asian_width
+
+    return sum(0 if category(c) in ("Mn", "Me", "Cf") else 2 if east_asian_width(c) in "WF" else 1 for c in text)
+
+
+def notes(diagnostic: Json) -> list[str]:
+    """A diagnostic's related places and best fix, for a format that has only lines of text."""
+    related = [f"line {place['range']['start']['line']}: {place['message']}" for place in diagnostic["related"]]
+    return related + [f"fix: {fix['title']}" for fix in diagnostic["fixes"][:1]]

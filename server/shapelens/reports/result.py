@@ -30,6 +30,11 @@ def file_json(analysis: Analysis, diagnostics: Iterable[Diagnostic], path: str, 
     return result
 
 
+def plain_json(analysis: Analysis, path: str, tensors: bool = False) -> Json:
+    """Without root causes and fixes, which take a search."""
+    return file_json(analysis, (finding.diagnostic for finding in analysis.findings()), path, tensors)
+
+
 def range_json(analysis: Analysis, place: Place) -> Json:
     buffer = analysis.buffer
 

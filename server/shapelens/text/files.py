@@ -10,8 +10,9 @@ MAX_FILE_BYTES = 512 << 20
 _CHUNK = 1 << 20
 
 
-class FileError(OSError):
-    """A file cannot be read or written. The message gives the cause, without the path."""
+def cause(error: OSError) -> str:
+    """Why a file could not be read or written, without its path."""
+    return error.strerror or str(error)
 
 
 def decode(data: bytes | bytearray) -> str:
@@ -26,22 +27,19 @@ def encode(text: str) -> bytes:
 def read_stream(stream: BinaryIO, limit: int = MAX_FILE_BYTES) -> str:
     data = bytearray(stream.read(_CHUNK))
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        raise FileError("the file is UTF-16; save it as UTF-8")
+        raise OSError("the file is UTF-16; save it as UTF-8")
     if b"\0" in data[:1024]:
-        raise FileError("the file is binary or UTF-16, but must be UTF-8 text")
+        raise OSError("the file is binary or UTF-16, but must be UTF-8 text")
     while len(data) <= limit and (chunk := stream.read(_CHUNK)):
         data += chunk
     if len(data) > limit:
-        raise FileError(f"the file is larger than the limit of {limit:,} bytes")
+        raise OSError(f"the file is larger than the limit of {limit:,} bytes")
     return decode(data)
 
 
 def read_text(path: str, limit: int = MAX_FILE_BYTES) -> str:
-    try:
-        with open(path, "rb") as stream:
-            return read_stream(stream, limit)
-    except OSError as error:
-        raise FileError(error.strerror or str(error)) from error
+    with open(path, "rb") as stream:
+        return read_stream(stream, limit)
 
 
 def replace_text(path: str, old: str, new: str) -> None:
@@ -49,24 +47,21 @@ def replace_text(path: str, old: str, new: str) -> None:
     import tempfile
 
     path = os.path.realpath(path)
+    if not (os.path.isfile(path) and os.access(path, os.W_OK)):
+        raise OSError("the file is not writable")
+    handle, draft = tempfile.mkstemp(dir=os.path.dirname(path), prefix=".shapelens-", suffix=".tmp")
     try:
-        if not (os.path.isfile(path) and os.access(path, os.W_OK)):
-            raise FileError("the file is not writable")
-        handle, draft = tempfile.mkstemp(dir=os.path.dirname(path), prefix=".shapelens-", suffix=".tmp")
-        try:
-            with open(handle, "wb") as stream:
-                stream.write(encode(new))
-                stream.flush()
-                os.fsync(handle)
-            _copy_permissions(path, draft)
-            if read_text(path) != old:
-                raise FileError("the file changed meanwhile")
-            os.replace(draft, path)
-        finally:
-            with suppress(FileNotFoundError):
-                os.unlink(draft)
-    except OSError as error:
-        raise FileError(error.strerror or str(error)) from error
+        with open(handle, "wb") as stream:
+            stream.write(encode(new))
+            stream.flush()
+            os.fsync(handle)
+        _copy_permissions(path, draft)
+        if read_text(path) != old:
+            raise OSError("the file changed meanwhile")
+        os.replace(draft, path)
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(draft)
 
 
 def _copy_permissions(source: str, target: str) -> None:

@@ -1,0 +1,50 @@
+"""What `check` does with one file."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from shapelens.cli.batch import Done
+from shapelens.cli.fixing import apply_fixes
+from shapelens.cli.gather import Target
+from shapelens.engine.analysis import Analysis
+from shapelens.repair.diagnose import diagnose
+from shapelens.reports.data import Json
+from shapelens.reports.failures import failures_json
+from shapelens.reports.result import file_json
+from shapelens.text.files import cause, replace_text
+
+
+class Lint(NamedTuple):
+    fix: bool = False
+    diff: bool = False
+    unsafe: bool = False
+    excerpts: bool = False
+    failures: bool = False
+
+    def run(self, target: Target, analysis: Analysis) -> Done:
+        diagnostics = diagnose(analysis)
+        before = self._done(target, analysis, file_json(analysis, diagnostics, target.path))
+        # Fixes found without an input shape that was asked for could be the wrong ones.
+        if not (self.fix or self.diff) or "usage_errors" in before.file:
+            return before
+        old = analysis.buffer.text
+        titles, diagnostics = apply_fixes(analysis, diagnostics, self.unsafe)
+        new = analysis.buffer.text
+        if new == old:
+            return before
+        if self.diff:
+            from shapelens.reports.patch import render_patch
+
+            return before._replace(patch=render_patch(target.path, old, new))
+        try:
+            if not target.is_stdin:
+                replace_text(target.path, old, new)
+        except OSError as error:
+            return before._replace(file=before.file | {"error": f"the fixes were not written: {cause(error)}"})
+        return self._done(target, analysis, file_json(analysis, diagnostics, target.path) | {"fixed": titles})
+
+    def _done(self, target: Target, analysis: Analysis, file: Json) -> Done:
+        needs_text = (self.excerpts and file["diagnostics"]) or (self.fix and target.is_stdin)
+        failures = failures_json(analysis, target.path) if self.failures else ()
+        return Done(file, analysis.buffer.text if needs_text else "", failures=failures)

@@ -1,0 +1,33 @@
+"""Opens the one graph that a command is about."""
+
+from __future__ import annotations
+
+import os
+
+from shapelens.cli.batch import analysed
+from shapelens.cli.flags import Settings
+from shapelens.cli.gather import gather
+from shapelens.cli.verdict import judge_inputs
+from shapelens.config.options import UsageError
+from shapelens.engine.analysis import Analysis
+from shapelens.reports.data import Json
+from shapelens.reports.result import plain_json
+from shapelens.text.files import cause
+
+
+def open_graph(path: str, settings: Settings) -> tuple[Analysis, Json]:
+    """The settled analysis, and its JSON without fixes. Raises UsageError if there is no graph to be had as asked."""
+    if os.path.isdir(path):
+        raise UsageError(f"{path}: this is a folder; name one graph file")
+    [target] = gather([path], settings)
+    try:
+        analysis = analysed(target)
+    except OSError as error:
+        raise UsageError(f"{path}: {cause(error)}") from error
+    if analysis.dialect.name is None:
+        raise UsageError(f"{path}: this is no graph that shapelens knows; if it is one, give --dialect")
+    file = plain_json(analysis, path)
+    judge_inputs([target], [file], settings)
+    if "error" in file:
+        raise UsageError(f"{path}: {file['error']}")
+    return analysis, file

@@ -1,0 +1,89 @@
+"""SARIF 2.1.0, for code scanning."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from urllib.parse import quote
+
+from shapelens.reports.data import Json, printable
+
+_LEVELS = {"error": "error", "warning": "warning", "information": "note", "hint": "note"}
+
+
+def render_sarif(files: Sequence[Json]) -> str:
+    results = [_result(file["path"], found) for file in files for found in file["diagnostics"]]
+    rules = [{"id": code} for code in sorted({result["ruleId"] for result in results})]
+    notifications = [
+        {
+            "level": "error",
+            "message": _message(file["error"]),
+            "locations": [{"physicalLocation": {"artifactLocation": _artifact(file["path"])}}],
+        }
+        for file in files
+        if "error" in file
+    ]
+    run = {
+        "tool": {"driver": {"name": "shapelens", "version": version("shapelens"), "rules": rules}},
+        "invocations": [{"executionSuccessful": not notifications, "toolExecutionNotifications": notifications}],
+        "columnKind": "unicodeCodePoints",
+        "newlineSequences": ["\r\n", "\n", "\r"],
+        "results": results,
+    }
+    schema = "https://json.schemastore.org/sarif-2.1.0.json"
+    return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+
+
+def _result(path: str, diagnostic: Json) -> Json:
+    artifact = _artifact(path)
+
+    def location(marked: Json) -> Json:
+        return {"physicalLocation": {"artifactLocation": artifact, "region": _region(marked["range"])}}
+
+    node = {"logicalLocations": [{"name": printable(diagnostic["node"])}]} if diagnostic["node"] else {}
+    return {
+        "ruleId": diagnostic["code"],
+        "level": _LEVELS[diagnostic["severity"]],
+        "message": _message(diagnostic["message"]),
+        "locations": [location(diagnostic) | node],
+        "relatedLocations": [
+            {"id": number, "message": _message(related["message"]), **location(related)}
+            for number, related in enumerate(diagnostic["related"])
+        ],
+        "fixes": [_fix(artifact, fix) for fix in diagnostic["fixes"]],
+    }
+
+
+def _fix(artifact: Json, fix: Json) -> Json:
+    replacements = [
+        {"deletedRegion": _region(edit["range"]), "insertedContent": {"text": edit["text"]}} for edit in fix["edits"]
+    ]
+    return {
+        "description": _message(fix["title"]),
+        "artifactChanges": [{"artifactLocation": artifact, "replacements": replacements}],
+        "properties": {"safe": fix["safe"]},
+    }
+
+
+def _message(text: str) -> Json:
+    """Braces would make a placeholder, and `[...](...)` a link (section 3.11 of the standard)."""
+    return {"text": printable(text).replace("{", "{{").replace("}", "}}").replace("](", "\\](")}
+
+
+def _artifact(path: str) -> Json:
+    if os.path.isabs(path):
+        return {"uri": Path(path).as_uri()}
+    return {"uri": quote(os.fsencode(Path(path).as_posix()))}
+
+
+def _region(span: Json) -> Json:
+    start, end = span["start"], span["end"]
+    return {
+        "startLine": start["line"],
+        "startColumn": start["column"],
+        "endLine": end["line"],
+        "endColumn": end["column"],
+    }

@@ -1,0 +1,115 @@
+"""Diagnostics for a terminal: with excerpts of the source, or one to a line."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from shapelens.reports.data import BOM, Json, counted, printable, start_of, width
+from shapelens.text.buffer import Buffer
+
+MAX_EXCERPT = 120  # characters of a line
+MAX_MESSAGE = 500
+MAX_FIXES = 3
+_LEAD = 40  # characters that an excerpt keeps before the marked text
+
+_COLORS = {
+    "error": "1;31",
+    "warning": "1;33",
+    "information": "1;36",
+    "hint": "1;32",
+    "frame": "1;34",
+    "fix": "1;32",
+    "bold": "1",
+}
+
+
+def _paint(text: str, style: str, color: bool) -> str:
+    return f"\x1b[{_COLORS[style]}m{text}\x1b[0m" if color else text
+
+
+def _brief(message: str) -> str:
+    """Cut in the middle, since a message ends with what was found."""
+    half = MAX_MESSAGE // 2
+    return printable(message if len(message) <= MAX_MESSAGE else f"{message[:half]} ... {message[-half:]}")
+
+
+def _kind(diagnostic: Json, color: bool) -> str:
+    return _paint(f"{diagnostic['severity']}[{diagnostic['code']}]", diagnostic["severity"], color)
+
+
+def render_concise(files: Sequence[Json], color: bool = False) -> str:
+    return "".join(
+        f"{printable(file['path'])}:{start_of(found)}: {_kind(found, color)}: {_brief(found['message'])}\n"
+        for file in files
+        for found in file["diagnostics"]
+    )
+
+
+def render_full(files: Sequence[Json], sources: Mapping[str, str], color: bool = False) -> str:
+    lines: list[str] = []
+    for file in files:
+        buffer = Buffer(sources[file["path"]].removeprefix(BOM) if file["diagnostics"] else "")
+        for diagnostic in file["diagnostics"]:
+            lines += _drawn(file["path"], buffer, diagnostic, color)
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _drawn(path: str, buffer: Buffer, diagnostic: Json, color: bool) -> Iterator[str]:
+    marks = [(diagnostic["range"], "^", diagnostic.get("label", ""), diagnostic["severity"])]
+    marks += [(related["range"], "-", related["message"], "frame") for related in diagnostic["related"]]
+    gutter = max(len(str(span["start"]["line"])) for span, *_ in marks)
+    yield f"{_kind(diagnostic, color)}: {_paint(_brief(diagnostic['message']), 'bold', color)}"
+    yield f"{' ' * gutter}{_paint('-->', 'frame', color)} {printable(path)}:{start_of(diagnostic)}"
+    shown = None
+    for span, sign, label, style in marks:
+        number = span["start"]["line"]
+        line, indent, length = _excerpt(buffer, span)
+        if (number, line) != shown:
+            yield f"{_paint(f'{number:>{gutter}} |', 'frame', color)} {line}".rstrip()
+        shown = number, line
+        underline = _paint(f"{sign * length} {_brief(label)}".rstrip(), style, color)
+        yield f"{_paint(' ' * gutter + ' |', 'frame', color)} {' ' * indent}{underline}"
+    for fix in diagnostic["fixes"][:MAX_FIXES]:
+        yield f"{_paint('fix' if fix['safe'] else 'unsafe fix', 'fix', color)}: {_brief(fix['title'])}"
+    if len(diagnostic["fixes"]) > MAX_FIXES:
+        yield f"and {counted(len(diagnostic['fixes']) - MAX_FIXES, 'more fix', 'more fixes')} (see --format json)"
+    yield ""
+
+
+def _excerpt(buffer: Buffer, span: Json) -> tuple[str, int, int]:
+    """The first line of a range, cut to fit, with the width of what precedes the range and of the range itself."""
+    line = span["start"]["line"] - 1
+    first, last = buffer.line_start(line), buffer.line_end(line)
+    start = buffer.offset(line, span["start"]["column"] - 1)
+    end = buffer.offset(line, span["end"]["column"] - 1) if span["end"]["line"] == line + 1 else last
+    left = first if min(end, start + _LEAD) - first <= MAX_EXCERPT else start - _LEAD
+    right = min(last, left + MAX_EXCERPT)
+    end = min(end, right)
+
+    def piece(start: int, end: int) -> str:
+        return printable(buffer.slice(start, end).replace("\t", "    ").replace("\f", " "))
+
+    before, marked = "..." * (left > first) + piece(left, start), piece(start, end)
+    return before + marked + piece(end, right) + "..." * (right < last), width(before), max(width(marked), 1)
+
+
+def render_tally(files: Sequence[Json]) -> str:
+    """What was checked, fixed and found, and what --fix would do."""
+    diagnostics = [found for file in files for found in file["diagnostics"]]
+    counts = Counter(found["severity"] for found in diagnostics)
+    nouns = {"error": "error", "warning": "warning", "information": "note", "hint": "hint"}
+    failed = sum("error" in file for file in files)
+    found = ", ".join(counted(counts[severity], noun) for severity, noun in nouns.items() if counts[severity])
+    lines = [f"Fixed {printable(file['path'])}: {_brief(title)}" for file in files for title in file.get("fixed", ())]
+    if len(files) > failed or not failed:
+        lines.append(f"Checked {counted(len(files) - failed, 'file')}: {found or 'no problems'}.")
+    if failed and len(files) > 1:
+        lines.append(f"{counted(failed, 'file')} had a fault in the call or on disk.")
+    mendable = [found for found in diagnostics if found["fixes"] and found["severity"] in ("error", "warning")]
+    safe = sum(any(fix["safe"] for fix in found["fixes"]) for found in mendable)
+    if safe:
+        lines.append(f"{safe:,} can be fixed with --fix.")
+    if len(mendable) > safe:
+        lines.append(f"{len(mendable) - safe:,} can be fixed with --fix --unsafe-fixes; look at --diff first.")
+    return "".join(f"{line}\n" for line in lines)
