@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, NamedTuple, Protocol
 
@@ -34,6 +35,10 @@ class Field:
         self.offsets = offsets
         self.is_list = is_list
         self.decoded: Any = None  # the schema's cache
+
+    def index_at(self, offset: int) -> int:
+        """The last child that starts at or before an offset from the field's start; -1 if there is none."""
+        return bisect_right(self.offsets, offset) - 1
 
 
 class Flaw(NamedTuple):
