@@ -1,0 +1,1 @@
+"""Dumps of the Ascend Graph Engine (GE), and the graphs that torchair hands to it."""

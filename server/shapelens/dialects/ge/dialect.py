@@ -1,0 +1,115 @@
+"""Ascend GE, in each of its forms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from shapelens.dialects.ge import descs, prototypes
+from shapelens.dialects.ge.forms.form import Form
+from shapelens.dialects.ge.forms.ir import IrForm
+from shapelens.dialects.ge.forms.onnx import OnnxForm
+from shapelens.dialects.ge.forms.torchair import TorchairForm
+from shapelens.dialects.ge.infer import infer
+from shapelens.dialects.ge.marks import node_marks, record_marks
+from shapelens.dialects.ge.nodes import split_edge
+from shapelens.dialects.ge.write import restate
+from shapelens.graph.context import Context, FileFacts
+from shapelens.graph.dialect import Dialect
+from shapelens.graph.model import Fact, Item, Mark, Node, Record
+from shapelens.graph.proto_dialect import ProtoDialect
+from shapelens.graph.settings import Setting, Site
+from shapelens.graph.spot import Word
+from shapelens.shapes.tensor import Shape, Tensor
+from shapelens.syntax.proto.decode import decode_message
+from shapelens.syntax.proto.writer import Writer
+from shapelens.syntax.tree import At, Block, Edit
+
+
+class Ge(ProtoDialect):
+    name = "ge"
+    by_port = True
+    node_word = "op"
+    unknown_field = "warning"  # each release adds some
+
+    def __init__(self, form: Form) -> None:
+        self._form = form
+        self.syntax = form.syntax
+        self.tensor_fields = frozenset({(form.node_field, "input")})
+        self.operator_fields = frozenset({(form.node_field, form.op_field)})
+        self.attribute_fields = frozenset({(form.node_field, form.entry_field, form.key_field)})
+
+    def read(self, block: Block) -> Sequence[Item]:
+        if block.field is None:
+            return ()
+        value, said = self.decode(block)
+        return [*self._form.read(At(block, block.field, block.field_start), value), *said]
+
+    def marks(self, item: Node | Record | Fact) -> Iterable[Mark]:
+        if isinstance(item, Record):
+            return record_marks(item)
+        return node_marks(self._form, item) if isinstance(item, Node) and item.data else ()
+
+    def infer(self, node: Node, inputs: tuple[Tensor | None, ...], context: Context) -> Sequence[Tensor]:
+        return infer(node, inputs, context)
+
+    def reconcile(self, inferred: Tensor, recorded: Tensor) -> Tensor | None:
+        return descs.reconcile(inferred, recorded)
+
+    def describe(self, tensor: Tensor) -> Sequence[str]:
+        return descs.describe(tensor)
+
+    def json_fields(self, tensor: Tensor) -> dict[str, Any]:
+        storage = tensor.extra
+        if not isinstance(storage, descs.Storage) or not storage.layout:
+            return {}
+        return {"storage": {"layout": storage.layout, "shape": None if storage.shape is None else list(storage.shape)}}
+
+    def multiply_adds(self, site: Site) -> Shape | None:
+        from shapelens.dialects.ge.cost import multiply_adds
+
+        return multiply_adds(site)
+
+    def settings(self, site: Site) -> Iterable[Setting]:
+        from shapelens.dialects.ge.settings import settings
+
+        return settings(self._form, site)
+
+    def refresh(self, record: Record, tensor: Tensor, text: str) -> Sequence[Edit] | None:
+        at, form = record.at, self._form
+        if at.field.name != form.node_field:
+            return None
+        # A record stands at its op, whose descs say how the tensor is stored.
+        owner = self.syntax.message_at(form.graph_path).inner(form.node_field)
+        node = form.read(at, decode_message(at.field, owner)[0])[0]
+        assert isinstance(node, Node)
+        return restate(form, node, Writer(text), "output", split_edge(record.name)[1], tensor)
+
+    def operators(self) -> Iterable[str]:
+        return [self._form.op_prefix + op for op in prototypes.operators()]
+
+    def has_rule(self, op: str) -> bool:
+        return prototypes.prototype(op.removeprefix(self._form.op_prefix)) is not None
+
+    def document(self, op: str, facts: FileFacts) -> Word | None:
+        known = prototypes.prototype(op.removeprefix(self._form.op_prefix))
+        if known is None:
+            return None
+        inputs = (name + "?" * (name in known.optional) + "..." * (name == known.repeated) for name in known.inputs)
+        return Word(op, f"({', '.join(inputs)})", known.doc)
+
+    def attributes(self, node: Node, facts: FileFacts) -> Sequence[Word]:
+        known = prototypes.prototype(node.op)
+        if known is None:
+            return ()
+        return [Word(name, _detail(name in known.required, default)) for name, default in known.attributes.items()]
+
+
+def _detail(required: bool, default: object) -> str:
+    return "required" if required else "optional" if default is None else f"default {prototypes.show_value(default)}"
+
+
+def load(form: str) -> Dialect:
+    if form == "onnx":
+        return Ge(OnnxForm())
+    return Ge(TorchairForm() if form == "torchair" else IrForm("Graph" if form == "graph" else "Model"))

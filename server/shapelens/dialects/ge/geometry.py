@@ -1,0 +1,179 @@
+"""From each operator's spelling of a sliding window to the shared description."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from shapelens.dialects.ge.operation import IMAGE_LAYOUTS, LeftOut, Operation
+from shapelens.shapes.dims import Dim
+from shapelens.shapes.failure import OP, Failure, operand
+from shapelens.shapes.window import Window
+
+Padding = Literal["explicit", "same", "same_lower", "valid"]
+
+FILTER_LAYOUTS = ("NCHW", "NHWC", "HWCN")
+# Attributes that name a padding, with their words. The first that overwrites `pads` wins.
+MODES: Mapping[str, Mapping[str, Padding]] = {
+    "auto_pad": {"NOTSET": "explicit", "SAME_UPPER": "same", "SAME_LOWER": "same_lower", "VALID": "valid"},
+    "padding": {"EXPLICIT": "explicit", "SAME": "same", "VALID": "valid"},
+    "padding_mode": {"CALCULATED": "explicit", "SAME": "same", "VALID": "valid"},
+}
+
+
+class Spelling(NamedTuple):
+    """The attribute for each role. Lists have a value for each axis of x, unless only the `spatial` two."""
+
+    kernel: str | None = None  # else the filter has it
+    stride: str = "strides"
+    dilation: str | None = None
+    pad: str | None = "pads"
+    output_padding: str | None = None
+    spatial: bool = False
+
+
+_TRANSPOSED = ("Conv2DTranspose", "Conv2DTransposeD", "Conv2DBackpropInput", "Conv2DBackpropInputD")
+SPELLINGS = {
+    **dict.fromkeys(("Conv2D", "DepthwiseConv2D"), Spelling(dilation="dilations")),
+    **dict.fromkeys(_TRANSPOSED, Spelling(dilation="dilations", output_padding="output_padding")),
+    **dict.fromkeys(("MaxPool", "AvgPool"), Spelling("ksize", pad=None)),
+    **dict.fromkeys(("MaxPoolV3", "AvgPoolV2"), Spelling("ksize")),
+    "Pooling": Spelling("window", "stride", pad="pad", spatial=True),
+}
+
+
+def x_layout(op: Operation) -> str:
+    """Conv2D and Pooling go by their own descs, and overwrite `data_format`. The others read it."""
+    by_desc = SPELLINGS[op.type].kernel != "ksize" and not (op.type == "DepthwiseConv2D" and op.has("data_format"))
+    own = op.layout()
+    if own and by_desc:
+        return _one_of(op, "x", own, IMAGE_LAYOUTS)
+    layout = op.data_format()
+    if layout is None:
+        raise LeftOut("data_format")
+    if layout not in IMAGE_LAYOUTS:
+        if op.compiled or layout == "NC1HWC0":
+            raise LeftOut("the origin layout")
+        raise op.invalid("data_format", "NCHW or NHWC")
+    return layout
+
+
+def filter_layout(op: Operation) -> str:
+    layout = op.layout("filter")
+    if layout is None:
+        raise LeftOut("the filter's layout")
+    return _one_of(op, "filter", layout, FILTER_LAYOUTS)
+
+
+def _one_of(op: Operation, name: str, layout: str, layouts: Sequence[str]) -> str:
+    if layout in layouts:
+        return layout
+    port, wanted = op.port(name), f"{', '.join(layouts[:-1])} or {layouts[-1]}"
+    raise Failure("invalid-input", f"{OP} needs its {name} in {wanted}, but {operand(port)} is in {layout}", input=port)
+
+
+def filter_dims(op: Operation) -> dict[str, Dim]:
+    """The filter's N, C, H and W."""
+    weights = op.input("filter")
+    return {letter: weights.dim(axis) if weights.rank == 4 else None for axis, letter in enumerate(filter_layout(op))}
+
+
+def spatial_axes(layout: str) -> tuple[int, int]:
+    return layout.index("H"), layout.index("W")
+
+
+def overriding_mode(attrs: Mapping[str, object]) -> str | None:
+    """The attribute that overwrites the pads, if any does."""
+    return next((name for name in MODES if MODES[name].get(str(attrs.get(name)), "explicit") != "explicit"), None)
+
+
+def _padding(op: Operation) -> Padding:
+    for name, words in MODES.items():
+        if name in op.prototype.required or op.has(name):
+            allowed = [word for word in words if SPELLINGS[op.type].pad or words[word] != "explicit"]
+            if op.text(name) not in allowed and (op.text(name) or name in op.prototype.required):
+                raise op.invalid(name, f"{', '.join(allowed[:-1])} or {allowed[-1]}")
+    mode = overriding_mode(op.node.attrs)
+    return MODES[mode][op.text(mode)] if mode else "explicit"
+
+
+def _pair(op: Operation, name: str | None, axes: Sequence[int], fill: int) -> tuple[int, ...]:
+    """The height and width in a list. One of the wrong length is read as its author most likely meant it."""
+    if name is None:
+        return ()
+    values = op.numbers(name)
+    if len(values) == 4:
+        return tuple(values[axis] for axis in axes)
+    return (*values, *values, fill, fill)[:2] if len(values) <= 2 else values[-2:]
+
+
+def _pads(values: tuple[int, ...]) -> tuple[tuple[int, int], ...]:
+    if len(values) <= 2:
+        return tuple((value, value) for value in (*values, *values, 0, 0)[:2])
+    top, bottom, left, right = (*values, values[-1])[:4]
+    return (top, bottom), (left, right)
+
+
+def read_window(op: Operation, layout: str) -> Window:
+    """The window as written, faults included."""
+    spelling, axes, padding = SPELLINGS[op.type], spatial_axes(layout), _padding(op)
+    pads = _pads(op.numbers(spelling.pad)) if spelling.pad and padding == "explicit" else ((0, 0), (0, 0))
+    if pads == ((-1, -1), (-1, -1)) and spelling.kernel is None and _is_dynamic(op):
+        padding = "same"
+    ceil = False
+    if op.type == "Pooling":
+        ceil = op.number("ceil_mode") == 0
+    elif "ceil_mode" in op.prototype.attributes:
+        ceil = padding == "explicit" and op.flag("ceil_mode")
+    return Window(
+        _pair(op, spelling.kernel, axes, 1) or tuple(filter_dims(op)[letter] for letter in "HW"),
+        _pair(op, spelling.stride, axes, 1),
+        _pair(op, spelling.dilation, axes, 1) or (1, 1),
+        pads,
+        padding,
+        "ceil" if ceil else "floor",
+        # Pooling follows Caffe, which drops a last window only when there is padding.
+        drop_last=op.type != "Pooling" or any(map(any, pads)),
+        transposed=spelling.output_padding is not None,
+        output_padding=_pair(op, spelling.output_padding, axes, 0),
+    )
+
+
+def _is_dynamic(op: Operation) -> bool:
+    """GE writes pads of -1 for SAME where it cannot know the sizes."""
+    shape = op.input().shape
+    return shape is None or not all(isinstance(dim, int) for dim in shape) or min(op.desc("x").dims, default=0) < 0
+
+
+def checked_window(op: Operation, layout: str) -> Window:
+    """The window of a node whose lists have the right lengths."""
+    spelling, window = SPELLINGS[op.type], read_window(op, layout)
+    for name in filter(None, (spelling.kernel, spelling.stride, spelling.dilation, spelling.output_padding)):
+        values = op.numbers(name)
+        if len(values) != (2 if spelling.spatial else 4):
+            raise op.invalid(name, "2 values (height, width)" if spelling.spatial else f"4 values ({layout})")
+        across = () if spelling.spatial or name == spelling.output_padding else (values[0], values[layout.index("C")])
+        if any(value != 1 for value in across):
+            warning = op.invalid(name, f"1 at N and C of {layout}")
+            warning.severity = "warning"
+            op.warnings.append(warning)
+    if spelling.pad and window.padding == "explicit":
+        if len(op.numbers(spelling.pad)) != 4:
+            raise op.invalid(spelling.pad, "4 values (top, bottom, left, right)")
+        if spelling.kernel is None and min(op.numbers(spelling.pad)) < 0 and _is_dynamic(op):
+            raise LeftOut("the pads")
+        if _mode_may_be_dropped(op, window):
+            raise LeftOut("the padding")
+    return window
+
+
+def _mode_may_be_dropped(op: Operation, window: Window) -> bool:
+    """A reduced `ge_onnx` dump has no strings, and zero pads may then stand in for SAME.
+
+    A convolution's inference writes the real pads, so they are right once it has run.
+    """
+    if op.type == "Pooling" or not op.strings_dropped():
+        return False
+    if SPELLINGS[op.type].kernel is None and (window.kernel == (1, 1) or any(d.inferred for d in op.details.outputs)):
+        return False
+    return not any(map(any, window.pads))

@@ -1,0 +1,90 @@
+"""Runs a node's rule, where the dump keeps enough for one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from shapelens.dialects.ge.descs import MAYBE_UNSET
+from shapelens.dialects.ge.nodes import Details
+from shapelens.dialects.ge.operation import LeftOut, Operation
+from shapelens.dialects.ge.ops import Rule, rule
+from shapelens.dialects.ge.prototypes import Prototype, operators, prototype
+from shapelens.graph.context import Context
+from shapelens.graph.model import Node, Role
+from shapelens.shapes.failure import OP, Failure
+from shapelens.shapes.tensor import UNKNOWN, Tensor
+from shapelens.syntax.spelling import closest
+
+
+def infer(node: Node, inputs: tuple[Tensor | None, ...], context: Context) -> Sequence[Tensor]:
+    details: Details = node.data
+    known, run = prototype(node.op), rule.get(node.op)
+    outputs: Sequence[Tensor] = ()
+    if details.fused:
+        context.remark("A fused op: it keeps its recorded shapes")
+    elif known is None or run is None:
+        raise _unknown_operator(node.op)
+    elif details.bare and known.attributes and node.role is Role.OPERATOR:
+        context.remark("The dump has no attributes, so the shapes are unknown")
+        outputs = (UNKNOWN,)
+    else:
+        try:
+            outputs = _run_on_doubts(run, node, known, inputs, context)
+        except LeftOut as missing:
+            _explain(missing.name, details, context)
+            outputs = (UNKNOWN,)
+    return [*outputs, *[UNKNOWN] * (len(details.outputs) - len(outputs))]
+
+
+def _run_on_doubts(
+    run: Rule, node: Node, known: Prototype, inputs: tuple[Tensor | None, ...], context: Context
+) -> Sequence[Tensor]:
+    """An empty input shape is a scalar if the op takes one there, and else a shape that was never set."""
+    if not any(x and x.extra == MAYBE_UNSET for x in inputs):
+        return _run(run, Operation(node, known, inputs), context)
+    try:
+        outputs = _run(run, Operation(node, known, inputs), context)
+    except Failure:
+        unset = [Tensor(x.dtype) if x and x.extra == MAYBE_UNSET else x for x in inputs]
+        return _run(run, Operation(node, known, unset), context)
+    return [y._replace(extra=MAYBE_UNSET) if y.shape == () else y for y in outputs]
+
+
+def _run(run: Rule, op: Operation, context: Context) -> Sequence[Tensor]:
+    if not op.compiled:
+        _check_arity(op)
+    result = run(op, context)
+    for warning in op.warnings:
+        context.report(warning)
+    return (result,) if isinstance(result, Tensor) else result
+
+
+def _check_arity(op: Operation) -> None:
+    known = op.prototype
+    for name in known.inputs:
+        if name not in known.optional and name != known.repeated and op.optional(name) is None:
+            port = op.port(name)
+            raise Failure("wrong-arity", f"{OP} needs its input {name} at port {port}, but has none", input=port)
+    extra = [port for port in range(len(known.inputs), len(op.inputs)) if op.inputs[port] is not None]
+    if extra and not known.repeated and op.node.role is Role.OPERATOR:
+        # Other releases of GE add optional inputs.
+        message = f"{OP} takes {len(known.inputs)} input{'s' * (len(known.inputs) != 1)}, but has {extra[-1] + 1}"
+        raise Failure("wrong-arity", message, input=extra[0], severity="warning")
+
+
+def _explain(name: str, details: Details, context: Context) -> None:
+    context.remark(f"The dump does not give {name}, so the op keeps its recorded shapes")
+    if stray := closest(name, details.strays):
+        message = f"{OP} needs {name}, but has '{stray}'; did you mean '{name}'?"
+        context.report(Failure("unknown-attribute", message, attribute=stray, severity="warning", suggestion=name))
+
+
+def _unknown_operator(op: str) -> Failure:
+    if not op:
+        return Failure("unknown-operator", "This op needs a type", severity="warning")
+    meant = next((name for name in operators() if name.lower() == op.lower()), None)
+    if meant:
+        message = f"There is no operator '{op}'; did you mean '{meant}'?"
+        return Failure("unknown-operator", message, severity="warning", suggestion=meant)
+    message = f"There is no shape rule for '{op}', so its outputs are as recorded, or unknown"
+    return Failure("unknown-operator", message, severity="information")

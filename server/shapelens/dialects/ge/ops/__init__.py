@@ -1,0 +1,17 @@
+"""Shape rules, by family."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+from shapelens.dialects.ge.operation import Operation
+from shapelens.graph.context import Context
+from shapelens.graph.registry import Registry
+from shapelens.shapes.tensor import Tensor
+
+Rule: TypeAlias = Callable[[Operation, Context], Tensor | Sequence[Tensor]]
+
+rule: Registry[Rule] = Registry(
+    __name__, ("sources", "windows", "elementwise", "channels", "products", "arrangement", "indexing", "calls")
+)

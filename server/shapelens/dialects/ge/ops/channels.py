@@ -1,0 +1,61 @@
+"""Operators with one parameter a channel."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from shapelens.dialects.ge.operation import Operation
+from shapelens.dialects.ge.ops import rule
+from shapelens.graph.context import Context
+from shapelens.shapes.checks import require_dim, require_rank
+from shapelens.shapes.dims import Dim, merge
+from shapelens.shapes.failure import Side
+from shapelens.shapes.tensor import Tensor
+
+_STATISTICS = ("scale", "offset", "mean", "variance")
+
+
+def _channel_axis(x: Tensor, layout: str | None) -> int | None:
+    if not x.rank or x.rank < 2:
+        return None
+    return 1 if layout in ("NCHW", "NCDHW") else x.rank - 1 if layout in ("NHWC", "NDHWC") else None
+
+
+def _channels(op: Operation, layout: str | None, names: Sequence[str]) -> Dim:
+    """The number of channels, which each vector among `names` must have too."""
+    y = op.input().plain()
+    axis = _channel_axis(y, layout)
+    if axis is None:
+        return None
+    count = y.dim(axis)
+    for name in names:
+        vector = op.optional(name)
+        if vector and vector.rank == 1:
+            found = require_dim(vector, 0, count, input=op.port(name), other=Side(0, axis), likely=[y], certain=[y])
+            count = merge(count, found)
+    return count
+
+
+@rule("BiasAdd")
+def bias_add(op: Operation, context: Context) -> Tensor:
+    if not op.compiled:
+        require_rank(op.input("bias"), 1, input=1)
+        _channels(op, op.data_format(), ["bias"])
+    return op.input().plain()
+
+
+@rule("BatchNorm")
+def batch_norm(op: Operation, context: Context) -> list[Tensor]:
+    """In training, `mean` and `variance` are not read, and may be empty. The last output is the kernel's own."""
+    names = _STATISTICS[:2] if op.flag("is_training") else _STATISTICS
+    scale = op.input("scale")
+    count = merge(_channels(op, op.data_format(), names), scale.dim(0) if scale.rank == 1 else None)
+    statistic = Tensor(scale.dtype, (count,))
+    return [op.input().plain(), statistic, statistic, statistic, statistic, Tensor()]
+
+
+@rule("BNInfer", "BNInference")
+def bn_infer(op: Operation, context: Context) -> Tensor:
+    layout = op.layout() if op.input().rank == 4 else None
+    _channels(op, layout, _STATISTICS if op.type == "BNInfer" else _STATISTICS[2:])
+    return op.input().plain()

@@ -1,0 +1,125 @@
+"""Operators on each element, and reductions."""
+
+from __future__ import annotations
+
+from shapelens.dialects.ge import prototypes
+from shapelens.dialects.ge.operation import Operation
+from shapelens.dialects.ge.ops import rule
+from shapelens.graph.context import Context
+from shapelens.shapes import values
+from shapelens.shapes.broadcast import broadcast
+from shapelens.shapes.checks import normalise_axes, same_shape
+from shapelens.shapes.failure import OP, Failure
+from shapelens.shapes.reduce import reduce, reduce_unknown
+from shapelens.shapes.tensor import UNKNOWN, Tensor
+
+_FOLDED = {"Add": "add", "AddV2": "add", "Sub": "sub", "Mul": "mul", "Maximum": "max", "Minimum": "min"}
+_FOLDED_REDUCTIONS = {"ReduceSum": "add", "ReduceProd": "mul", "ReduceMax": "max", "ReduceMin": "min"}
+
+
+@rule(*prototypes.UNARY.split(), "PRelu")
+def unary(op: Operation, context: Context) -> Tensor:
+    return op.input().plain()
+
+
+@rule(*prototypes.PASSING.split(), "TransData")
+def identity(op: Operation, context: Context) -> Tensor:
+    return op.input(op.prototype.inputs[0])
+
+
+@rule("Aipp")
+def aipp(op: Operation, context: Context) -> Tensor:
+    context.remark("Its configuration decides the output, so the op keeps its recorded shape")
+    return UNKNOWN
+
+
+@rule(*prototypes.ARITHMETIC.split())
+def arithmetic(op: Operation, context: Context) -> Tensor:
+    a, b = op.input("x1"), op.input("x2")
+    y = values.elementwise(_FOLDED[op.type], [a, b]) if op.type in _FOLDED else broadcast([a, b])
+    # Recent releases promote mixed types.
+    return y.with_dtype(None) if a.dtype and b.dtype and a.dtype != b.dtype else y
+
+
+@rule(*prototypes.LOGIC.split())
+def logic(op: Operation, context: Context) -> Tensor:
+    return broadcast([op.input("x1").with_dtype("bool"), op.input("x2")])
+
+
+@rule("SelectV2")
+def select(op: Operation, context: Context) -> Tensor:
+    return broadcast([op.input("x1"), op.input("x2"), op.input("condition")], [1, 2, 0])
+
+
+@rule("ClipByValue")
+def clip(op: Operation, context: Context) -> Tensor:
+    return broadcast([op.input(), op.input("min"), op.input("max")])
+
+
+def operands(op: Operation) -> tuple[list[Tensor], list[int]]:
+    """The repeated input, which must not be empty."""
+    tensors, ports = op.repeated()
+    if not tensors:
+        raise Failure("wrong-arity", f"{OP} needs at least 1 tensor, but has none")
+    return tensors, ports
+
+
+@rule("Eltwise")
+def eltwise(op: Operation, context: Context) -> Tensor:
+    return same_shape(*operands(op))
+
+
+@rule("AddN")
+def add_n(op: Operation, context: Context) -> Tensor:
+    return broadcast(*operands(op))
+
+
+@rule("SoftmaxV2", "LogSoftmaxV2")
+def softmax(op: Operation, context: Context) -> Tensor:
+    y = op.input().plain()
+    try:
+        if y.rank:
+            normalise_axes(op.numbers("axes"), y.rank, unique=False, attribute="axes")
+    except Failure as failure:
+        failure.likely = failure.certain = (y,)
+        raise
+    return y
+
+
+@rule("Cast", "AscendQuant")
+def cast(op: Operation, context: Context) -> Tensor:
+    x = op.input() if op.type == "Cast" else op.input().plain()
+    return values.cast(x, op.dtype("dst_type") if op.has("dst_type") or op.type != "Cast" else None)
+
+
+@rule("AscendDequant")
+def dequantise(op: Operation, context: Context) -> Tensor:
+    """Some releases give float16 whatever `dtype` says, so the record decides where there is one."""
+    is_recorded = any(desc.inferred for desc in op.details.outputs)
+    return op.input().with_dtype(None if is_recorded else op.dtype("dtype"))
+
+
+@rule("AscendRequant")
+def requantise(op: Operation, context: Context) -> Tensor:
+    return op.input().with_dtype("int8")
+
+
+@rule("ReduceMean", "ReduceMeanD", *prototypes.REDUCTIONS.split(), *prototypes.REDUCTIONS_D.split())
+def reduction(op: Operation, context: Context) -> Tensor:
+    x, axes, keep, where = op.input(), op.known("axes"), op.flag("keep_dims"), op.source("axes")
+    if axes is None:
+        return reduce_unknown(x, 1 if op.input("axes").size == 1 else None, keep)
+    if not axes and op.flag("noop_with_empty_axes"):
+        # Only ReduceMean has had this attribute in every release.
+        return x if op.type == "ReduceMean" or op.has("noop_with_empty_axes") else Tensor(x.dtype)
+    if x.rank == 0 and set(axes) <= {0, -1}:
+        return x
+    folded = _FOLDED_REDUCTIONS.get(op.type.removesuffix("D"))
+    return reduce(x, axes or None, keep, op=folded, attribute=where["attribute"], input=where["source"])
+
+
+@rule("ArgMaxV2", "ArgMin")
+def arg_extreme(op: Operation, context: Context) -> Tensor:
+    """The default type differs between releases."""
+    x, axis = op.input().with_dtype(op.dtype("dtype") if op.has("dtype") else None), op.axis("dimension")
+    return reduce_unknown(x, 1, False) if axis is None else reduce(x, [axis], input=1)

@@ -1,0 +1,102 @@
+"""Changes to attributes, constants and records, in any form."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from shapelens.dialects.ge.descs import dims_from, stored_dims
+from shapelens.dialects.ge.forms.form import DescChange, End, Form, Value
+from shapelens.dialects.ge.nodes import Constant
+from shapelens.dialects.ge.operation import Operation
+from shapelens.dialects.ge.prototypes import show_value
+from shapelens.graph.model import Node
+from shapelens.graph.settings import Rewrite, Site
+from shapelens.shapes.dtypes import pack
+from shapelens.shapes.tensor import Shape, Tensor
+from shapelens.syntax.proto.writer import Writer
+from shapelens.syntax.tree import Edit
+
+_EMPTY_STRING = len('""')
+
+
+def joined(rewrites: Iterable[Rewrite | None]) -> Rewrite | None:
+    """All of the changes, or None if one cannot be made."""
+    parts = list(rewrites)
+    if None in parts:
+        return None
+    made = [part for part in parts if part and part.edits]
+    words = ", ".join(part.words for part in made if part.words)
+    return Rewrite([edit for part in made for edit in part.edits], words)
+
+
+def restate(form: Form, node: Node, writer: Writer, end: End, port: int, tensor: Tensor) -> list[Edit] | None:
+    """Edits that make a desc state a tensor. A compiled op keeps the type that the compiler chose."""
+    descs = node.data.inputs if end == "input" else node.data.outputs
+    dims = stored_dims(descs[port], tensor.shape) if port < len(descs) else None
+    if dims is None:
+        return None
+    dtype = None if node.data.compiled or tensor.dtype == descs[port].dtype else tensor.dtype
+    return form.set_desc(node, writer, end, port, DescChange(dims, dims_from(tensor.shape), dtype))
+
+
+class Editor:
+    """Rewrites for one node and the constants that feed it."""
+
+    def __init__(self, form: Form, site: Site, op: Operation) -> None:
+        self._form = form
+        self._site = site
+        self._op = op
+
+    def _writer(self, node: Node) -> Writer:
+        return Writer(self._site.text(node.at.block))
+
+    def attribute(self, name: str, value: Value) -> Rewrite | None:
+        node = self._op.node
+        if node.attrs.get(name, self._op.prototype.attributes.get(name)) == value:
+            return Rewrite([], "")
+        edits = self._form.set_attribute(node, self._writer(node), name, value)
+        return None if edits is None else Rewrite(edits, f"{name}: {show_value(value)}")
+
+    def setting(self, name: str, value: Value, flat: Sequence[int]) -> Rewrite | None:
+        """Writes an attribute, or else the `flat` elements of the Const at the input of that name."""
+        if name not in self._op.prototype.inputs:
+            return self.attribute(name, value)
+        node, constant = self._constant(name)
+        data = pack(constant.desc.dtype, flat) if constant else None
+        if node is None or constant is None or data is None:
+            return None
+        dims = constant.desc.dims
+        dims = (len(flat),) if len(dims) == 1 else dims
+        edits = self._form.set_constant(node, self._writer(node), dims, data)
+        return None if edits is None else Rewrite(edits, f"{name}: {show_value(value)}")
+
+    def weights(self, name: str | None, shape: Shape) -> Rewrite | None:
+        """Changes the dims of the Const at an input, or of this one. Never of one whose elements are in the file."""
+        node, constant = self._constant(name)
+        if node is None or constant is None or (constant.data and constant.data.at_most > _EMPTY_STRING):
+            return None
+        dims = dims_from(shape)
+        if min(dims, default=0) < 0:
+            return None
+        edits = self._form.set_constant(node, self._writer(node), dims, None)
+        return None if edits is None else Rewrite(edits, f"{name or 'shape'}: {show_value(dims)}")
+
+    def _constant(self, name: str | None) -> tuple[Node | None, Constant | None]:
+        site = self._site if name is None else self._site.producer(self._op.port(name))
+        value = site.node.attrs.get("value") if site and not site.node.data.compiled else None
+        return (site.node, value) if site and isinstance(value, Constant) else (None, None)
+
+    def own_shape(self, shape: Shape) -> Rewrite | None:
+        """Gives a Data op another shape, in each desc that it has."""
+        node, tensor = self._op.node, Tensor(None, shape)
+        ends: list[End] = ["input"] if node.data.inputs else []
+        ends += ["output"] if node.data.outputs else []
+        changes = [restate(self._form, node, self._writer(node), end, 0, tensor) for end in ends]
+        if not changes or None in changes:
+            return None
+        return Rewrite([edit for edits in changes for edit in edits or ()], f"shape: {show_value(dims_from(shape))}")
+
+    def layout(self, end: End, port: int, layout: str) -> Rewrite | None:
+        node = self._op.node
+        edits = self._form.set_desc(node, self._writer(node), end, port, DescChange(layout=layout))
+        return None if edits is None else Rewrite(edits, f"layout: {layout}" if end == "input" else "")
