@@ -1,0 +1,128 @@
+"""The layer types: the block that holds their settings, how many blobs they take and give, and what they do."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+MANY = 1 << 30
+
+# Type, settings block, bottoms, tops, description.
+_STOCK = """
+AbsVal - 1 1 The absolute value of each element.
+Accuracy accuracy 2 1-2 The share of samples whose label is among the best scores.
+ArgMax argmax 1 1 The indices of the largest values.
+BatchNorm batch_norm 1 1 Normalises each channel to mean 0 and variance 1. A Scale layer usually follows.
+BatchReindex - 2 1 Picks samples of the first bottom by the indices in the second.
+Bias bias 1-2 1 Adds a learned blob, or the second bottom, repeated along the other axes.
+BNLL - 1 1 log(1 + exp(x)) of each element.
+Clip clip 1 1 Limits each element to a range.
+Concat concat 1+ 1 Joins its bottoms along one axis; all other dims must agree.
+ContrastiveLoss contrastive_loss 3 0-1 Draws similar pairs together and pushes others apart.
+Convolution convolution 1+ 1+ Slides learned filters over its bottom. Sizes round down.
+Crop crop 2 1 Cuts the first bottom to the size of the second, from `axis` on.
+Data data 0 1-2 Reads batches and labels from an LMDB or LevelDB database.
+Deconvolution convolution 1+ 1+ A transposed convolution, which enlarges its bottom by the stride.
+Dropout dropout 1 1 Zeroes random elements in training.
+DummyData dummy_data 0 1+ Blobs of constant or random values.
+Eltwise eltwise 2+ 1 The sum, product or maximum of bottoms of one shape. It never broadcasts.
+ELU elu 1 1 Keeps positive elements, and gives alpha * (exp(x) - 1) for the others.
+Embed embed 1 1 Looks up a learned vector for each index.
+EuclideanLoss loss 2 0-1 Half the mean squared distance between two blobs.
+Exp exp 1 1 base ^ (shift + scale * x) of each element.
+Filter - 2+ 1+ Keeps the samples for which the last bottom is not 0.
+Flatten flatten 1 1 Merges a run of axes into one.
+HDF5Data hdf5_data 0 1+ Reads each top from the HDF5 dataset of its name.
+HDF5Output hdf5_output 2 0 Writes data and labels to an HDF5 file.
+HingeLoss hinge_loss 2 0-1 The margin loss of a support vector machine.
+Im2col convolution 1 1 Lays each window's elements out along the channels.
+ImageData image_data 0 2 Reads batches and labels from a list of image files.
+InfogainLoss infogain_loss 2-3 0-2 A softmax loss that weighs each confusion by a matrix.
+InnerProduct inner_product 1 1 A fully connected layer over everything from `axis` on.
+Input input 0 1+ Blobs that the caller fills.
+Log log 1 1 The logarithm of shift + scale * x for each element.
+LRN lrn 1 1 Divides each element by a measure of its neighbours.
+LSTM recurrent 2-5 1-3 Long short-term memory over a [time, batch, ...] bottom.
+LSTMUnit - 3 2 The gates of one LSTM step.
+MemoryData memory_data 0 2 Batches and labels that the caller holds in memory.
+MultinomialLogisticLoss loss 2 0-1 The negative logarithm of each label's probability.
+MVN mvn 1 1 Normalises each sample to mean 0 and variance 1.
+Parameter parameter 0 1 A learned blob.
+Pooling pooling 1 1-2 The maximum or mean of each window. Sizes round up unless told otherwise.
+Power power 1 1 (shift + scale * x) ^ power of each element.
+PReLU prelu 1 1 A ReLU with a learned slope below 0.
+Python python 0+ 0+ Runs a Python class, which decides the shapes.
+Reduction reduction 1 1 Sums or averages `axis` and all axes after it.
+ReLU relu 1 1 Keeps positive elements and zeroes, or scales, the others.
+Reshape reshape 1 1 Gives the same elements other dims.
+RNN recurrent 2-4 1-2 A plain recurrent layer over a [time, batch, ...] bottom.
+Scale scale 1-2 1 Multiplies by a learned blob, or the second bottom, repeated along the other axes.
+Sigmoid sigmoid 1 1 1 / (1 + exp(-x)) of each element.
+SigmoidCrossEntropyLoss loss 2 0-1 The cross-entropy between the sigmoid of scores and their targets.
+Silence - 1+ 0 Uses up blobs, so that they are not outputs of the net.
+Slice slice 1 1+ Cuts its bottom along one axis, a part for each top.
+Softmax softmax 1 1 Turns scores along one axis into probabilities.
+SoftmaxWithLoss softmax 2 0-2 The cross-entropy between the softmax of scores and their labels.
+Split - 1 1+ Copies its bottom to each top.
+SPP spp 1 1 Pools a pyramid of grids into a vector of fixed length.
+Swish swish 1 1 x * sigmoid(beta * x) of each element.
+TanH tanh 1 1 The hyperbolic tangent of each element.
+Threshold threshold 1 1 1 for each element above the threshold, else 0.
+Tile tile 1 1 Repeats its bottom along one axis.
+WindowData window_data 0 2 Reads batches of labelled windows from images.
+"""
+
+_FORKS = """
+AnnotatedData data 0 1-2 Reads images and their boxes from a database (SSD).
+Axpy - 3 1 scale * x + y, with a scale for each channel (SENet).
+BN bn 1+ 1+ Batch normalisation with a learned scale and shift.
+CenterLoss center_loss 2+ 0+ The distance of features from the centre of their class.
+ConvolutionDepthwise convolution 1 1 A convolution with one filter for each channel.
+DepthwiseConvolution convolution 1+ 1+ A convolution made fast for one group a channel.
+DetectionEvaluate detection_evaluate 2 1 Matches detections with the true boxes (SSD).
+DetectionOutput detection_output 3+ 1 Decodes boxes and keeps the best that do not overlap (SSD).
+Interp interp 1-2 1 Resizes by bilinear interpolation (PSPNet, DeepLab).
+MultiBoxLoss multibox_loss 4+ 0-1 The loss of box positions and classes (SSD).
+Normalize norm 1 1+ Scales features to unit length, then by a learned factor (SSD).
+Permute permute 1 1 Reorders axes (SSD).
+PriorBox prior_box 1-2 1 The default boxes for each cell of a feature map (SSD).
+PSROIPooling psroi_pooling 2 1 Pools each bin of a region from channels of its own (R-FCN).
+ReLU6 relu6 1 1 Limits each element to the range from 0 to 6.
+Reorg reorg 1 1 Moves blocks of pixels into channels (YOLO).
+ROIAlign roi_align 2 1 Samples each region to a fixed size (Mask R-CNN).
+ROIPooling roi_pooling 2 1 Pools each region to a fixed size (Fast R-CNN).
+ShuffleChannel shuffle_channel 1 1 Interleaves groups of channels (ShuffleNet).
+SmoothL1Loss smooth_l1_loss 2-4 0-1 A regression loss that is squared near 0 and linear beyond (Fast R-CNN).
+SmoothL1LossOHEM loss 2+ 0+ SmoothL1Loss that also gives each sample's loss (R-FCN).
+SoftmaxWithLossOHEM softmax 2+ 0+ SoftmaxWithLoss that also gives each sample's loss (R-FCN).
+Upsample upsample 1-2 1 Enlarges by a pool's mask (SegNet) or, with one bottom, by repeating pixels (YOLO).
+"""
+
+# Layers of forks that are no misspellings, though they look it.
+LOOKALIKES = frozenset({"CReLU", "RReLU", "BReLU", "SELU", "GELU", "CELU", "HSwish", "HSigmoid", "GRU", "Mish", "Lstm"})
+
+
+class LayerType(NamedTuple):
+    block: str
+    bottoms: range
+    tops: range
+    doc: str
+    stock: bool
+
+
+def _counts(text: str) -> range:
+    low, _, high = text.replace("+", f"-{MANY}").partition("-")
+    return range(int(low), int(high or low) + 1)
+
+
+def _read(table: str, stock: bool) -> dict[str, LayerType]:
+    rows = (line.split(" ", 4) for line in table.strip().split("\n"))
+    return {
+        name: LayerType("" if block == "-" else f"{block}_param", _counts(bottoms), _counts(tops), doc, stock)
+        for name, block, bottoms, tops, doc in rows
+    }
+
+
+TYPES = {**_read(_STOCK, True), **_read(_FORKS, False)}
+CONVOLUTIONS = frozenset(name for name, kind in TYPES.items() if kind.block == "convolution_param")
+WINDOWS = CONVOLUTIONS | {"Pooling"}
+DATA_SETS = frozenset({"Data", "AnnotatedData", "ImageData", "HDF5Data", "WindowData"})

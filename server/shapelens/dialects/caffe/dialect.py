@@ -1,0 +1,93 @@
+"""Caffe's NetParameter."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Sequence
+
+from shapelens.dialects.caffe import groups, phases
+from shapelens.dialects.caffe.catalog import TYPES
+from shapelens.dialects.caffe.infer import infer
+from shapelens.dialects.caffe.layer import FLOAT, blob
+from shapelens.dialects.caffe.marks import marks
+from shapelens.dialects.caffe.ops import op as rules
+from shapelens.dialects.caffe.read import read
+from shapelens.dialects.caffe.schema import NET
+from shapelens.graph.context import Context, FileFacts
+from shapelens.graph.diagnostic import Diagnostic
+from shapelens.graph.dialect import Binding, Dialect, Member
+from shapelens.graph.model import Fact, Item, Mark, Node, Record
+from shapelens.graph.proto_dialect import ProtoDialect
+from shapelens.graph.settings import Setting, Site
+from shapelens.graph.spot import Word
+from shapelens.shapes.failure import Failure
+from shapelens.shapes.tensor import Shape, Tensor
+from shapelens.syntax.proto.parser import ProtoSyntax
+from shapelens.syntax.tree import Block
+
+
+class Caffe(ProtoDialect):
+    name = "caffe"
+    syntax = ProtoSyntax(NET, starts=("layer", "layers"))
+    binding = Binding.LATEST
+    structural_facts = frozenset({"state"})
+    tensor_word = "blob"
+    node_word = "layer"
+    unknown_field = "warning"
+    tensor_fields = frozenset((layer, field) for layer in ("layer", "layers") for field in ("bottom", "top"))
+    operator_fields = frozenset({("layer", "type")})
+
+    def read(self, block: Block) -> Sequence[Item]:
+        return read(block)
+
+    def marks(self, item: Node | Record | Fact) -> Iterable[Mark]:
+        return marks(item) if isinstance(item, Node) else ()
+
+    def enabled(self, node: Node, facts: FileFacts, phase: str) -> bool:
+        return phases.runs(node.data, facts, phase)
+
+    def infer(self, node: Node, inputs: tuple[Tensor | None, ...], context: Context) -> Sequence[Tensor]:
+        return infer(node, inputs, context)
+
+    def check_group(self, key: Hashable, members: Sequence[Member]) -> Iterable[tuple[Node, Failure]]:
+        """A key is a blob's name, or ("weight", name)."""
+        if isinstance(key, tuple):
+            return groups.check_weight(key[1], members)
+        return groups.check_blob(str(key), [member.node for member in members])
+
+    def override(self, declared: Tensor, shape: Shape, dtype: str | None) -> Tensor:
+        return blob(*shape).with_dtype(dtype or FLOAT)
+
+    def review(self, diagnostic: Diagnostic, facts: FileFacts) -> Diagnostic | None:
+        if diagnostic.code == "undefined-name":
+            return phases.explain_missing(diagnostic, facts)
+        if diagnostic.code == "duplicate-name" and groups.LEGACY_WRITER in diagnostic.message:
+            # An `input` without a shape makes no blob, so its name is free.
+            return diagnostic if facts.facts("input_dim") or facts.facts("input_shape") else None
+        return diagnostic
+
+    def tensor_id(self, node: Node, output: int) -> str:
+        return f"{node.label}:{output}"
+
+    def multiply_adds(self, site: Site) -> Shape | None:
+        from shapelens.dialects.caffe.costs import multiply_adds
+
+        return multiply_adds(site)
+
+    def settings(self, site: Site) -> Iterable[Setting]:
+        from shapelens.dialects.caffe.settings import settings
+
+        return settings(site)
+
+    def operators(self) -> Iterable[str]:
+        return TYPES
+
+    def has_rule(self, op: str) -> bool:
+        return rules.get(op) is not None
+
+    def document(self, op: str, facts: FileFacts) -> Word | None:
+        kind = TYPES.get(op)
+        return kind and Word(op, "layer" if kind.stock else "layer of a fork", kind.doc)
+
+
+def load(form: str) -> Dialect:
+    return Caffe()

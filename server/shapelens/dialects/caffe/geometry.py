@@ -1,0 +1,82 @@
+"""The windows of convolutions and pools, from the many ways to spell them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from shapelens.dialects.caffe.layer import Settings, invalid
+from shapelens.shapes.failure import Failure
+from shapelens.shapes.window import Window
+
+
+class Spelling(NamedTuple):
+    plain: str
+    pair: tuple[str, ...]  # for the height and the width
+    default: int
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        return self.plain, *self.pair
+
+
+SPELLINGS = {
+    "kernel": Spelling("kernel_size", ("kernel_h", "kernel_w"), 0),
+    "stride": Spelling("stride", ("stride_h", "stride_w"), 1),
+    "pad": Spelling("pad", ("pad_h", "pad_w"), 0),
+    "dilation": Spelling("dilation", (), 1),
+}
+
+
+def plain_values(layer: Settings, role: str) -> Sequence[int]:
+    written = layer.node.attrs.get(SPELLINGS[role].plain, ())
+    return (written,) if isinstance(written, int) else written
+
+
+def values(layer: Settings, role: str, axes: int) -> tuple[int, ...]:
+    """A value for each axis. What is misspelt is cut or filled to what it likely means."""
+    spelling, plain = SPELLINGS[role], plain_values(layer, role)
+    pair = [layer[field] for field in spelling.pair if field in layer]
+    if role == "pad" and len(pair) == 1 and not plain and layer.op != "Pooling":
+        pair = [layer[field] for field in spelling.pair]
+    given = list(plain or pair or [spelling.default])
+    return tuple((given + given[-1:] * axes)[:axes])
+
+
+def window(layer: Settings, axes: int) -> Window:
+    kernel, stride, pad, dilation = (values(layer, role, axes) for role in SPELLINGS)
+    pads = tuple(zip(pad, pad, strict=True))
+    if layer.op != "Pooling":
+        return Window(kernel, stride, dilation, pads, rounding="truncate", transposed=layer.op == "Deconvolution")
+    if layer["round_mode"] == "FLOOR" or not layer["ceil_mode"]:
+        return Window(kernel, stride, dilation, pads)
+    # If either axis is padded, Caffe drops on both a last window that starts past the input (pooling_layer.cpp).
+    can_start_past = any(p + s > k for k, s, p in zip(kernel, stride, pad, strict=True))
+    return Window(kernel, stride, dilation, pads, rounding="ceil", drop_last=any(pad) and can_start_past)
+
+
+def spelling_fault(layer: Settings, role: str, axes: int | None) -> Failure | None:
+    """What Caffe has against the way that one setting is written. `axes` counts the spatial axes, if known."""
+    spelling, plain = SPELLINGS[role], plain_values(layer, role)
+    pair = [field for field in spelling.pair if field in layer]
+    both, is_pool = " and ".join(spelling.pair), layer.op == "Pooling"
+    if is_pool and role == "kernel" and plain and len(pair) == 1:
+        return None  # Caffe overlooks the stray half
+    if pair and plain:
+        return invalid(role, f"either {spelling.plain} or {both}, but has {spelling.plain} and {pair[0]}")
+    if pair and axes not in (2, None):
+        return invalid(role, f"2 spatial axes for {pair[0]}, but its bottom has {axes}")
+    if len(pair) == 1 and (is_pool or role != "pad"):
+        return invalid(role, f"both {both}, but has only {pair[0]}")
+    if role == "kernel" and not (plain or pair) and axes:
+        return layer.missing(f"{spelling.plain} (or {both})")
+    if len(plain) > 1 and axes not in (len(plain), None):
+        needed = f"one {spelling.plain}, or one for each of its {axes} spatial axes"
+        return invalid(role, f"{needed}, but has {len(plain)}")
+    return None
+
+
+def check_spelling(layer: Settings, axes: int | None) -> None:
+    for role in SPELLINGS:
+        if fault := spelling_fault(layer, role, axes):
+            raise fault

@@ -1,0 +1,122 @@
+"""Runs a layer's rule, between the checks that Caffe makes of every layer."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from shapelens.dialects.caffe.catalog import DATA_SETS, LOOKALIKES, MANY, TYPES
+from shapelens.dialects.caffe.layer import FLOAT, UNRANKED, Layer, invalid
+from shapelens.dialects.caffe.legacy import modern_type
+from shapelens.dialects.caffe.ops import op
+from shapelens.dialects.caffe.ops.sources import UNDECLARED, legacy_input
+from shapelens.dialects.caffe.read import FOREIGN
+from shapelens.graph.context import Context
+from shapelens.graph.model import Node
+from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.tensor import Tensor, show_shape
+from shapelens.syntax.proto.decode import INVALID
+from shapelens.syntax.spelling import closest
+
+MAX_COUNT = 2**31 - 1
+MAX_AXES = 32
+
+
+def infer(node: Node, inputs: Sequence[Tensor | None], context: Context) -> Sequence[Tensor]:
+    layer = Layer(node, context)
+    tops = [legacy_input(layer)] if node.hoisted else _run(layer, _bottoms(inputs))
+    for index, top in enumerate(tops[: layer.tops]):
+        _check_size(top, index, bool(inputs))
+    if unread := [name for name in node.attrs.get(INVALID, ()) if name != "engine"]:
+        raise Failure("invalid-attribute", f"{OP} cannot read its {unread[0]}", attribute=unread[0], likely=tops)
+    return tops
+
+
+def _bottoms(inputs: Sequence[Tensor | None]) -> list[Tensor]:
+    for index, x in enumerate(inputs):
+        if x == UNDECLARED:
+            message = f"The input {operand(index)} has no input_shape or input_dim, so Caffe makes no such blob"
+            raise Failure("undefined-name", message, input=index)
+    return [x if x and x.dtype else UNRANKED for x in inputs]
+
+
+def _run(layer: Layer, bottoms: Sequence[Tensor]) -> Sequence[Tensor]:
+    rule, unknown = op.get(layer.op), [UNRANKED] * layer.tops
+    _check_lists(layer, len(bottoms))
+    if rule is None:
+        failure = _no_rule(layer)
+        failure.likely = failure.certain = tuple(unknown)
+        raise failure
+    if FOREIGN in layer:
+        layer.context.remark("Its shapes are not inferred, because a field that a fork adds may change them.")
+        return unknown
+    if layer.op in TYPES:
+        _check_arity(layer, "bottom", len(bottoms), TYPES[layer.op].bottoms)
+        _check_arity(layer, "top", layer.tops, TYPES[layer.op].tops)
+    result = rule(layer, *bottoms)
+    _check_weight_settings(layer)
+    return [result] if isinstance(result, Tensor) else result
+
+
+def _no_rule(layer: Layer) -> Failure:
+    name = layer.op
+    if not name:
+        return Failure("missing-attribute", "A layer needs a type")
+    if name == "Python":
+        message = "A Python layer's code decides its shapes; give them with --input to check what follows"
+        return Failure("unknown-operator", message, severity="information")
+    is_modern = layer.node.at.field.name == "layer"
+    meant = (modern_type(name) or closest(name, TYPES)) if is_modern and name not in LOOKALIKES else None
+    if meant:
+        message = f"Caffe has no layer type '{name}'; did you mean '{meant}'?"
+        return Failure("unknown-operator", message, severity="warning", suggestion=meant)
+    message = f"There is no rule for the layer type '{name}', so its tops are unknown"
+    return Failure("unknown-operator", message, severity="information")
+
+
+def _check_arity(layer: Layer, word: str, found: int, allowed: range) -> None:
+    if found in allowed:
+        return
+    low, high = allowed[0], allowed[-1]
+    needed = f"{low} or more" if high == MANY else str(low) if low == high else f"{low} to {high}"
+    failure = Failure("wrong-arity", f"{OP} needs {needed} {word}{'s' * (needed != '1')}, but has {found}")
+    if found > high:
+        failure.input, failure.output = (high, None) if word == "bottom" else (None, high)
+    if word == "bottom" or layer.op not in DATA_SETS:
+        raise failure
+    layer.warn(failure)  # many forks make their data layers give more
+
+
+def _check_lists(layer: Layer, bottoms: int) -> None:
+    fields, report = layer.node.data, layer.context.report
+    if fields.get("include") and fields.get("exclude"):
+        report(invalid("exclude", "either include or exclude rules, but has both"))
+    flags = len(fields.get("propagate_down", ()))
+    if flags not in (0, bottoms):
+        report(invalid("propagate_down", f"as many propagate_down as bottoms ({bottoms}), but has {flags}"))
+    weights = len(fields.get("loss_weight", ()))
+    tops = layer.tops or 1  # Caffe gives a loss the top that it lacks
+    if weights not in (0, tops):
+        report(invalid("loss_weight", f"as many loss_weight as tops ({tops}), but has {weights}"))
+
+
+def _check_weight_settings(layer: Layer) -> None:
+    given = len(layer.node.data.get("param", ()))
+    if given > layer.weights and layer.op in TYPES and TYPES[layer.op].stock:
+        field = "param" if layer.node.at.field.name == "layer" else "blobs_lr"
+        needed = f"no more {field} entries than weight blobs ({layer.weights}), but has {given}"
+        layer.context.report(invalid(f"param {layer.weights}" if field == "param" else field, needed))
+
+
+def _check_size(top: Tensor, index: int, has_bottom: bool) -> None:
+    if top.shape is None:
+        return
+    if len(top.shape) > MAX_AXES:
+        message = f"A blob may have {MAX_AXES} axes, but {OP} gives {len(top.shape)}"
+        raise Failure("limit-exceeded", message, output=index)
+    size = 1
+    for dim in top.shape:
+        size *= dim if isinstance(dim, int) else 0
+    if size > MAX_COUNT:
+        message = f"A blob may have {MAX_COUNT:,} elements, but {OP} gives {size:,}: {show_shape(top.shape)}"
+        likely = [Tensor(FLOAT, (None,) * len(top.shape))] * (index + 1)
+        raise Failure("limit-exceeded", message, output=index, sides=[Side(0)] * has_bottom, likely=likely)

@@ -1,0 +1,67 @@
+"""Where the parts of a layer are written."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from shapelens.dialects.caffe.catalog import TYPES, WINDOWS
+from shapelens.dialects.caffe.geometry import SPELLINGS
+from shapelens.dialects.caffe.legacy import V0_FIELDS
+from shapelens.graph.model import Mark, Node
+from shapelens.syntax.proto.literals import is_string, string_place
+from shapelens.syntax.tree import At
+
+_ROLES = {field: role for role, spelling in SPELLINGS.items() for field in spelling.fields}
+_OWN_MARKS = frozenset({"name", "type", "bottom", "top", "layer"})
+
+
+def oldest_settings(node: Node) -> At | None:
+    """The `layer` inside a V0 `layers`, which holds the name, the type and the settings."""
+    return node.at.get("layer") if node.at.field.name == "layers" else None
+
+
+def settings_block(node: Node) -> At | None:
+    kind = TYPES.get(node.op)
+    return oldest_settings(node) or (node.at.get(kind.block) if kind else None)
+
+
+def marks(node: Node) -> Iterator[Mark]:
+    at = node.at
+    if node.hoisted:
+        yield Mark("output", 0, at.place, string_place(at))
+        return
+    head = oldest_settings(node) or at
+    if written := head.get("type"):
+        word = string_place(written) if is_string(written.field.raw or "") else written.value_place
+        yield Mark("op", None, written.place, word)
+    if written := head.get("name"):
+        yield Mark("name", None, written.place, string_place(written))
+    for index, blob in enumerate(_strings(at, "bottom")[: len(node.inputs)]):
+        yield Mark("input", index, blob.place, string_place(blob))
+    for index, blob in enumerate(_strings(at, "top")[: len(node.outputs)]):
+        yield Mark("output", index, blob.place, string_place(blob))
+    if settings := settings_block(node):
+        yield from _settings(settings, node.op in WINDOWS)
+    for child in at.children():
+        if child.field.name not in _OWN_MARKS:
+            yield Mark("attribute", child.field.name, child.name_place if child.field.raw is None else child.place)
+    for index, spec in enumerate(at.all("param")):
+        yield Mark("attribute", f"param {index}", (spec.get("name") or spec).place)
+
+
+def _strings(at: At, name: str) -> list[At]:
+    return [value for value in at.all(name) if is_string(value.field.raw or "")]
+
+
+def _settings(settings: At, is_window: bool) -> Iterator[Mark]:
+    """Neighbours that spell one setting of a window, as pad_h and pad_w do, share a mark."""
+
+    def key(child: At) -> str:
+        name = V0_FIELDS.get(child.field.name, child.field.name)
+        return _ROLES.get(name, name) if is_window else name
+
+    for name, group in groupby(settings.children(), key):
+        run = list(group)
+        if name not in _OWN_MARKS:
+            yield Mark("attribute", name, run[0].place._replace(end=run[-1].place.end))

@@ -1,0 +1,127 @@
+"""Layers that bring bottoms together, or take one apart."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from shapelens.dialects.caffe.layer import FLOAT, UNRANKED, Layer, invalid
+from shapelens.dialects.caffe.ops import op
+from shapelens.shapes.checks import blank, require_dim, require_rank, same_shape
+from shapelens.shapes.dims import less, show, sub
+from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.joins import concat, split_even, split_sizes
+from shapelens.shapes.layout import sized
+from shapelens.shapes.tensor import Shape, Tensor
+
+
+@op("Eltwise")
+def eltwise(layer: Layer, *bottoms: Tensor) -> Tensor:
+    factors = len(layer["coeff"])
+    if factors not in (0, len(bottoms)):
+        layer.context.report(invalid("coeff", f"a coeff for each of its {len(bottoms)} bottoms, but has {factors}"))
+    elif factors and layer["operation"] == "PROD":
+        layer.context.report(invalid("coeff", "operation: SUM to take a coeff, but has PROD"))
+    try:
+        return same_shape(bottoms)
+    except Failure as failure:
+        first, second = (bottoms[side.input].shape or () for side in failure.sides[:2])
+        failure.message += _why_unequal(first, second)
+        raise
+
+
+def _why_unequal(a: Shape, b: Shape) -> str:
+    short, long = sorted((a, b), key=len)
+    if len(short) < len(long):
+        only_ones = long == short + (1,) * (len(long) - len(short))
+        return "; the counts agree and only trailing 1s differ, which a Flatten or Reshape evens out" * only_ones
+    could_stretch = any(all(dim in (1, other) for dim, other in zip(*pair, strict=True)) for pair in ((a, b), (b, a)))
+    return "; Eltwise never broadcasts, but Scale and Bias can" * could_stretch
+
+
+@op("Axpy")
+def axpy(layer: Layer, scale: Tensor, x: Tensor, y: Tensor) -> Tensor:
+    require_rank(scale, min=2)
+    require_rank(x, min=2, input=1)
+    for axis in (0, 1):
+        require_dim(scale, axis, x.dim(axis), other=Side(1, axis), likely=[x])
+    for axis in (2, 3) if scale.rank == 4 else ():
+        require_dim(scale, axis, 1, likely=[x])
+    return same_shape([x, y], [1, 2])
+
+
+@op("Concat")
+def concatenate(layer: Layer, *bottoms: Tensor) -> Tensor:
+    field = layer.axis_field("concat_dim")
+    return concat(bottoms, layer.axis(bottoms[0], field), attribute=field)
+
+
+@op("Slice")
+def slice_layer(layer: Layer, x: Tensor) -> list[Tensor]:
+    field, points = layer.axis_field("slice_dim"), list(layer["slice_point"])
+    axis = layer.axis(x, field)
+    if not points:
+        return split_even(x, axis, layer.tops, axis_attribute=field)
+    if len(points) != layer.tops - 1:
+        raise invalid("slice_point", f"one slice_point fewer than its {layer.tops} tops, but has {len(points)}")
+    sizes = [stop - start for start, stop in pairwise([0, *points])]
+    if min(sizes) < 1:
+        raise invalid("slice_point", f"slice points that rise from above 0, but they are {points}")
+    if less(x.dim(axis), max(points[-1], layer.tops)):
+        needed = f"at least {max(points[-1], layer.tops)} for {layer.tops} tops cut at {points}"
+        message = f"{OP} needs {needed}, but {operand(0)} has {sized(x, axis, show(x.dim(axis)))}"
+        unsure = [blank(x, [axis])] * layer.tops
+        raise Failure(
+            "shape-mismatch", message, attribute="slice_point", sides=[Side(0, axis)], likely=unsure, certain=unsure
+        )
+    return split_sizes(x, axis, (*sizes, -1), infer=True, attribute="slice_point", axis_attribute=field)
+
+
+@op("Crop")
+def crop(layer: Layer, x: Tensor, reference: Tensor) -> Tensor:
+    axis = layer.axis(x)
+    if x.shape is None:
+        return UNRANKED
+    require_rank(reference, min=len(x.shape), input=1)
+    axes = range(axis, len(x.shape))
+    offsets = _offsets(layer["offset"], len(axes))
+    top = x.with_shape((*x.shape[:axis], *map(reference.dim, axes)))
+    short = [i for i in axes if less(sub(x.dim(i), offsets[i - axis]), reference.dim(i))]
+    if short:
+        i = short[0]
+        needed = f"{sized(x, i, show(reference.dim(i)))} for {operand(1)} after an offset of {offsets[i - axis]}"
+        raise Failure(
+            "shape-mismatch",
+            f"{OP} needs {needed}, but {operand(0)} has only {show(x.dim(i))} in all",
+            input=0,
+            sides=[Side(input, at) for at in short for input in (1, 0)],
+            likely=[top],
+            certain=[blank(top, short)],
+        )
+    return top
+
+
+def _offsets(given: Sequence[int], axes: int) -> list[int]:
+    if len(given) not in (0, 1, axes):
+        raise invalid("offset", f"one offset, or one for each of its {axes} cropped axes, but has {len(given)}")
+    return list(given) if len(given) == axes else list(given or [0]) * axes
+
+
+@op("Filter")
+def filter_layer(layer: Layer, *bottoms: Tensor) -> list[Tensor]:
+    *blobs, selector = bottoms
+    last = len(blobs)
+    if layer.tops != last:
+        raise Failure("wrong-arity", f"{OP} needs one top fewer than its {last + 1} bottoms, but has {layer.tops}")
+    for axis in range(1, selector.rank or 0):
+        require_dim(selector, axis, 1, input=last)
+    for index, x in enumerate(bottoms):
+        require_dim(require_rank(x, min=1, input=index), 0, selector.dim(0), input=index, other=Side(last, 0))
+    kept = layer.context.symbol(0, 0, hidden=True)
+    return [x.with_shape(x.shape and (kept, *x.shape[1:])) for x in blobs]
+
+
+@op("BatchReindex")
+def batch_reindex(layer: Layer, x: Tensor, indices: Tensor) -> Tensor:
+    require_rank(indices, 1, input=1)
+    return UNRANKED if x.shape is None else Tensor(FLOAT, (indices.dim(0), *x.shape[1:]), x.layout)

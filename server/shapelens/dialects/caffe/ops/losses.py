@@ -1,0 +1,120 @@
+"""Losses and accuracy. Caffe compares labels by their count, not their shape."""
+
+from __future__ import annotations
+
+from shapelens.dialects.caffe.layer import SCALAR, Layer, as_image, blob, count, invalid
+from shapelens.dialects.caffe.ops import op
+from shapelens.shapes.checks import require_dim, require_rank
+from shapelens.shapes.dims import Dim, differ, less, mul, show
+from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.tensor import Tensor, show_shape
+
+_LOSS = (SCALAR,)
+
+
+def require_same_batch(x: Tensor, target: Tensor) -> None:
+    require_rank(x, min=1)
+    require_dim(require_rank(target, min=1, input=1), 0, x.dim(0), input=1, other=Side(0, 0), likely=_LOSS)
+
+
+def _require_count(needed: Dim, what: str, x: Tensor, target: Tensor, *, start: int = 0, input: int = 1) -> None:
+    if differ(count(target, start), needed):
+        found = f"{operand(input)} has {show(count(target, start))}: {show_shape(target.shape)}"
+        message = f"{OP} needs {show(needed)} {what} for {operand(0)} {show_shape(x.shape)}, but {found}"
+        sides = [Side(0), Side(input)]
+        raise Failure("shape-mismatch", message, input=input, sides=sides, likely=_LOSS, certain=_LOSS)
+
+
+def _classes(layer: Layer, scores: Tensor, labels: Tensor) -> Dim:
+    """The number of classes. Every other position of the scores needs a label."""
+    axis = layer.axis(scores)
+    _require_count(mul(count(scores, 0, axis), count(scores, axis + 1)), "labels", scores, labels)
+    return scores.dim(axis)
+
+
+def _require_ones(x: Tensor, axes: range, input: int) -> None:
+    for axis in axes:
+        require_dim(as_image(x, input), axis, 1, input=input, likely=_LOSS, certain=_LOSS)
+
+
+@op("Accuracy")
+def accuracy(layer: Layer, scores: Tensor, labels: Tensor) -> list[Tensor]:
+    classes = _classes(layer, scores, labels)
+    if less(classes, layer["top_k"]):
+        message = f"{OP} needs at least {layer['top_k']} classes for top_k, but {operand(0)} has {show(classes)}"
+        raise Failure("shape-mismatch", message, attribute="top_k", sides=[Side(0, layer.axis(scores))], likely=_LOSS)
+    return [SCALAR, blob(classes)]
+
+
+@op("SoftmaxWithLoss")
+def softmax_loss(layer: Layer, scores: Tensor, labels: Tensor) -> list[Tensor]:
+    """A second top holds the probabilities."""
+    if layer.tops > 1 and not layer.node.data.get("loss_weight"):
+        layer.context.report(invalid("loss_weight", "a loss_weight for each of its 2 tops, such as 1 and 0"))
+    require_same_batch(scores, labels)
+    _classes(layer, scores, labels)
+    return [SCALAR, scores]
+
+
+@op("InfogainLoss")
+def infogain_loss(layer: Layer, scores: Tensor, labels: Tensor, matrix: Tensor | None = None) -> list[Tensor]:
+    softmax_loss(layer, scores, labels)
+    classes = scores.dim(layer.axis(scores))
+    if matrix is not None:
+        _require_count(mul(classes, classes), "elements in its matrix", scores, matrix, input=2)
+    elif "source" not in layer:
+        raise layer.missing("a third bottom, or source")
+    return [SCALAR, scores]
+
+
+@op("EuclideanLoss")
+def euclidean_loss(layer: Layer, x: Tensor, target: Tensor) -> Tensor:
+    require_same_batch(x, target)
+    _require_count(count(x, 1), "targets a sample", x, target, start=1)
+    return SCALAR
+
+
+@op("SigmoidCrossEntropyLoss")
+def sigmoid_loss(layer: Layer, x: Tensor, target: Tensor) -> Tensor:
+    require_same_batch(x, target)
+    _require_count(count(x), "targets", x, target)
+    return SCALAR
+
+
+@op("HingeLoss")
+def hinge_loss(layer: Layer, scores: Tensor, labels: Tensor) -> Tensor:
+    require_same_batch(scores, labels)
+    return SCALAR
+
+
+@op("MultinomialLogisticLoss")
+def logistic_loss(layer: Layer, probabilities: Tensor, labels: Tensor) -> Tensor:
+    require_same_batch(probabilities, labels)
+    _require_ones(labels, range(1, 4), 1)
+    return SCALAR
+
+
+@op("ContrastiveLoss")
+def contrastive_loss(layer: Layer, a: Tensor, b: Tensor, similar: Tensor) -> Tensor:
+    require_same_batch(a, b)
+    require_dim(as_image(b, 1), 1, as_image(a).dim(1), input=1, other=Side(0, 1), likely=_LOSS)
+    _require_ones(a, range(2, 4), 0)
+    _require_ones(b, range(2, 4), 1)
+    _require_ones(similar, range(1, 4), 2)
+    return SCALAR
+
+
+@op("SmoothL1Loss")
+def smooth_l1_loss(layer: Layer, x: Tensor, *others: Tensor) -> Tensor:
+    """The targets, and any weights after them, have the shape of `x`."""
+    require_same_batch(x, others[0])
+    for input, other in enumerate(others, 1):
+        for axis in (1, 2, 3):
+            needed = as_image(x).dim(axis)
+            require_dim(as_image(other, input), axis, needed, input=input, other=Side(0, axis), likely=_LOSS)
+    return SCALAR
+
+
+@op("CenterLoss", "SmoothL1LossOHEM", "SoftmaxWithLossOHEM")
+def other_loss(layer: Layer, *bottoms: Tensor) -> Tensor:
+    return SCALAR

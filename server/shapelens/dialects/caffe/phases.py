@@ -1,0 +1,38 @@
+"""Which layers run, by phase, level and stage."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from shapelens.graph.context import FileFacts
+from shapelens.graph.diagnostic import Diagnostic
+
+
+def runs(layer: Mapping[str, Any], facts: FileFacts, phase: str) -> bool:
+    include, exclude = layer.get("include"), layer.get("exclude")
+    if bool(include) == bool(exclude):  # a layer with both stays, to be refused
+        return True
+    state = facts.fact("state") or {}
+    return any(_holds(rule, state, phase) for rule in include or exclude or ()) == bool(include)
+
+
+def _holds(rule: Mapping[str, Any], state: Mapping[str, Any], phase: str) -> bool:
+    level, stages = state.get("level", 0), set(state.get("stage", ()))
+    return bool(
+        rule.get("phase", phase).lower() == phase
+        and rule.get("min_level", level) <= level <= rule.get("max_level", level)
+        and stages.issuperset(rule.get("stage", ()))
+        and stages.isdisjoint(rule.get("not_stage", ()))
+    )
+
+
+def explain_missing(diagnostic: Diagnostic, facts: FileFacts) -> Diagnostic:
+    """Says so where a missing blob is the top of a layer that does not run."""
+    complaint = diagnostic.message.partition("; ")[0]
+    for layer in facts.facts("conditional"):
+        if any(complaint.endswith(f" '{top}'") for top in layer.get("top", ())):
+            phase = next((phase for phase in ("train", "test") if runs(layer, facts, phase)), None)
+            when = f"only with --phase {phase}" if phase else "only at another stage or level of the net's 'state'"
+            return diagnostic._replace(message=f"{complaint}; the layer that writes it runs {when}", replacement=None)
+    return diagnostic

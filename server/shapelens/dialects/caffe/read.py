@@ -1,0 +1,103 @@
+"""From the fields of a net to nodes and facts."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
+
+from shapelens.dialects.caffe.catalog import TYPES, WINDOWS
+from shapelens.dialects.caffe.legacy import upgrade
+from shapelens.dialects.caffe.schema import NET
+from shapelens.graph.diagnostic import Diagnostic, from_flaw
+from shapelens.graph.model import Fact, Item, Node, Role
+from shapelens.shapes.failure import Severity
+from shapelens.syntax.proto.decode import decode
+from shapelens.syntax.tree import At, Block, Flaw
+
+FOREIGN = "!foreign"  # among a layer's settings: it also has one that only some fork knows
+
+_NOTHING: Mapping[str, Any] = {}
+_WIRING = frozenset({"name", "top", "bottom"})
+_FACTS = frozenset({"input", "input_dim", "input_shape", "state"})
+_OPEN_ENUMS = ("'type'", "'engine'")  # forks add to these
+
+
+def read(block: Block) -> Sequence[Item]:
+    field = block.field
+    if field is None:
+        return ()
+    at = At(block, field, block.field_start)
+    value, flaws = decode(block, NET)
+    items: list[Item] = []
+    if field.name in ("layer", "layers"):
+        for place, layer in _each(at, value):
+            if layer is not None:
+                _add_layer(items, place, layer, flaws)
+    elif field.name in _FACTS:
+        for place, one in _each(at, value):
+            items.append(Fact(place, field.name, one))
+            if field.name == "input" and one:
+                items.append(_legacy_input(place, one))
+    return [*items, *_diagnostics(block, flaws, items)] if flaws else items
+
+
+def _each(at: At, value: Any) -> list[tuple[At, Any]]:
+    if not at.field.is_list:
+        return [(at, value)]
+    places = at.values()
+    return list(zip(places, value or [None] * len(places), strict=True))
+
+
+def _legacy_input(at: At, name: str) -> Node:
+    return Node(at, "Input", name, (), (name,), _NOTHING, role=Role.INPUT, groups=(name,), hoisted=True, data=_NOTHING)
+
+
+def _add_layer(items: list[Item], at: At, layer: Mapping[str, Any], flaws: Sequence[Flaw]) -> None:
+    """`attrs` is the block of the layer's own settings, and `data` the whole layer."""
+    if at.field.name == "layers":
+        written = at.get("type")
+        layer = upgrade(layer, (written and written.field.raw) or "")
+    op, bottoms, tops = layer.get("type", ""), layer.get("bottom", ()), layer.get("top", ())
+    kind = TYPES.get(op)
+    attrs = layer.get(kind.block, _NOTHING) if kind else _NOTHING
+    if flaws and kind and (op in WINDOWS or not kind.stock) and _has_foreign_field(at.get(kind.block), flaws):
+        attrs = {**attrs, FOREIGN: True}
+    groups: tuple[Hashable, ...] = tuple(dict.fromkeys([*bottoms, *tops]))
+    if "param" in layer:
+        groups += tuple(dict.fromkeys([("weight", spec["name"]) for spec in layer["param"] if spec.get("name")]))
+    in_place = bool(bottoms) and bottoms[0] in tops
+    signature = (len(tops), in_place, bool(flaws), *[child for child in at.field.children if child.name not in _WIRING])
+    is_source = not bottoms and (op in ("Input", "Python") or op.endswith("Data"))
+    role = Role.INPUT if is_source else Role.OPERATOR
+    items.append(Node(at, op, layer.get("name", ""), bottoms, tops, attrs, signature, role, groups=groups, data=layer))
+    if op == "Pooling":
+        items.append(Fact(at, "ceil_mode", "ceil_mode" in attrs))
+    if "include" in layer or "exclude" in layer:
+        items.append(Fact(at, "conditional", layer))
+
+
+def _has_foreign_field(settings: At | None, flaws: Sequence[Flaw]) -> bool:
+    starts = {child.start for child in settings.children()} if settings else set()
+    return any(flaw.code == "unknown-field" and not flaw.replacement and flaw.start in starts for flaw in flaws)
+
+
+def _diagnostics(block: Block, flaws: Sequence[Flaw], items: Sequence[Item]) -> list[Diagnostic]:
+    """A layer of a fork brings its own block of settings, which is no more news than the layer."""
+    own_blocks = {
+        child.start
+        for node in items
+        if isinstance(node, Node) and node.op and node.op not in TYPES
+        for child in node.at.children()
+        if child.field.name.endswith("_param")
+    }
+    label = next((item.label for item in items if isinstance(item, Node)), None)
+    return [
+        from_flaw(block, flaw, _severity(flaw))._replace(node=label)
+        for flaw in flaws
+        if not (flaw.code == "unknown-field" and flaw.start in own_blocks)
+    ]
+
+
+def _severity(flaw: Flaw) -> Severity:
+    from_fork = flaw.code == "unknown-enum-value" and flaw.message.startswith(_OPEN_ENUMS)
+    return "warning" if from_fork or flaw.code == "unknown-field" else "error"
