@@ -1,0 +1,1 @@
+"""Samsung ONE recipes: the text from which tflchef and circlechef cook models."""

@@ -1,0 +1,88 @@
+"""The recipe dialect."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from shapelens.dialects.recipe.catalog import OPERATORS
+from shapelens.dialects.recipe.infer import infer
+from shapelens.dialects.recipe.marks import marks
+from shapelens.dialects.recipe.operands import Stated
+from shapelens.dialects.recipe.read import read_field
+from shapelens.dialects.recipe.schema import SCHEMA
+from shapelens.graph.context import Context, FileFacts
+from shapelens.graph.dialect import Dialect
+from shapelens.graph.model import Fact, Item, Mark, Node, Record
+from shapelens.graph.proto_dialect import ProtoDialect
+from shapelens.graph.settings import Setting, Site
+from shapelens.graph.spot import Word
+from shapelens.shapes.dims import is_known
+from shapelens.shapes.tensor import Shape, Tensor
+from shapelens.syntax.proto.parser import ProtoSyntax
+from shapelens.syntax.tree import At, Block, Edit
+
+
+class Recipe(ProtoDialect):
+    name = "recipe"
+    syntax = ProtoSyntax(SCHEMA.message("Recipe"), starts=("operand", "operation", "graph", "signature_def"))
+    records_define = True
+    tensor_word = "operand"
+    node_word = "operation"
+    tensor_fields = frozenset({("input",), ("output",), ("inputs", "tensor"), ("outputs", "tensor")})
+    operator_fields = frozenset({("operation", "type"), ("operation", "custom_code")})
+
+    def read(self, block: Block) -> Sequence[Item]:
+        assert block.field is not None
+        value, diagnostics = self.decode(block)
+        return [*diagnostics, *read_field(At(block, block.field, block.field_start), value)]
+
+    def marks(self, item: Node | Record | Fact) -> Iterable[Mark]:
+        return marks(item)
+
+    def infer(self, node: Node, inputs: tuple[Tensor | None, ...], context: Context) -> Sequence[Tensor]:
+        return infer(node, inputs, context)
+
+    def reconcile(self, inferred: Tensor, recorded: Tensor) -> Tensor | None:
+        if recorded.extra is Stated.SCALAR and inferred.shape is None:
+            return inferred  # it may stand for "not stated"
+        return super().reconcile(inferred, recorded)
+
+    def override(self, declared: Tensor, shape: Shape, dtype: str | None) -> Tensor:
+        return super().override(declared, shape, dtype)._replace(extra=declared.extra)
+
+    def describe(self, tensor: Tensor) -> Sequence[str]:
+        if tensor.extra is Stated.NOTHING:
+            return ("Its operand states no shape",)
+        if tensor.extra is Stated.SCALAR:
+            return ("Its operand states a scalar",)
+        if tensor.shape is None:
+            return ()
+        return ("Its operand states a known shape" if all(map(is_known, tensor.shape)) else "Some dims are open",)
+
+    def multiply_adds(self, site: Site) -> Shape | None:
+        from shapelens.dialects.recipe.costs import multiply_adds
+
+        return multiply_adds(site)
+
+    def settings(self, site: Site) -> Iterable[Setting]:
+        from shapelens.dialects.recipe.settings import settings
+
+        return settings(site)
+
+    def refresh(self, record: Record, tensor: Tensor, text: str) -> Sequence[Edit] | None:
+        from shapelens.dialects.recipe.write import restate
+
+        return None if tensor.shape is None else restate(record.at, tensor.shape, text)
+
+    def operators(self) -> Iterable[str]:
+        return OPERATORS.keys()
+
+    def has_rule(self, op: str) -> bool:
+        return op in OPERATORS
+
+    def document(self, op: str, facts: FileFacts) -> Word | None:
+        return Word(op, OPERATORS[op].options or "", OPERATORS[op].doc) if op in OPERATORS else None
+
+
+def load(form: str) -> Dialect:
+    return Recipe()

@@ -1,0 +1,169 @@
+"""Operators that move elements: reshapes, joins, pads and resizes."""
+
+from __future__ import annotations
+
+from shapelens.dialects.recipe.operation import Operation, rank_only
+from shapelens.dialects.recipe.ops import rule
+from shapelens.shapes import blocks, joins, reshape
+from shapelens.shapes.checks import bad_setting, require_dim
+from shapelens.shapes.dims import Dim, less, show, sub
+from shapelens.shapes.failure import OP, Failure
+from shapelens.shapes.tensor import Shape, Tensor, show_shape
+from shapelens.shapes.values import dims_of, expand, ints
+
+
+@rule("Reshape")
+def reshape_(op: Operation) -> Tensor:
+    """A second input of rank 1 wins over `new_shape`."""
+    x, source = op[0], op.optional(1)
+    if source is not None and source.rank in (1, None):
+        return _reshaped(x, op.vector(1), source=1)
+    target = tuple(op.option("new_shape") or ())
+    if target in ((), (0,)) and x.size == 1:
+        return reshape.reshape(x, ())
+    # With no target at all, luci goes by the output's operand.
+    return _reshaped(x, target or None, attribute="new_shape")
+
+
+def _reshaped(x: Tensor, target: Shape | None, *, attribute: str | None = None, source: int | None = None) -> Tensor:
+    try:
+        return reshape.reshape(x, target, attribute=attribute, source=source)
+    except Failure as failure:
+        if target and 0 in target:
+            failure.message += "; a 0 is a real 0 in LiteRT, and copies the input's dim only in ONE's compiler"
+        raise
+
+
+@rule("Squeeze")
+def squeeze(op: Operation) -> Tensor:
+    return reshape.squeeze(op[0], op.option("squeeze_dim") or None, attribute="squeeze_dim")
+
+
+@rule("ExpandDims")
+def expand_dims(op: Operation) -> Tensor:
+    x, axis = op[0], op.number(1)
+    if isinstance(axis, int):
+        return reshape.unsqueeze(x, [axis], source=1)
+    return rank_only(x, 1)
+
+
+@rule("Transpose")
+def transpose(op: Operation) -> Tensor:
+    order = ints(op.ranked(1, 1))
+    if order is not None:
+        return reshape.transpose(op[0], order, source=1)
+    op.require_size(1, op[0].rank)
+    return rank_only(op[0])
+
+
+@rule("Tile")
+def tile(op: Operation) -> Tensor:
+    return reshape.tile(op[0], dims_of(op[1]), source=1)
+
+
+@rule("BroadcastTo")
+def broadcast_to(op: Operation) -> Tensor:
+    return expand(op[0], op.vector(1), one_way=True)
+
+
+@rule("Concatenation")
+def concatenation(op: Operation) -> Tensor:
+    parts = op.every()
+    op.expect_one_type(*range(len(parts)))
+    join = joins.stack if any(part.rank == 0 for part in parts) else joins.concat  # LiteRT makes a vector of scalars
+    result = join(parts, op.option("axis"))
+    return result if op.option("activation") == "NONE" else result.plain()
+
+
+@rule("Pack")
+def pack(op: Operation) -> Tensor:
+    op.expect_one_type(*range(op.count("values_count", len(op.inputs), "inputs")))
+    return joins.stack(op.every(), op.option("axis"))
+
+
+@rule("Unpack")
+def unpack(op: Operation) -> list[Tensor]:
+    return joins.unstack(op[0], op.option("axis"), op.count("num", len(op.node.outputs), "outputs"))
+
+
+@rule("Split")
+def split(op: Operation) -> list[Tensor]:
+    """The axis comes first, and the data second."""
+    axis, x, count = op.number(0), op[1], op.count("num_splits", len(op.node.outputs), "outputs")
+    if not isinstance(axis, int):
+        return [rank_only(x)] * count
+    return joins.split_even(x, axis, count, input=1, attribute="num_splits", axis_input=0)
+
+
+@rule("SplitV")
+def split_v(op: Operation) -> list[Tensor]:
+    x, axis, count = op[0], op.number(2), op.count("num_splits", len(op.node.outputs), "outputs")
+    op.require_size(1, count)
+    if not isinstance(axis, int):
+        return [rank_only(x)] * count
+    sizes = dims_of(op.ranked(1, 1)) or (None,) * count
+    return joins.split_sizes(x, axis, sizes, infer=True, sizes_input=1, axis_input=2)
+
+
+def _pairs(op: Operation, index: int) -> list[tuple[Dim, Dim]] | None:
+    """The rows [before, after] of an input."""
+    rows = op.ranked(index, 2)
+    require_dim(rows, 1, 2, input=index)
+    amounts = dims_of(rows)
+    return None if amounts is None else list(zip(amounts[::2], amounts[1::2], strict=True))
+
+
+@rule("Pad", "PadV2", "MirrorPad")
+def pad(op: Operation) -> Tensor:
+    op.require_size(2, 1)
+    return reshape.pad(op[0], _pairs(op, 1), negative=False, source=1)
+
+
+@rule("ResizeBilinear", "ResizeNearestNeighbor")
+def resize(op: Operation) -> Tensor:
+    x = op.image()
+    op.require_size(1, 2)
+    size = op.vector(1) or (None, None)
+    if any(less(dim, 1) for dim in size):
+        raise bad_setting(f"{OP} needs a height and a width of at least 1, but has {show_shape(size)}", None, 1)
+    if op.option("align_corners") and op.option("half_pixel_centers"):
+        raise bad_setting(f"{OP} takes align_corners or half_pixel_centers, but not both", "half_pixel_centers", None)
+    return x.with_shape((x.dim(0), *size, x.dim(3)))
+
+
+@rule("DepthToSpace")
+def depth_to_space(op: Operation) -> Tensor:
+    return blocks.depth_to_space(op.image(), op.option("block_size"), 3, (1, 2), attribute="block_size")
+
+
+@rule("SpaceToDepth")
+def space_to_depth(op: Operation) -> Tensor:
+    return blocks.space_to_depth(op.image(), op.option("block_size"), 3, (1, 2), attribute="block_size")
+
+
+def _batch_blocks(op: Operation) -> tuple[range, tuple[Dim, ...], list[tuple[Dim, Dim]]]:
+    """The spatial axes, with a block size and a pair of pads or crops for each."""
+    count = (op.ranked(0, min=3, max=4).rank or 4) - 2
+    op.require_size(1, count)
+    op.require_size(2, 2 * count)
+    return range(1, count + 1), op.vector(1) or (None,) * count, _pairs(op, 2) or [(None, None)] * count
+
+
+@rule("SpaceToBatchND")
+def space_to_batch(op: Operation) -> Tensor:
+    if op[0].shape is None:
+        return op[0]
+    axes, block, pads = _batch_blocks(op)
+    padded = reshape.pad(op[0], [(0, 0), *pads, (0, 0)], source=2)
+    return blocks.space_to_depth(padded, block, 0, axes, source=1)
+
+
+@rule("BatchToSpaceND")
+def batch_to_space(op: Operation) -> Tensor:
+    if op[0].shape is None:
+        return op[0]
+    axes, block, crops = _batch_blocks(op)
+    for amount in (amount for pair in crops for amount in pair if less(amount, 0)):
+        raise bad_setting(f"{OP} needs crops of at least 0, but one is {show(amount)}", None, 2)
+    spread = blocks.depth_to_space(op[0], block, 0, axes, source=1)
+    return reshape.pad(spread, [(0, 0), *((sub(0, a), sub(0, b)) for a, b in crops), (0, 0)], source=2)
