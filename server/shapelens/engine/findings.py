@@ -43,6 +43,7 @@ def scope_findings(
         faults += wiring_faults(scope, names_may_be_lost=bool(unreadable), limit=MAX_FAULTS)
         faults = [(cell, fault) for cell, fault in faults if cell.node.at.block not in unreadable]
         faults = [(cell, fault) for cell, fault in faults if not muted(_code(fault), cell.node.at.place)]
+        faults = _without_repeats(faults)
         left_out += max(len(faults) - MAX_FAULTS, 0)
         for cell, fault in nsmallest(MAX_FAULTS, faults, key=lambda pair: (not is_error(pair[1]), pair[0].order)):
             diagnostic = describe(scope, cell, fault)
@@ -53,6 +54,11 @@ def scope_findings(
                 seen.add(body)
                 scopes.append(body)
     return list(findings.values()), left_out
+
+
+def _without_repeats(faults: list[tuple[Cell, Failure | Conflict]]) -> list[tuple[Cell, Failure | Conflict]]:
+    first = {fault.message: cell for cell, fault in reversed(faults) if isinstance(fault, Failure) and fault.once}
+    return [(c, f) for c, f in faults if not (isinstance(f, Failure) and f.once) or first[f.message] is c]
 
 
 def _code(fault: Failure | Conflict) -> str:

@@ -44,6 +44,7 @@ class Failure(Exception):
     `sides` are the dims at fault, from which blame walks upstream.
     `likely` are the outputs to go on with, and `certain` is the part of them that holds however the mistake is mended.
     `suggestion` is a name to write in place of the marked one.
+    `once` is for a fault of the whole file that many nodes meet: only the first of a graph is shown.
     """
 
     def __init__(
@@ -59,6 +60,7 @@ class Failure(Exception):
         certain: Sequence[Tensor] = (),
         severity: Severity = "error",
         suggestion: str | None = None,
+        once: bool = False,
     ) -> None:
         super().__init__(message)
         self.code = code
@@ -71,3 +73,4 @@ class Failure(Exception):
         self.certain = tuple(certain)
         self.severity = severity
         self.suggestion = suggestion
+        self.once = once
