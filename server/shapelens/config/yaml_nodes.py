@@ -78,9 +78,15 @@ def is_null(node: yaml.Node) -> bool:
     return isinstance(node, yaml.ScalarNode) and node.tag.endswith(":null")
 
 
+def _unexpected(node: yaml.Node, what: str) -> Mistake:
+    # `repr` shows a no-break space, which makes `key: value` one word.
+    found = f", but found {node.value[:80]!r}" if isinstance(node, yaml.ScalarNode) and node.value else ""
+    return mistake(node, f"expected {what}{found}")
+
+
 def scalar(node: yaml.Node, what: str) -> str:
     if not isinstance(node, yaml.ScalarNode) or is_null(node):
-        raise mistake(node, f"expected {what}")
+        raise _unexpected(node, what)
     return str(node.value)
 
 
@@ -91,14 +97,14 @@ def choice(node: yaml.Node, choices: Collection[str], what: str) -> str:
 
 def items(node: yaml.Node, what: str) -> list[yaml.Node]:
     if not (isinstance(node, yaml.SequenceNode) or is_null(node)):
-        raise mistake(node, f"expected {what}")
+        raise _unexpected(node, what)
     return [] if is_null(node) else list(node.value)
 
 
 def entries(node: yaml.Node, what: str, keys: Collection[str] | None = None, word: str = "key") -> dict[str, yaml.Node]:
     """A mapping's values by key. With `keys`, no others are allowed."""
     if not (isinstance(node, yaml.MappingNode) or is_null(node)):
-        raise mistake(node, f"expected {what}")
+        raise _unexpected(node, what)
     found: dict[str, yaml.Node] = {}
     for key, value in () if is_null(node) else node.value:
         name = scalar(key, "a name") if keys is None else choice(key, keys, word)

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from shapelens.engine.analysis import Analysis
 from shapelens.engine.cell import Cell
 from shapelens.engine.listing import outputs_of
 from shapelens.engine.site import Site
+from shapelens.graph.context import Weight
 from shapelens.graph.model import Role
 from shapelens.shapes.dims import Dim, ceildiv, is_known, mul, product, show, total
 from shapelens.shapes.dtypes import is_float, item_bits
 from shapelens.shapes.tensor import Tensor
 
+SHARED_WEIGHT = "weight"  # with a name, the key of the group of nodes that share that weight
 MAX_READ_CHAIN = 4  # nodes between a constant and its use, such as a read, a cast and a transpose
 
 
@@ -36,10 +38,15 @@ def node_costs(analysis: Analysis) -> Iterator[tuple[Site, Cost]]:
     Weights that nodes share count once. Of a graph other than the main one only the parameters count, since how often
     it runs is not known.
     """
+    counted: set[Hashable] = set()
     for scope in analysis.scopes():
         for cell in sorted(scope.cells.values()):
             site = analysis.site(cell, scope)
             cost = node_cost(site)
+            keys = [key for key in cell.node.groups if isinstance(key, tuple) and key[0] == SHARED_WEIGHT]
+            if not counted.isdisjoint(keys):
+                cost = cost._replace(parameters=_own_parameters(site, keys, counted))
+            counted.update(keys)
             yield site, cost if scope is analysis.scope else Cost(cost.parameters)
 
 
@@ -81,8 +88,20 @@ def _parameters(site: Site) -> Dim:
         return total(None if t.dtype is None else t.size if is_float(t.dtype) else 0 for t in tensors)
     if _was_refused(site):
         return None
+    return _elements(site.scope.certain(site.cell).outcome.weights)
+
+
+def _own_parameters(site: Site, keys: Sequence[Hashable], counted: Collection[Hashable]) -> Dim:
+    """Without the weights that earlier nodes have; unknown unless each weight has its key."""
     weights = site.scope.certain(site.cell).outcome.weights
-    return total(None if weight.shape is None else product(weight.shape) for weight in weights)
+    if _was_refused(site) or len(keys) != len(weights):
+        return None
+    return _elements(weight for key, weight in zip(keys, weights, strict=True) if key not in counted)
+
+
+def _elements(weights: Iterable[Weight]) -> Dim:
+    count = total(None if weight.shape is None else product(weight.shape) for weight in weights)
+    return count if is_known(count) else None
 
 
 def _multiply_adds(site: Site) -> Dim:
