@@ -1,0 +1,1 @@
+"""ONNX, as protobuf text and in its own syntax. Only the readers and writers know which."""

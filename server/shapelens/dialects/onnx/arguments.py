@@ -1,0 +1,137 @@
+"""A node as a rule sees it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from shapelens.dialects.onnx.signatures import Signature
+from shapelens.dialects.onnx.types import DTYPE_BY_NUMBER
+from shapelens.graph.context import Context
+from shapelens.shapes.dims import Dim, show
+from shapelens.shapes.elements import as_dim
+from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.tensor import UNKNOWN, Shape, Tensor, show_shape
+from shapelens.shapes.values import dims_of, scalar
+
+
+class Listed(NamedTuple):
+    """A list that older opsets write as an attribute and newer ones as an input, and which of them holds it here."""
+
+    dims: Shape | None  # None if not even its length is known
+    attribute: str | None
+    source: int | None
+
+    @property
+    def ints(self) -> tuple[int, ...] | None:
+        whole = tuple([dim for dim in self.dims or () if isinstance(dim, int)])
+        return whole if whole == self.dims else None
+
+
+class Arguments:
+    """Attributes, with the signature's defaults, and inputs. `version` is the opset that last changed the operator."""
+
+    def __init__(
+        self, name: str, signature: Signature | None, written: Mapping[str, Any], inputs: Sequence[Tensor | None]
+    ) -> None:
+        self.name = name
+        self.version = signature.version if signature else 1
+        self.written = written
+        self.inputs = inputs
+        self._signature = signature
+
+    def __getitem__(self, index: int) -> Tensor:
+        """An input; unknown if it is absent."""
+        return self.given(index) or UNKNOWN
+
+    def given(self, index: int) -> Tensor | None:
+        return self.inputs[index] if index < len(self.inputs) else None
+
+    @property
+    def tensors(self) -> list[Tensor]:
+        return [x or UNKNOWN for x in self.inputs]
+
+    def value(self, name: str) -> Any:
+        if name in self.written:
+            return self.written[name]
+        return self._signature.defaults.get(name) if self._signature else None
+
+    def accepts(self, attribute: str) -> bool:
+        return self._signature is None or attribute in self._signature.attributes
+
+    def integer(self, name: str, default: int = 0) -> int:
+        value = self.value(name)
+        return value if isinstance(value, int) else default
+
+    def integers(self, name: str) -> tuple[int, ...]:
+        value = self.value(name)
+        return value if type(value) is tuple and all(isinstance(each, int) for each in value) else ()
+
+    def length(self, name: str) -> int:
+        value = self.value(name)
+        return len(value) if type(value) is tuple else 0
+
+    def text(self, name: str, default: str = "") -> str:
+        value = self.value(name)
+        return value if isinstance(value, str) else default
+
+    def positive(self, name: str, default: int = 0) -> int:
+        value = self.integer(name, default)
+        if value < 1:
+            raise invalid(name, f"{name} of at least 1, but it is {value if name in self.written else 'not given'}")
+        return value
+
+    def choice(self, name: str, *options: str) -> str:
+        """The first option is the default."""
+        value = self.text(name, options[0])
+        if value not in options:
+            raise invalid(name, f"{name} to be {', '.join(options[:-1])} or {options[-1]}, but it is '{value}'")
+        return value
+
+    def dtype(self, name: str, default: str | None = None) -> str | None:
+        """An element type, by its number. 0 leaves it open."""
+        number = self.integer(name)
+        if number and number not in DTYPE_BY_NUMBER:
+            raise invalid(name, f"the number of an element type as {name}, but it is {number}")
+        return DTYPE_BY_NUMBER.get(number, default)
+
+    def listed(self, name: str, index: int) -> Listed | None:
+        """The attribute `name`, or else input `index`."""
+        if name in self.written:
+            return Listed(self.integers(name), name, None)
+        x = self.given(index)
+        return None if x is None else Listed(dims_of(x), None, index)
+
+    def size(self, index: int) -> Dim:
+        """The whole number that an input of one element holds."""
+        return as_dim(scalar(self.given(index)))
+
+
+class Op(Arguments):
+    """Arguments during inference."""
+
+    context: Context
+    outputs: int
+
+    def open_size(self, axis: int = 0) -> Dim:
+        """A size that depends on data. It shows as unknown, but equals itself downstream."""
+        return self.context.symbol(0, axis, hidden=True)
+
+    def disputed(self, what: str, inferred: Dim, run: Dim) -> Dim:
+        """A size that onnx's inference and onnxruntime work out differently, so that neither may cause an error."""
+        if inferred == run or not (isinstance(inferred, int) and isinstance(run, int)):
+            return run
+        self.context.remark(f"onnx infers {what} as {show(inferred)}, but onnxruntime gives {show(run)}.")
+        return None
+
+
+def invalid(attribute: str, requirement: str) -> Failure:
+    return Failure("invalid-attribute", f"{OP} needs {requirement}", attribute=attribute)
+
+
+def misshapen(op: Arguments, index: int, needed: str, likely: Sequence[Tensor] = (), *others: Side) -> Failure:
+    """Refuses the whole shape of an input."""
+    x = op[index]
+    message = f"{OP} needs {needed}, but {operand(index)} is {show_shape(x.shape)}"
+    sides = [*others, Side(index, 0 if x.rank == 1 else None)]
+    return Failure("shape-mismatch", message, input=index, sides=sides, likely=likely, certain=likely)

@@ -1,0 +1,90 @@
+"""What both forms of ONNX share: everything but reading, marking and writing text."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Iterable, Sequence
+
+from shapelens.dialects.onnx import signatures
+from shapelens.dialects.onnx.functions import ABSENT
+from shapelens.dialects.onnx.infer import infer_operator
+from shapelens.dialects.onnx.model import Operation
+from shapelens.dialects.onnx.ops import rule
+from shapelens.dialects.onnx.sources import graph_input, initializer
+from shapelens.dialects.onnx.types import members_of, show_type
+from shapelens.dialects.onnx.writer import FormWriter
+from shapelens.graph.context import Context, FileFacts
+from shapelens.graph.dialect import Binding, Dialect
+from shapelens.graph.model import Node, Record, Role
+from shapelens.graph.settings import Setting, Site
+from shapelens.graph.spot import Word
+from shapelens.shapes.checks import contradicts, merge_tensors
+from shapelens.shapes.tensor import Shape, Tensor
+from shapelens.syntax.tree import Edit
+
+
+class OnnxDialect(Dialect):
+    name: str | None = "onnx"
+    binding = Binding.ORDERED
+    bare = False  # a graph without a model around it
+
+    @abstractmethod
+    def writer(self, text: str) -> FormWriter:
+        """For the items of the block with this text."""
+
+    def infer(self, node: Node, inputs: tuple[Tensor | None, ...], context: Context) -> Sequence[Tensor]:
+        if node.role is Role.OPERATOR:
+            given = [None if x == ABSENT else x for x in inputs] if ABSENT in inputs else inputs
+            return infer_operator(node.data, given, context, bare=self.bare)
+        if node.role is Role.CONSTANT:
+            return (initializer(node, context),)
+        return (graph_input(node.data, context),) if node.role is Role.INPUT else ()
+
+    def reconcile(self, inferred: Tensor, recorded: Tensor) -> Tensor | None:
+        return None if _contradicts(inferred, recorded) else merge_tensors(inferred, recorded)
+
+    def show(self, tensor: Tensor) -> str:
+        return show_type(tensor)
+
+    def describe(self, tensor: Tensor) -> Sequence[str]:
+        members = members_of(tensor)
+        length = "" if members is None else f", of length {len(members)}"
+        return [show_type(tensor) + length] if tensor.inner else []
+
+    def multiply_adds(self, site: Site) -> Shape | None:
+        from shapelens.dialects.onnx.cost import multiply_adds
+
+        return multiply_adds(site)
+
+    def settings(self, site: Site) -> Iterable[Setting]:
+        from shapelens.dialects.onnx.settings import settings
+
+        return settings(site, self.writer)
+
+    def refresh(self, record: Record, tensor: Tensor, text: str) -> Sequence[Edit] | None:
+        return self.writer(text).set_type(record, tensor)
+
+    def operators(self) -> Iterable[str]:
+        return sorted({name.rpartition(".")[2] for name in (*signatures.names(), *rule.names())})
+
+    def has_rule(self, op: str) -> bool:
+        return any(rule.get(prefix + op) for prefix in ("", "ai.onnx.ml.", "com.microsoft."))
+
+    def document(self, op: str, facts: FileFacts) -> Word | None:
+        from shapelens.dialects.onnx.manual import operator_word
+
+        return operator_word(op, facts)
+
+    def attributes(self, node: Node, facts: FileFacts) -> Sequence[Word]:
+        """The attributes that a node's operator takes. Each word's detail starts with its kind."""
+        from shapelens.dialects.onnx.manual import attribute_words
+
+        return attribute_words(node.data, facts) if isinstance(node.data, Operation) else ()
+
+
+def _contradicts(inferred: Tensor, recorded: Tensor) -> bool:
+    """A name in a record proves nothing: exporters call an output's dim "sequence" when it is `sequence + 1`."""
+    sizes = recorded.shape and tuple([dim if isinstance(dim, int) else None for dim in recorded.shape])
+    if contradicts(inferred, Tensor(recorded.dtype, sizes)):
+        return True
+    return any(map(_contradicts, inferred.inner or (), recorded.inner or ()))

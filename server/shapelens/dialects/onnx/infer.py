@@ -1,0 +1,143 @@
+"""From a node to its rule: opsets, local functions, and the checks that every operator shares."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from shapelens.dialects.onnx import signatures
+from shapelens.dialects.onnx.arguments import Op
+from shapelens.dialects.onnx.conformance import bind_types, check_form, check_results, typed
+from shapelens.dialects.onnx.functions import bound_attributes, call_function
+from shapelens.dialects.onnx.model import IR_VERSION, Attribute, Operation, function_key
+from shapelens.dialects.onnx.ops import rule
+from shapelens.dialects.onnx.resolve import opset_of, signature_of
+from shapelens.dialects.onnx.signatures import Signature
+from shapelens.graph.context import Context
+from shapelens.shapes.failure import OP, Failure
+from shapelens.shapes.tensor import Tensor
+from shapelens.syntax.spelling import closest
+
+# Outside the standard, yet in its domain: onnx's checker skips the old experimental ones, and onnxruntime has the rest.
+_TOLERATED = (
+    *("ATen", "Affine", "ConstantFill", "Crop", "DynamicSlice", "GRUUnit", "GivenTensorFill", "ImageScaler"),
+    *("ParametricSoftplus", "Scale", "ScaledTanh"),
+    *("LayerNormalization", "SimplifiedLayerNormalization", "MemcpyFromHost", "MemcpyToHost"),
+)
+
+
+def infer_operator(
+    operation: Operation, inputs: Sequence[Tensor | None], context: Context, *, bare: bool
+) -> Sequence[Tensor]:
+    """A `bare` graph has no header, so no opset."""
+    if not operation.name:
+        raise Failure("invalid-graph", "A node needs an op_type")
+    opset = opset_of(operation, context)
+    if not bare:
+        _check_header(operation, opset, context)
+    for name, attribute in operation.attributes.items():
+        if attribute.fault:
+            raise Failure("invalid-attribute", f"The attribute '{name}' {attribute.fault}", attribute=name)
+    attributes = bound_attributes(operation, context)
+    if attributes is None:
+        return ()
+    signature = signature_of(operation, opset, inputs)
+    if signature and not signature.deprecated:
+        try:
+            return _standard(operation, attributes, inputs, context, signature)
+        except Failure as failure:
+            if failure.code not in ("shape-mismatch", "window-too-large") and _is_future(operation.domain, opset):
+                failure.severity = "warning"
+            raise
+    function = context.fact(function_key(operation.domain, operation.name, operation.overload))
+    if function:
+        return call_function(function, operation, attributes, inputs, context)
+    standard = operation.domain in signatures.newest_opsets() and operation.name not in _TOLERATED
+    if not standard and rule.get(operation.full_name):
+        return _run(_op(operation, attributes, inputs, context, None))
+    raise _unknown(operation, opset, signature, proven=standard and not _is_future(operation.domain, opset))
+
+
+def _check_header(operation: Operation, opset: int | None, context: Context) -> None:
+    if context.fact(IR_VERSION) is None:
+        context.report(Failure("invalid-graph", "The model needs an ir_version", once=True))
+    elif opset is None:
+        domain = f"the domain '{operation.domain}'" if operation.domain else "the default domain"
+        context.report(Failure("invalid-graph", f"The model needs an opset_import for {domain}", once=True))
+
+
+def _is_future(domain: str, opset: int | None) -> bool:
+    """Whether the opset is newer than any that is known here, so that its rules may be others."""
+    if opset is None or opset <= signatures.newest_opsets().get(domain, opset):
+        return False
+    from shapelens.dialects.onnx import installed
+
+    return opset > installed.newest_opsets()[domain]
+
+
+def _op(
+    operation: Operation,
+    attributes: Mapping[str, Attribute],
+    inputs: Sequence[Tensor | None],
+    context: Context,
+    signature: Signature | None,
+) -> Op:
+    own = attributes is operation.attributes
+    values = operation.values if own else {name: attribute.value for name, attribute in attributes.items()}
+    op = Op(operation.full_name, signature, values, inputs)
+    op.context, op.outputs = context, len(operation.wanted)
+    return op
+
+
+def _run(op: Op) -> Sequence[Tensor]:
+    found = rule.get(op.name)
+    result = found(op) if found else ()
+    return (result,) if isinstance(result, Tensor) else result
+
+
+def _standard(
+    operation: Operation,
+    attributes: Mapping[str, Attribute],
+    inputs: Sequence[Tensor | None],
+    context: Context,
+    signature: Signature,
+) -> Sequence[Tensor]:
+    check_form(operation, attributes, inputs, signature)
+    op = _op(operation, attributes, inputs, context, signature)
+    try:
+        bound = bind_types(inputs, signature)
+    except Failure as failure:
+        with suppress(Failure):
+            failure.likely = tuple(typed(_run(op), op.outputs, signature, {}))
+            failure.certain = tuple(y.with_dtype(None) for y in failure.likely)
+        raise
+    try:
+        if rule.get(op.name):
+            outputs = _run(op)
+        else:
+            from shapelens.dialects.onnx.fallback import ask_onnx
+
+            outputs = ask_onnx(operation, op)
+    except Failure as failure:
+        failure.likely = tuple(typed(failure.likely, op.outputs, signature, bound))
+        failure.certain = tuple(typed(failure.certain, op.outputs, signature, bound))
+        raise
+    outputs = typed(outputs, op.outputs, signature, bound)
+    check_results(outputs, operation.wanted, signature)
+    return outputs
+
+
+def _unknown(operation: Operation, opset: int | None, signature: Signature | None, *, proven: bool) -> Failure:
+    if not proven:
+        message = f"There is no rule for {operation.full_name}, so its outputs are unknown"
+        return Failure("unknown-operator", message, severity="information")
+    if signature:
+        return Failure("unknown-operator", f"{OP} was withdrawn in opset {signature.version}, and this is {opset}")
+    if versions := signatures.history(operation.full_name):
+        return Failure("unknown-operator", f"{OP} needs opset {versions[0].version} or later, but this is {opset}")
+    homes = {name.rpartition(".")[2]: name.rpartition(".")[0] for name in (*rule.names(), *signatures.names())}
+    if operation.name in homes:
+        return Failure("unknown-operator", f"{OP} belongs to the domain '{homes[operation.name]}'")
+    meant = closest(operation.name, [name for name, domain in homes.items() if domain == operation.domain])
+    hint = f"; did you mean {meant}?" if meant else ""
+    return Failure("unknown-operator", f"ONNX has no operator {OP}{hint}", suggestion=meant)

@@ -1,0 +1,66 @@
+"""Attention and rotary embeddings."""
+
+from __future__ import annotations
+
+from shapelens.dialects.onnx.arguments import Op, misshapen
+from shapelens.dialects.onnx.ops import rule
+from shapelens.shapes.checks import require_rank
+from shapelens.shapes.dims import Dim, add, differ, floordiv, mod, mul, show
+from shapelens.shapes.failure import Side
+from shapelens.shapes.tensor import Shape, Tensor
+
+
+def head_size(op: Op, index: int, heads: int) -> Dim:
+    """Of an input whose last axis holds all heads."""
+    width = op[index].dim(-1)
+    if differ(mod(width, heads), 0):
+        raise misshapen(op, index, f"a last axis that divides into {heads} heads")
+    return floordiv(width, heads)
+
+
+def _by_head(op: Op, index: int, attribute: str) -> Shape:
+    """Batch, heads, length and head size, from either layout."""
+    x = require_rank(op[index], min=3, max=4, input=index)
+    if x.rank != 3:
+        return x.shape or (None,) * 4
+    heads = op.positive(attribute)
+    return x.dim(0), heads, x.dim(1), head_size(op, index, heads)
+
+
+@rule("Attention", "ai.onnx.preview.FlexAttention")
+def attention(op: Op) -> list[Tensor]:
+    batch, heads, length, size = _by_head(op, 0, "q_num_heads")
+    _, shared_heads, new, key_size = _by_head(op, 1, "kv_num_heads")
+    _, _, values, value_size = _by_head(op, 2, "kv_num_heads")
+    total = add(new, op[4].dim(2)) if op.given(4) else new
+    y = (batch, length, mul(heads, value_size)) if op[0].rank == 3 else (batch, heads, length, value_size)
+    present = [(batch, shared_heads, total, width) for width in (key_size, value_size)]
+    outputs = [Tensor(None, shape) for shape in (op[0].shape and y, *present, (batch, heads, length, total))]
+    if differ(size, key_size):
+        raise misshapen(op, 1, f"keys with the queries' head size, {show(size)}", outputs, Side(0))
+    if differ(new, values):
+        raise misshapen(op, 2, f"a value for each of {show(new)} keys", outputs, Side(1))
+    if differ(mod(heads, shared_heads), 0):
+        raise misshapen(op, 1, f"key heads that divide the {show(heads)} query heads", outputs, Side(0))
+    return outputs
+
+
+@rule("LinearAttention")
+def linear_attention(op: Op) -> list[Tensor]:
+    query = require_rank(op[0], 3)
+    heads, shared_heads = op.positive("q_num_heads"), op.positive("kv_num_heads")
+    if op.integer("v_num_heads") > 0:
+        heads_out = value_heads = op.integer("v_num_heads")
+    else:
+        heads_out, value_heads = heads, shared_heads
+    batch, length = query.dim(0), query.dim(1)
+    state = (value_heads, head_size(op, 0, heads), head_size(op, 2, value_heads))
+    dtype = op[3].dtype if op.given(3) else query.dtype
+    y = query.with_shape((batch, length, mul(heads_out, state[2])))
+    return [y, Tensor(dtype, (batch, *state)), Tensor(dtype, (batch, length, *state))]
+
+
+@rule("RotaryEmbedding")
+def rotary_embedding(op: Op) -> Tensor:
+    _by_head(op, 0, "num_heads")
+    return op[0].plain()

@@ -1,0 +1,104 @@
+"""Operators that make a tensor from attributes, sizes or another tensor's shape."""
+
+from __future__ import annotations
+
+from shapelens.dialects.onnx.arguments import Op, invalid, misshapen
+from shapelens.dialects.onnx.model import Stored, stored
+from shapelens.dialects.onnx.ops import rule
+from shapelens.dialects.onnx.sources import checked
+from shapelens.shapes import values
+from shapelens.shapes.checks import limit_rank, normalise_axis, require_rank
+from shapelens.shapes.dims import differ, less
+from shapelens.shapes.elements import as_dim, convert
+from shapelens.shapes.failure import OP, Failure
+from shapelens.shapes.tensor import Tensor, show_shape
+
+_LITERAL_TYPES = {"int": "int64", "float": "float32", "string": "string"}
+
+
+@rule("Constant")
+def constant(op: Op) -> Tensor:
+    names = [name for name in op.written if "value" in name]
+    if not names:
+        raise Failure("missing-attribute", f"{OP} needs the attribute 'value', or one of its like")
+    if len(names) > 1:
+        raise invalid(names[1], f"one value, but has both '{names[0]}' and '{names[1]}'")
+    name, value = names[0], op.written[names[0]]
+    if isinstance(value, Stored):
+        return checked(value, name)
+    dtype = _LITERAL_TYPES.get(name.removeprefix("value_").removesuffix("s"))
+    if isinstance(value, tuple):
+        return stored(dtype, (len(value),), len(value), lambda: value).tensor
+    return values.constant(dtype, (), [value])
+
+
+@rule("ConstantOfShape")
+def constant_of_shape(op: Op) -> Tensor:
+    written = op.value("value")
+    filler = checked(written, "value") if isinstance(written, Stored) else values.constant("float32", (), [0])
+    if differ(filler.size, 1):
+        raise invalid("value", f"a value of one element, but it is {show_shape(filler.shape)}")
+    require_rank(op[0], max=1)
+    return values.fill(filler.dtype, values.dims_of(op[0]), values.scalar(filler))
+
+
+@rule("Shape")
+def shape(op: Op) -> Tensor:
+    dims = op[0].shape
+    if dims is not None:
+        dims = dims[op.integer("start") : op.integer("end", len(dims))]
+    return values.shape_of(Tensor(None, dims))
+
+
+@rule("Size")
+def size(op: Op) -> Tensor:
+    return values.constant("int64", (), [op[0].size])
+
+
+@rule("Range")
+def range_(op: Op) -> Tensor:
+    for index in range(3):
+        if differ(op[index].size, 1):
+            raise misshapen(op, index, "a scalar", [Tensor(None, (None,))])
+    y = values.range_(op[0].dtype, *(values.scalar(x) for x in op.tensors))
+    return y.with_shape((op.open_size(),)) if y.shape == (None,) else y
+
+
+@rule("EyeLike")
+def eye_like(op: Op) -> Tensor:
+    return require_rank(op[0], 2).with_dtype(op.dtype("dtype", op[0].dtype))
+
+
+@rule("Bernoulli", "RandomNormalLike", "RandomUniformLike")
+def random_like(op: Op) -> Tensor:
+    return op[0].with_dtype(op.dtype("dtype", op[0].dtype))
+
+
+@rule("RandomNormal", "RandomUniform")
+def random(op: Op) -> Tensor:
+    dims = op.integers("shape")
+    if any(dim < 0 for dim in dims):
+        raise invalid("shape", f"dims of at least 0, but they are {show_shape(dims)}")
+    return Tensor(op.dtype("dtype"), dims)
+
+
+@rule("Multinomial")
+def multinomial(op: Op) -> Tensor:
+    return Tensor(op.dtype("dtype"), (require_rank(op[0], 2).dim(0), op.positive("sample_size")))
+
+
+@rule("OneHot")
+def one_hot(op: Op) -> Tensor:
+    x = op[0]
+    if differ(op[1].size, 1):
+        raise misshapen(op, 1, "a scalar depth")
+    if differ(op[2].size, 2):
+        raise misshapen(op, 2, "two values, off and on")
+    depth = as_dim(convert(values.scalar(op[1]), "int64"))
+    if less(depth, 1):
+        raise Failure("invalid-input", f"{OP} needs a depth of at least 1, but it is {depth}", input=1)
+    if x.shape is None:
+        return Tensor()
+    limit_rank(len(x.shape) + 1)
+    axis = normalise_axis(op.integer("axis"), len(x.shape) + 1, attribute="axis")
+    return Tensor(None, (*x.shape[:axis], depth, *x.shape[axis:]))

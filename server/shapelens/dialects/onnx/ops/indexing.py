@@ -1,0 +1,141 @@
+"""Slices, gathers, scatters and selections."""
+
+from __future__ import annotations
+
+from shapelens.dialects.onnx.arguments import Op, misshapen
+from shapelens.dialects.onnx.ops import rule
+from shapelens.shapes import slicing
+from shapelens.shapes.checks import bad_setting, blank, normalise_axes, normalise_axis, require_rank, shapes_differ
+from shapelens.shapes.dims import Dim, differ, less, show
+from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.layout import sized
+from shapelens.shapes.tensor import Tensor, show_shape
+from shapelens.shapes.values import dims_of, ints, small_shape, strides_of, with_value
+
+
+def resized(x: Tensor, axis: int, size: Dim) -> Tensor:
+    return x.with_shape(x.shape and (*x.shape[:axis], size, *x.shape[axis + 1 :]))
+
+
+@rule("Slice")
+def slice_(op: Op) -> Tensor:
+    x, starts, ends, axes = op[0], op.listed("starts", 1), op.listed("ends", 2), op.listed("axes", 3)
+    for index in range(1, len(op.inputs)):
+        require_rank(op[index], 1, input=index)
+    every = range(x.rank or 0)
+    if not starts or not ends or (axes and axes.ints is None):
+        return blank(x, every)
+    chosen = axes.ints if axes else None
+    if starts.dims is None or ends.dims is None:
+        return blank(x, every if chosen is None or x.rank is None else normalise_axes(chosen, x.rank, input=3))
+    steps = (dims_of(op[4]) or (None,) * len(starts.dims)) if op.given(4) else None
+    _, attribute, source = axes or starts
+    return slicing.slice_axes(
+        x, starts.dims, ends.dims, chosen, steps, attribute=attribute, source=source, steps_source=4
+    )
+
+
+@rule("Gather")
+def gather(op: Op) -> Tensor:
+    return slicing.gather(op[0], op[1], op.integer("axis"))
+
+
+@rule("GatherND")
+def gather_nd(op: Op) -> Tensor:
+    return slicing.gather_nd(op[0], op[1], op.integer("batch_dims"))
+
+
+def _element_indices(op: Op) -> Tensor:
+    """Indices with the rank of the data, and no larger than it off the axis."""
+    x = require_rank(op[0], min=1)
+    picks = require_rank(op[1], x.rank, input=1)
+    axis = normalise_axis(op.integer("axis"), picks.rank, attribute="axis")
+    for other in range(x.rank or 0):
+        if other != axis and less(x.dim(other), picks.dim(other)):
+            raise misshapen(op, 1, f"indices within {show_shape(x.shape)} off axis {axis}", (), Side(0, other))
+    return picks
+
+
+@rule("GatherElements")
+def gather_elements(op: Op) -> Tensor:
+    picks = _element_indices(op)
+    return slicing.gather(op[0], picks) if picks.rank == 1 == op[0].rank else Tensor(None, picks.shape)
+
+
+@rule("Scatter", "ScatterElements")
+def scatter_elements(op: Op) -> Tensor:
+    picks = _element_indices(op)
+    if shapes_differ(picks.shape, op[2].shape):
+        raise misshapen(op, 2, f"updates shaped like the indices, {show_shape(picks.shape)}", [op[0].plain()], Side(1))
+    return op[0].plain()
+
+
+@rule("ScatterND")
+def scatter_nd(op: Op) -> Tensor:
+    x, updates = op[0], op[2]
+    needed = slicing.gather_nd(x.plain(), op[1]).shape
+    if shapes_differ(needed, updates.shape):
+        raise misshapen(op, 2, f"updates of {show_shape(needed)}", [x.plain()], Side(0), Side(1))
+    shape, points = small_shape(x.shape), ints(op[1])
+    if not (shape and points and x.value and updates.value) or op.text("reduction", "none") != "none":
+        return x.plain()
+    if op[1].dim(-1) != len(shape):
+        return x.plain()
+    value, strides = list(x.value), strides_of(shape)
+    for row, update in enumerate(updates.value):
+        point = points[row * len(shape) : (row + 1) * len(shape)]
+        value[sum(i % size * stride for i, size, stride in zip(point, shape, strides, strict=True))] = update
+    return with_value(x, value)
+
+
+@rule("TopK")
+def top_k(op: Op) -> list[Tensor]:
+    x = op[0]
+    axis = normalise_axis(op.integer("axis"), x.rank, attribute="axis")
+    if differ(op[1].size, 1):
+        raise misshapen(op, 1, "one number as k")
+    k = op.integer("k") if op.version < 10 else op.size(1)
+    attribute, source = ("k", None) if op.version < 10 else (None, 1)
+    if less(k, 0):
+        raise bad_setting(f"{OP} needs k of at least 0, but it is {show(k)}", attribute, source)
+    y = resized(x, axis, op.open_size(axis) if k is None else k)
+    if less(x.dim(axis), k):
+        message = (
+            f"{OP} needs {show(k)} elements to pick from, but {operand(0)} has {sized(x, axis, show(x.dim(axis)))}"
+        )
+        raise Failure(
+            "shape-mismatch", message, attribute=attribute, input=source, sides=[Side(0, axis)], likely=[y, y]
+        )
+    return [y, y]
+
+
+def _count_true(op: Op, x: Tensor) -> Dim:
+    known = x.value is not None and all(isinstance(element, int | float) for element in x.value)
+    return sum(map(bool, x.value or ())) if known else op.open_size()
+
+
+@rule("NonZero")
+def non_zero(op: Op) -> Tensor:
+    x = op[0]
+    y = Tensor("int64", (x.rank or None, _count_true(op, x)))
+    return with_value(y, [i for i, element in enumerate(x.value) if element]) if x.value and x.rank == 1 else y
+
+
+@rule("Compress")
+def compress(op: Op) -> Tensor:
+    x, condition = op[0], require_rank(op[1], 1, input=1)
+    axis = normalise_axis(op.integer("axis"), x.rank, attribute="axis") if "axis" in op.written else None
+    fits = less(x.size if axis is None else x.dim(axis), condition.size) is False
+    count = _count_true(op, condition if fits else condition.plain())
+    return x.with_shape((count,)) if axis is None else resized(x, axis, count)
+
+
+@rule("Unique")
+def unique(op: Op) -> list[Tensor]:
+    x, count = op[0], op.open_size()
+    if "axis" in op.written:
+        axis = normalise_axis(op.integer("axis"), x.rank, attribute="axis")
+        y, length = resized(x, axis, count), x.dim(axis)
+    else:
+        y, length = x.with_shape((count,)), x.size
+    return [y, *(Tensor("int64", (size,)) for size in (count, length, count))]

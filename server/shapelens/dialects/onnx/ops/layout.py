@@ -1,0 +1,182 @@
+"""Operators that rearrange, join, split and pad."""
+
+from __future__ import annotations
+
+from shapelens.dialects.onnx.arguments import Arguments, Listed, Op, invalid
+from shapelens.dialects.onnx.ops import rule
+from shapelens.dialects.onnx.ops.windows import image
+from shapelens.shapes import blocks, joins, reshape
+from shapelens.shapes.checks import bad_setting, blank, normalise_axes, normalise_axis, require_dim, require_rank
+from shapelens.shapes.dims import Dim, differ
+from shapelens.shapes.failure import OP, Failure, Side
+from shapelens.shapes.tensor import MAX_RANK, Tensor, show_shape
+from shapelens.shapes.values import dims_of, ints, scalar, with_value
+
+
+@rule("Reshape")
+def reshape_(op: Op) -> Tensor:
+    target = op.listed("shape", 1)
+    if target is None:
+        return Tensor()
+    require_rank(op[1], 1, input=1)
+    literal = bool(op.integer("allowzero"))
+    if literal and target.dims and 0 in target.dims and -1 in target.dims:
+        message = f"{OP} with allowzero needs a shape without both 0 and -1, but it is {show_shape(target.dims)}"
+        raise bad_setting(message, None, 1)
+    return reshape.reshape(op[0], target.dims, zero_copies=not literal, attribute=target[1], source=target[2])
+
+
+@rule("Flatten")
+def flatten(op: Op) -> Tensor:
+    axis = op.integer("axis")
+    if axis < 0 and op.version < 11:
+        raise invalid("axis", f"an axis of at least 0 before opset 11, but it is {axis}")
+    return reshape.to_matrix(op[0], axis)
+
+
+def _of_rank(x: Tensor, change: int | None) -> Tensor:
+    rank = None if x.rank is None or change is None else x.rank + change
+    return x.with_shape(None if rank is None or not 0 <= rank <= MAX_RANK else (None,) * rank)
+
+
+@rule("Squeeze")
+def squeeze(op: Op) -> Tensor:
+    axes = op.listed("axes", 1)
+    if axes is None:
+        return reshape.squeeze(op[0])
+    if axes.ints is None:
+        return _of_rank(op[0], -len(axes.dims) if axes.dims else None)
+    if not axes.ints and reshape.squeeze(op[0]).shape != op[0].shape:
+        op.context.remark("With no axes listed, onnx infers the same shape, but onnxruntime drops every 1.")
+        return Tensor()
+    return reshape.squeeze(op[0], axes.ints, attribute=axes.attribute, source=axes.source)
+
+
+@rule("Unsqueeze")
+def unsqueeze(op: Op) -> Tensor:
+    axes = op.listed("axes", 1) or Listed(None, None, None)
+    if axes.ints is None:
+        return _of_rank(op[0], None if axes.dims is None else len(axes.dims))
+    return reshape.unsqueeze(op[0], axes.ints, attribute=axes.attribute, source=axes.source)
+
+
+@rule("Transpose")
+def transpose(op: Op) -> Tensor:
+    order = op.integers("perm") or None
+    if order and min(order) < 0:
+        raise invalid("perm", f"axes of at least 0 in perm, but it is {show_shape(order)}")
+    return reshape.transpose(op[0], order, attribute="perm")
+
+
+@rule("Tile")
+def tile(op: Op) -> Tensor:
+    if op.version < 6:
+        return _of_rank(op[0], 0)
+    require_rank(op[1], 1, input=1)
+    return reshape.tile(op[0], dims_of(op[1]), source=1)
+
+
+@rule("Concat")
+def concat(op: Op) -> Tensor:
+    return joins.concat(op.tensors, op.integer("axis", 1))
+
+
+@rule("Split")
+def split(op: Op) -> list[Tensor]:
+    x, axis, sizes = op[0], op.integer("axis"), op.listed("split", 1)
+    if sizes and sizes.dims != ():
+        if "num_outputs" in op.written:
+            raise invalid("num_outputs", "either split or num_outputs, but has both")
+        dims = (None,) * op.outputs if sizes.dims is None else sizes.dims
+        if len(dims) != op.outputs:
+            message = f"{OP} needs a size for each of its {op.outputs} outputs, but has {len(dims)}"
+            raise bad_setting(message, sizes.attribute, sizes.source)
+        return joins.split_sizes(x, axis, dims, attribute=sizes.attribute, sizes_input=sizes.source)
+    if op.version >= 18 and not sizes:
+        if "num_outputs" not in op.written:
+            raise Failure("missing-attribute", f"{OP} needs the input 'split' or the attribute 'num_outputs'")
+        if op.integer("num_outputs") != op.outputs:
+            raise invalid("num_outputs", f"{op.integer('num_outputs')} outputs for num_outputs, but has {op.outputs}")
+    return joins.split_even(x, axis, op.outputs, last_smaller=op.version >= 18)
+
+
+@rule("DepthToSpace", "SpaceToDepth")
+def move_blocks(op: Op) -> Tensor:
+    op.choice("mode", "DCR", "CRD")
+    move = blocks.depth_to_space if op.name == "DepthToSpace" else blocks.space_to_depth
+    return move(image(op[0], 4), op.integer("blocksize"), 1, (2, 3), attribute="blocksize")
+
+
+def written_pads(op: Arguments) -> Listed | None:
+    return op.listed("paddings" if op.version < 2 else "pads", 1)
+
+
+def padded_axes(op: Arguments, rank: int) -> tuple[int, ...] | None:
+    if not op.given(3):
+        return tuple(range(rank))
+    axes = ints(op[3])
+    return None if axes is None else normalise_axes(axes, rank, input=3)
+
+
+@rule("Pad")
+def pad(op: Op) -> Tensor:
+    """The pads are all begins, then all ends."""
+    x, pads = op[0], written_pads(op)
+    mode = op.choice("mode", "constant", "reflect", "edge", "wrap", *["symmetric"] * (op.version >= 29))
+    if x.rank is None or pads is None:
+        return Tensor()
+    axes = padded_axes(op, x.rank)
+    if axes is None or pads.dims is None:
+        return blank(x, range(x.rank) if axes is None else axes)
+    if len(pads.dims) != 2 * len(axes):
+        message = f"{OP} needs {2 * len(axes)} pads (two for each of {len(axes)} axes), but has {len(pads.dims)}"
+        raise bad_setting(message, pads.attribute, pads.source)
+    pairs: list[tuple[Dim, Dim]] = [(0, 0)] * x.rank
+    for i, axis in enumerate(axes):
+        pairs[axis] = pads.dims[i], pads.dims[i + len(axes)]
+    y = reshape.pad(x, pairs, attribute=pads.attribute, source=pads.source)
+    amounts = pads.ints
+    if (
+        x.value is None
+        or x.rank != 1
+        or mode != "constant"
+        or not amounts
+        or not 0 <= min(amounts) <= max(amounts) < 64
+    ):
+        return y
+    filler = scalar(op[2]) if op.given(2) else op.value("value") or 0
+    return with_value(y, [*[filler] * amounts[0], *x.value, *[filler] * amounts[1]])
+
+
+@rule("CenterCropPad")
+def center_crop_pad(op: Op) -> Tensor:
+    x, sizes = op[0], dims_of(op[1])
+    if x.shape is None:
+        return Tensor()
+    axes = normalise_axes(op.integers("axes") or range(len(x.shape)), len(x.shape), attribute="axes")
+    require_dim(require_rank(op[1], 1, input=1), 0, len(axes), input=1)
+    new = dict(zip(axes, sizes or [None] * len(axes), strict=True))
+    return x.with_shape(tuple(new.get(axis, dim) for axis, dim in enumerate(x.shape)))
+
+
+@rule("Trilu")
+def trilu(op: Op) -> Tensor:
+    return require_rank(op[0], min=2).plain()
+
+
+@rule("ReverseSequence")
+def reverse_sequence(op: Op) -> Tensor:
+    x, batch, time = require_rank(op[0], min=2).plain(), op.integer("batch_axis"), op.integer("time_axis")
+    if {batch, time} != {0, 1}:
+        raise invalid("time_axis", f"0 and 1 as batch_axis and time_axis, but they are {batch} and {time}")
+    require_dim(require_rank(op[1], 1, input=1), 0, x.dim(batch), input=1, other=Side(0, batch), likely=[x])
+    return x
+
+
+@rule("TensorScatter")
+def tensor_scatter(op: Op) -> Tensor:
+    cache = op[0].plain()
+    normalise_axis(op.integer("axis"), cache.rank, attribute="axis")
+    if differ(cache.rank, op[1].rank):
+        require_rank(op[1], cache.rank, input=1)
+    return cache

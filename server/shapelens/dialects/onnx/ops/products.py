@@ -1,0 +1,83 @@
+"""Matrix products, and the quantisation around them."""
+
+from __future__ import annotations
+
+from shapelens.dialects.onnx.arguments import Op, misshapen
+from shapelens.dialects.onnx.ops import rule
+from shapelens.shapes.broadcast import broadcast_to
+from shapelens.shapes.checks import normalise_axis, require_dim, require_rank
+from shapelens.shapes.dims import differ, show
+from shapelens.shapes.einsum import einsum
+from shapelens.shapes.failure import Failure, Side
+from shapelens.shapes.matmul import matmul
+from shapelens.shapes.tensor import Tensor
+
+
+@rule("MatMul", "MatMulInteger")
+def mat_mul(op: Op) -> Tensor:
+    return matmul(op[0], op[1])
+
+
+@rule("QLinearMatMul")
+def quantised_mat_mul(op: Op) -> Tensor:
+    return matmul(op[0], op[3], indices=(0, 3))
+
+
+@rule("Gemm")
+def gemm(op: Op) -> Tensor:
+    a, b = require_rank(op[0], 2), require_rank(op[1], 2, input=1)
+    y = matmul(a, b, transpose_a=bool(op.integer("transA")), transpose_b=bool(op.integer("transB")))
+    try:
+        broadcast_to(op[2], y.shape, input=2)
+    except Failure as failure:
+        failure.sides += (Side(1, 0 if op.integer("transB") else 1),)
+        failure.likely = failure.certain = (y,)
+        raise
+    return y
+
+
+@rule("GroupedMatMul")
+def grouped_mat_mul(op: Op) -> Tensor:
+    x, w, groups = (require_rank(op[index], rank, input=index) for index, rank in enumerate((2, 3, 2)))
+    inner, outer = (2, 1) if op.integer("transB") else (1, 2)
+    require_dim(w, inner, x.dim(1), input=1, other=Side(0, 1))
+    return x.with_shape((require_dim(groups, 0, x.dim(0), input=2, other=Side(0, 0)), groups.dim(1), w.dim(outer)))
+
+
+@rule("Einsum")
+def einsum_(op: Op) -> Tensor:
+    return einsum(op.text("equation"), op.tensors)
+
+
+@rule("Det")
+def det(op: Op) -> Tensor:
+    x = require_rank(op[0], min=2)
+    y = x.with_shape(x.shape and x.shape[:-2])
+    if differ(x.dim(-1), x.dim(-2)):
+        raise misshapen(op, 0, "square matrices", [y])
+    return y
+
+
+def _check_scale(op: Op, y: Tensor) -> Tensor:
+    """A scale is one number, one for each slice along the axis, or one for each block."""
+    scale = op[1]
+    if op.version >= 13 and scale.rank == 1 and differ(scale.size, 1) and not op.integer("block_size"):
+        axis = normalise_axis(op.integer("axis"), y.rank, attribute="axis")
+        if differ(scale.size, y.dim(axis)):
+            raise misshapen(op, 1, f"1 or {show(y.dim(axis))} scales for axis {axis}", [y], Side(0, axis))
+    return y
+
+
+@rule("QuantizeLinear")
+def quantize(op: Op) -> Tensor:
+    return _check_scale(op, op[0].with_dtype(op[2].dtype if op.given(2) else op.dtype("output_dtype", "uint8")))
+
+
+@rule("DequantizeLinear")
+def dequantize(op: Op) -> Tensor:
+    return _check_scale(op, op[0].with_dtype(op.dtype("output_dtype", op[1].dtype)))
+
+
+@rule("DynamicQuantizeLinear")
+def dynamic_quantize(op: Op) -> list[Tensor]:
+    return [op[0].plain(), Tensor(None, ()), Tensor(None, ())]

@@ -1,0 +1,38 @@
+"""RNN, GRU and LSTM."""
+
+from __future__ import annotations
+
+from shapelens.dialects.onnx.arguments import Op, misshapen
+from shapelens.dialects.onnx.ops import rule
+from shapelens.shapes.checks import require_rank, shapes_differ
+from shapelens.shapes.dims import mul
+from shapelens.shapes.failure import Side
+from shapelens.shapes.tensor import Shape, Tensor, show_shape
+
+GATES = {"RNN": 1, "GRU": 3, "LSTM": 4}
+
+
+@rule(*GATES)
+def recurrent(op: Op) -> list[Tensor]:
+    x = require_rank(op[0], 3)
+    directions = 2 if op.choice("direction", "forward", "reverse", "bidirectional") == "bidirectional" else 1
+    hidden = op.positive("hidden_size") if "hidden_size" in op.written else op[2].dim(2)
+    batch_first = bool(op.integer("layout"))
+    steps, batch = x.dim(batch_first), x.dim(not batch_first)
+    state: Shape = (batch, directions, hidden) if batch_first else (directions, batch, hidden)
+    sequence = (batch, steps, directions, hidden) if batch_first else (steps, *state)
+    outputs = [x.with_shape(shape) for shape in (sequence, state, state)]
+    gates = mul(GATES[op.name], hidden)
+    needed: dict[str, Shape] = {
+        "input weights": (directions, gates, x.dim(2)),
+        "recurrent weights": (directions, gates, hidden),
+        "biases": (directions, mul(2, gates)),
+        "sequence lengths": (batch,),
+        "an initial state": state,
+        "an initial cell": state,
+        "peepholes": (directions, mul(3, hidden)),
+    }
+    for index, (what, shape) in enumerate(needed.items(), 1):
+        if shapes_differ(op[index].shape, shape):
+            raise misshapen(op, index, f"{what} of {show_shape(shape)}", outputs, *[Side(0, 2)] * (index == 1))
+    return outputs

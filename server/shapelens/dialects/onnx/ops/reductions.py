@@ -1,0 +1,110 @@
+"""Reductions, normalisations and losses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from shapelens.dialects.onnx.arguments import Op, invalid, misshapen
+from shapelens.dialects.onnx.ops import rule
+from shapelens.shapes.broadcast import clash
+from shapelens.shapes.checks import normalise_axes, normalise_axis, require_rank, shapes_differ
+from shapelens.shapes.dims import Dim, differ, mod, product, show
+from shapelens.shapes.failure import Side
+from shapelens.shapes.reduce import reduce, reduce_unknown
+from shapelens.shapes.tensor import Tensor, show_shape
+
+_FOLDED = {"ReduceMax": "max", "ReduceMin": "min", "ReduceProd": "mul", "ReduceSum": "add"}
+
+
+@rule(*_FOLDED, "ReduceL1", "ReduceL2", "ReduceLogSum", "ReduceLogSumExp", "ReduceMean", "ReduceSumSquare")
+def reduction(op: Op) -> Tensor:
+    x, axes, keep = op[0], op.listed("axes", 1), bool(op.integer("keepdims"))
+    if axes is None or axes.dims == ():
+        return x.plain() if op.integer("noop_with_empty_axes") else reduce(x, None, keep, op=_FOLDED.get(op.name))
+    if axes.ints is None:
+        return reduce_unknown(x, None if axes.dims is None else len(axes.dims), keep)
+    return reduce(x, axes.ints, keep, op=_FOLDED.get(op.name), attribute=axes.attribute, input=axes.source)
+
+
+@rule("ArgMax", "ArgMin")
+def arg_extreme(op: Op) -> Tensor:
+    return reduce(op[0], [op.integer("axis")], bool(op.integer("keepdims")), attribute="axis")
+
+
+def _per_channel(op: Op, indices: Iterable[int], channels: Dim, outputs: Sequence[Tensor]) -> None:
+    for index in indices:
+        if shapes_differ(op[index].shape, (channels,)):
+            raise misshapen(op, index, f"a value for each of {show(channels)} channels", outputs, Side(0, 1))
+
+
+@rule("BatchNormalization")
+def batch_normalization(op: Op) -> list[Tensor]:
+    x = op[0].plain()
+    if not op.integer("spatial", 1):
+        return [x, *[op[3].plain()] * 4]
+    channels = 1 if x.rank == 1 else x.dim(1)
+    outputs = [x, *[Tensor(None, (op[3].dim(0) if channels is None else channels,))] * 4]
+    _per_channel(op, range(1, 5), channels, outputs)
+    if op.version >= 14 and op.outputs != (needed := 3 if op.integer("training_mode") else 1):
+        mode = "in" if needed == 3 else "outside"
+        raise invalid(
+            "training_mode", f"{needed} output{'s' * (needed > 1)} {mode} training_mode, but has {op.outputs}"
+        )
+    return outputs
+
+
+@rule("InstanceNormalization")
+def instance_normalization(op: Op) -> Tensor:
+    x = require_rank(op[0], min=3).plain()
+    _per_channel(op, (1, 2), x.dim(1), [x])
+    return x
+
+
+@rule("GroupNormalization")
+def group_normalization(op: Op) -> Tensor:
+    x, groups = require_rank(op[0], min=2).plain(), op.positive("num_groups")
+    if differ(mod(x.dim(1), groups), 0):
+        raise invalid("num_groups", f"channels that divide into {groups} groups, but there are {show(x.dim(1))}")
+    _per_channel(op, (1, 2), x.dim(1), [x])
+    return x
+
+
+@rule("LayerNormalization", "RMSNormalization", "SimplifiedLayerNormalization")
+def layer_normalization(op: Op) -> list[Tensor]:
+    x = op[0].plain()
+    axis = normalise_axis(op.integer("axis", -1), x.rank, attribute="axis")
+    statistics = reduce(x, range(axis, x.rank or 0), True).with_dtype(op.dtype("stash_type", "float32"))
+    outputs = [x, statistics, statistics]
+    for index in (1, 2) if x.shape else ():
+        dims, normalised = op[index].shape or (), (x.shape or ())[axis:]
+        stretches = not any(map(clash, dims[::-1], (x.shape or ())[::-1]))
+        if not stretches and differ(product(dims), product(normalised)):
+            raise misshapen(op, index, f"a shape that broadcasts to {show_shape(normalised)}", outputs, Side(0, axis))
+    return outputs
+
+
+@rule("LRN")
+def local_response_normalization(op: Op) -> Tensor:
+    op.positive("size")
+    return require_rank(op[0], min=3).plain()
+
+
+@rule("MeanVarianceNormalization")
+def mean_variance_normalization(op: Op) -> Tensor:
+    if op[0].rank is not None and "axes" in op.written:
+        normalise_axes(op.integers("axes"), op[0].rank or 0, unique=False, attribute="axes")
+    return op[0].plain()
+
+
+@rule("NegativeLogLikelihoodLoss", "SoftmaxCrossEntropyLoss")
+def loss(op: Op) -> list[Tensor]:
+    """Scores are [N, C, d...], and labels [N, d...]."""
+    x = require_rank(op[0], min=2).plain()
+    each = x.shape and (x.shape[0], *x.shape[2:])
+    reduced = op.choice("reduction", "mean", "sum", "none") != "none"
+    outputs = [x.with_shape(() if reduced else each or op[1].shape), x]
+    if shapes_differ(each, op[1].shape):
+        raise misshapen(op, 1, f"labels of {show_shape(each)}", outputs, Side(0))
+    if shapes_differ(op[2].shape, (x.dim(1),)):
+        raise misshapen(op, 2, f"a weight for each of {show(x.dim(1))} classes", outputs, Side(0, 1))
+    return outputs

@@ -1,0 +1,1 @@
+"""ONNX as protobuf text: a model or a bare graph."""

@@ -1,0 +1,61 @@
+"""The dialect for protobuf text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from shapelens.dialects.onnx.base import OnnxDialect
+from shapelens.dialects.onnx.protobuf.read import read_field, read_node
+from shapelens.dialects.onnx.protobuf.schema import SCHEMA
+from shapelens.dialects.onnx.types import DTYPE_BY_NAME, NUMBER_BY_DTYPE
+from shapelens.dialects.onnx.writer import FormWriter
+from shapelens.graph.diagnostic import Diagnostic
+from shapelens.graph.model import Fact, Item, Mark, Node, Record
+from shapelens.graph.proto_dialect import ProtoDialect
+from shapelens.syntax.proto.parser import ProtoSyntax
+from shapelens.syntax.tree import At, Block
+
+_GRAPH_STARTS = ("node", "initializer", "sparse_initializer", "input", "output", "value_info")
+
+
+class ProtobufDialect(OnnxDialect, ProtoDialect):
+    tensor_fields = frozenset({("node", "input"), ("output", "name"), ("value_info", "name"), ("functions", "output")})
+    operator_fields = frozenset({("node", "op_type")})
+    attribute_fields = frozenset({("node", "attribute", "name")})
+
+    def __init__(self, *, bare: bool) -> None:
+        self.bare = bare
+        if bare:
+            self.syntax = ProtoSyntax(SCHEMA.message("GraphProto"), (), _GRAPH_STARTS)
+        else:
+            starts = (*_GRAPH_STARTS, "opset_import", "functions")
+            self.syntax = ProtoSyntax(SCHEMA.message("ModelProto"), [("graph",)], starts)
+
+    def read(self, block: Block) -> Sequence[Item]:
+        field = block.field
+        assert field is not None
+        value, faults = self.decode(block)
+        at = At(block, field, block.field_start)
+        if not faults and field.name == "node" and type(value) is dict:
+            return (read_node(at, value),)
+        pairs = zip(at.values(), value, strict=False) if isinstance(value, list) else [(at, value)]
+        return [*map(_with_type_number, faults), *(item for pair in pairs for item in read_field(*pair))]
+
+    def marks(self, item: Node | Record | Fact) -> Iterable[Mark]:
+        from shapelens.dialects.onnx.protobuf.marks import marks
+
+        return marks(item)
+
+    def writer(self, text: str) -> FormWriter:
+        from shapelens.dialects.onnx.protobuf.write import ProtobufWriter
+
+        return ProtobufWriter(text)
+
+
+def _with_type_number(fault: Diagnostic) -> Diagnostic:
+    """Element types were once an enum, and old files still name them."""
+    dtype = DTYPE_BY_NAME.get(fault.message.rpartition(" ")[2].lower())
+    if dtype is None or not fault.message.startswith(("'elem_type'", "'data_type'", "'key_type'")):
+        return fault
+    number = NUMBER_BY_DTYPE[dtype]
+    return fault._replace(message=f"{fault.message}, whose number is {number}", replacement=str(number))

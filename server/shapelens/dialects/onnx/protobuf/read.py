@@ -1,0 +1,124 @@
+"""From a decoded block to nodes, records and facts."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from typing import Any, TypeAlias
+
+from shapelens.dialects.onnx import model
+from shapelens.dialects.onnx.model import Attribute, Function, Operation
+from shapelens.dialects.onnx.protobuf.values import Message, read_attribute, read_sparse, read_tensor, read_type
+from shapelens.graph.model import Fact, Graph, Node, Record, Role
+from shapelens.shapes.tensor import UNKNOWN
+from shapelens.syntax.proto.decode import INVALID
+from shapelens.syntax.tree import At
+
+Opsets: TypeAlias = Mapping[str, int] | None
+
+UNREADABLE_IR_VERSION = 1 << 16  # its own error is enough
+_MOST_SHARED = 4096
+_LARGEST_SHARED = 4096  # characters of a node
+
+# Equal attribute text decodes to one object, so identity tells equal operations. An entry keeps its attributes alive.
+_operations: dict[Hashable, tuple[Operation, object]] = {}
+
+
+def read_field(at: At, value: Any) -> Sequence[Node | Record | Fact]:
+    """One value of a field of the model or of its main graph."""
+    name = at.field.name
+    if name == "ir_version":
+        return (Fact(at, model.IR_VERSION, UNREADABLE_IR_VERSION if value is None else value),)
+    if not isinstance(value, dict):
+        return ()
+    if name == "opset_import":
+        return (Fact(at, model.opset_key(value.get("domain", "")), max(value.get("version", 0), 0)),)
+    if name == "functions":
+        return (_function(at, value),)
+    if name == "input":
+        node = _input(at, value)
+        return node, model.input_fact(node)
+    return _members(at, value, None, main=True)
+
+
+def read_node(at: At, message: Message, opsets: Opsets = None) -> Node:
+    get = message.get
+    outputs, attributes = get("output", ()), get("attribute", ())
+    key = (get("op_type"), get("domain"), len(outputs), *map(id, attributes))
+    shareable = opsets is None and at.field.size < _LARGEST_SHARED and "" not in outputs and "overload" not in message
+    if shareable and (entry := _operations.get(key)):
+        operation = entry[0]
+    else:
+        pairs = _attributes(at, "attribute", attributes, opsets)
+        operation = Operation(get("op_type", ""), get("domain", ""), pairs, outputs, get("overload", ""), opsets)
+        if shareable and not operation.bodies:
+            if len(_operations) > _MOST_SHARED:
+                _operations.clear()
+            _operations[key] = operation, attributes
+    return model.operator_node(at, get("name", ""), get("input", ()), outputs, operation)
+
+
+def _attributes(at: At, field: str, messages: Sequence[Message], opsets: Opsets) -> Iterator[tuple[str, Attribute]]:
+    for index, message in enumerate(messages):
+        name, attribute = message.get("name", ""), read_attribute(message)
+        if isinstance(attribute.value, dict):
+            place = _messages(at, field)[index].get("g") or at
+            attribute = attribute._replace(value=_subgraph(place, attribute.value, name, opsets))
+        elif attribute.kind == "graphs":
+            attribute = attribute._replace(value=())  # no standard operator has a list of graphs
+        yield name, attribute
+
+
+def _messages(at: At, field: str) -> list[At]:
+    """Where the decoded values of a repeated message field are written."""
+    return [value for value in at.all(field) if value.field.raw is None]
+
+
+def _input(at: At, message: Message) -> Node:
+    return model.input_node(at, message.get("name", ""), read_type(message.get("type")))
+
+
+def _members(at: At, message: Message, opsets: Opsets, *, main: bool = False) -> Sequence[Node | Record]:
+    field, name = at.field.name, message.get("name", "")
+    if field == "node":
+        return (read_node(at, message, opsets),)
+    if field == "initializer":
+        return (model.constant_node(at, name, read_tensor(message), main),)
+    if field == "sparse_initializer":
+        return (model.constant_node(at, message.get("values", {}).get("name", ""), read_sparse(message), False),)
+    if field == "input":
+        return (_input(at, message),)
+    if field not in ("output", "value_info"):
+        return ()
+    record = Record(at, name, read_type(message.get("type")))
+    return (model.output_node(at, name), record) if field == "output" else (record,)
+
+
+def _contents(at: At, message: Message, fields: Sequence[str], opsets: Opsets) -> list[Node | Record]:
+    return [
+        item
+        for field in fields
+        if field not in message.get(INVALID, ())
+        for place, value in zip(_messages(at, field), message.get(field, ()), strict=False)
+        for item in _members(place, value, opsets)
+    ]
+
+
+def _subgraph(at: At, message: Message, attribute: str, opsets: Opsets) -> Graph:
+    fields = ("input", "initializer", "sparse_initializer", "node", "value_info", "output")
+    items = _contents(at, message, fields, opsets)
+    parameters = [item for item in items if isinstance(item, Node) and item.role is Role.INPUT]
+    return Graph(at, message.get("name") or attribute, items, parameters, closure=True)
+
+
+def _function(at: At, message: Message) -> Fact:
+    imports = message.get("opset_import", ())
+    opsets = {model.canonical(entry.get("domain", "")): max(entry.get("version", 0), 0) for entry in imports}
+    inputs, outputs = (zip(at.all(field), message.get(field, ()), strict=False) for field in ("input", "output"))
+    parameters = [model.input_node(place, name, UNKNOWN) for place, name in inputs]
+    results = [model.output_node(place, name) for place, name in outputs]
+    items = [*parameters, *_contents(at, message, ("node", "value_info"), opsets), *results]
+    defaults = _attributes(at, "attribute_proto", message.get("attribute_proto", ()), opsets)
+    function = Function({**dict.fromkeys(message.get("attribute", ())), **dict(defaults)})
+    name = message.get("name", "")
+    key = model.function_key(message.get("domain", ""), name, message.get("overload", ""))
+    return Fact(at, key, Graph(at, name, items, parameters, data=function))

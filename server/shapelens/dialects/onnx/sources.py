@@ -1,0 +1,44 @@
+"""Graph inputs and stored tensors."""
+
+from __future__ import annotations
+
+from shapelens.dialects.onnx.model import IR_VERSION, Stored, input_key
+from shapelens.graph.context import Context
+from shapelens.graph.model import Node
+from shapelens.shapes.checks import limit_rank
+from shapelens.shapes.dims import differ, less, show
+from shapelens.shapes.failure import Failure
+from shapelens.shapes.tensor import Tensor, show_shape
+
+FIRST_IR_WITH_CONSTANTS = 4
+
+
+def graph_input(declared: Tensor, context: Context) -> Tensor:
+    """A dim without a name still equals itself."""
+    if declared.shape is None or None not in declared.shape:
+        return declared
+    limit_rank(len(declared.shape))
+    dims = (context.symbol(0, axis, hidden=True) if dim is None else dim for axis, dim in enumerate(declared.shape))
+    return declared._replace(shape=tuple(dims))
+
+
+def initializer(node: Node, context: Context) -> Tensor:
+    value, main = node.data
+    if main and context.fact(IR_VERSION, FIRST_IR_WITH_CONSTANTS) < FIRST_IR_WITH_CONSTANTS:
+        context.bindings()  # the verdict depends on the name, so equal initializers must not share it
+        if context.fact(input_key(node.outputs[0])) is None:
+            message = f"Before IR version 4 an initializer must also be a graph input, but '{node.label}' is not"
+            context.report(Failure("invalid-graph", message, output=0))
+    return checked(value)
+
+
+def checked(value: Stored, attribute: str | None = None) -> Tensor:
+    tensor, held = value
+    limit_rank(tensor.rank or 0, attribute=attribute)
+    if any(less(dim, 0) for dim in tensor.shape or ()):
+        message = f"A stored tensor needs dims of at least 0, but they are {show_shape(tensor.shape)}"
+        raise Failure("invalid-attribute", message, attribute=attribute or "dims", likely=[Tensor(tensor.dtype)])
+    if held is not None and differ(held, tensor.size):
+        message = f"A tensor of {show_shape(tensor.shape)} needs {show(tensor.size)} elements, but {held} are written"
+        raise Failure("invalid-attribute", message, attribute=attribute or "dims", likely=[tensor])
+    return tensor

@@ -1,0 +1,71 @@
+"""ONNX's spelling of a sliding window."""
+
+from __future__ import annotations
+
+from typing import Literal, TypeVar
+
+from shapelens.dialects.onnx.arguments import Arguments, invalid
+from shapelens.shapes.dims import Dim
+from shapelens.shapes.tensor import MAX_RANK
+from shapelens.shapes.window import Window
+
+T = TypeVar("T")
+
+# The input that holds each convolution's weights.
+WEIGHTS = {"Conv": 1, "ConvInteger": 1, "ConvTranspose": 1, "DeformConv": 1, "QLinearConv": 3}
+POOLS = ("AveragePool", "LpPool", "MaxPool")
+PADDINGS: dict[str, Literal["explicit", "same", "same_lower", "valid"]] = {
+    "NOTSET": "explicit",
+    "SAME_UPPER": "same",
+    "SAME_LOWER": "same_lower",
+    "VALID": "valid",
+}
+_PER_AXIS = {"kernel_shape": 1, "strides": 1, "dilations": 1, "pads": 2, "output_padding": 1}
+
+
+def weights_input(op: Arguments) -> int | None:
+    return 1 if op.name == "com.microsoft.FusedConv" else WEIGHTS.get(op.name)
+
+
+def spatial_rank(op: Arguments) -> int | None:
+    weights = weights_input(op)
+    for rank in (op[0].rank, None if weights is None else op[weights].rank):
+        if rank is not None:
+            return max(rank - 2, 0)
+    return min(op.length("kernel_shape"), MAX_RANK) or None
+
+
+def check_lengths(op: Arguments, count: int) -> None:
+    for name, each in _PER_AXIS.items():
+        if name in op.written and op.length(name) != each * count:
+            per = "two" if each == 2 else "one"
+            needed = f"{each * count} {name} ({per} for each of {count} spatial axes)"
+            raise invalid(name, f"{needed.replace('_shape', ' sizes')}, but has {op.length(name)}")
+
+
+def window_of(op: Arguments, count: int) -> Window:
+    """Lists of the wrong length are cut or filled. The kernel is that of the weights, where they tell it."""
+    weights = weights_input(op)
+    kernel: tuple[Dim, ...] = _fitted(op.integers("kernel_shape"), count, None)
+    if weights is not None and op[weights].rank == count + 2:
+        learned = (op[weights].shape or ())[2:]
+        kernel = tuple(a if isinstance(a, int) or b is None else b for a, b in zip(learned, kernel, strict=True))
+    pads = op.integers("pads")
+    pads = pads * 2 if len(pads) == count else _fitted(pads, 2 * count, 0)
+    transposed = op.name in ("ConvTranspose", "MaxUnpool")
+    ceil = bool(op.integer("ceil_mode"))
+    return Window(
+        kernel,
+        _fitted(op.integers("strides"), count, 1),
+        _fitted(op.integers("dilations"), count, 1),
+        tuple(zip(pads[:count], pads[count:], strict=True)),
+        PADDINGS.get(op.text("auto_pad"), "explicit"),
+        "ceil" if ceil else "truncate" if op.name in POOLS else "floor",
+        drop_last=ceil,
+        transposed=transposed,
+        output_padding=_fitted(op.integers("output_padding"), count, 0) if transposed else (),
+    )
+
+
+def _fitted(numbers: tuple[int, ...], count: int, default: T) -> tuple[int | T, ...]:
+    return (*numbers, *[numbers[-1] if numbers else default] * (count - len(numbers)))[:count]
