@@ -85,7 +85,7 @@ class RuleRun:
         return self._view.call.bindings
 
     def recorded(self, output: int) -> Tensor | None:
-        self.shareable = False
+        self.shareable = self.shareable and self._view.environment.dialect.records_define
         records = self._view.records_of(self._node, output)
         return records[-1].tensor if records else None
 

@@ -116,7 +116,10 @@ class View(ABC):
     def _outcome(self, cell: Cell, node: Node, inputs: tuple[Tensor | None, ...], stale: bool) -> Outcome:
         if node in self.arguments:
             return Outcome((self.arguments[node],))
-        shared, key = self.environment.outcomes, (node.signature, inputs)
+        shared = self.environment.outcomes
+        key: Hashable = (node.signature, inputs)
+        if self.environment.dialect.records_define:  # such rules all read their records, which so belong to the key
+            key = (key, *[found[-1].tensor if (found := self.records(name)) else None for name in node.outputs])
         outcome = None if node.signature is None else shared.get(key)
         if outcome is None:
             run = RuleRun(self, cell, node, inputs, stale)
