@@ -226,6 +226,10 @@ class Analysis:
             findings.append(Finding(Diagnostic("too-many", "information", message, findings[-1].diagnostic.place)))
         return findings
 
+    def admit(self, findings: Iterable[Finding]) -> list[Finding]:
+        """Further findings, as the dialect, the file's comments and the settings let them stand."""
+        return regraded(self._reviewed(findings), self._silence.muted(self.options), self.options)
+
     def _reviewed(self, findings: Iterable[Finding]) -> list[Finding]:
         reviews = ((finding, self.dialect.review(finding.diagnostic, self.environment)) for finding in findings)
         return [finding._replace(diagnostic=diagnostic) for finding, diagnostic in reviews if diagnostic]

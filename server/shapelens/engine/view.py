@@ -86,6 +86,11 @@ class View(ABC):
             stale = self.doubting and any(isinstance(fault, Conflict) and is_error(fault) for fault in faults)
         return State(inputs, outcome, outputs, stale, tuple(faults))
 
+    def suppose(self, cell: Cell, inputs: tuple[Tensor | None, ...]) -> Outcome:
+        """What a cell's rule would give for other inputs."""
+        self.environment.expansion = 0
+        return self._outcome(cell, self.node(cell), inputs, True)
+
     def _gather(self, cell: Cell, node: Node, faults: Faults) -> tuple[tuple[Tensor | None, ...], bool]:
         inputs: list[Tensor | None] = []
         stale = self.call.stale
