@@ -46,3 +46,14 @@ def test_float_constants_are_parameters_and_no_activations():
 def test_figures_are_scaled():
     assert [show_count(n) for n in (999, 61_100_840, None)] == ["999", "61.1 M", "unknown"]
     assert [show_bytes(n) for n in (12, 3 << 20, None)] == ["12 B", "3.0 MiB", "unknown"]
+
+
+def test_a_variable_counts_but_not_its_first_value():
+    dtype, shape = 'attr { key: "dtype" value { type: DT_FLOAT } }', "{ dim { size: 6 } }"
+    text = f"""
+        node {{ name: "v" op: "VariableV2" {dtype} attr {{ key: "shape" value {{ shape {shape} }} }} }}
+        node {{ name: "zeros" op: "Const" {dtype}
+               attr {{ key: "value" value {{ tensor {{ dtype: DT_FLOAT tensor_shape {shape} }} }} }} }}
+        node {{ name: "init" op: "Assign" input: "v" input: "zeros" attr {{ key: "T" value {{ type: DT_FLOAT }} }} }}
+    """
+    assert total_cost(analyse(text)).parameters == 6

@@ -10,7 +10,7 @@ from typing import NoReturn, ParamSpec, TextIO
 
 from shapelens.config.options import UsageError
 from shapelens.reports.data import printable
-from shapelens.text.files import cause
+from shapelens.text.files import cause, encode
 
 CLEAN, FAULTY, WRONG_CALL = 0, 1, 2
 INTERRUPTED, PIPE_CLOSED = 130, 141  # as a shell reports SIGINT and SIGPIPE
@@ -21,7 +21,9 @@ P = ParamSpec("P")
 def write(text: str, stream: TextIO | None = None) -> None:
     """Always UTF-8 with the text's own line ends, whatever the locale."""
     stream = stream or sys.stdout
-    stream.buffer.write(text.encode("utf-8", "surrogateescape"))
+    data = memoryview(encode(text))
+    while data:  # with PYTHONUNBUFFERED, a write may take only a part
+        data = data[stream.buffer.write(data) :]
     stream.buffer.flush()
 
 

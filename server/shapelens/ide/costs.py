@@ -16,6 +16,7 @@ from shapelens.shapes.dtypes import is_float, item_bits
 from shapelens.shapes.tensor import Tensor
 
 SHARED_WEIGHT = "weight"  # with a name, the key of the group of nodes that share that weight
+_HOLDERS = ("Constant", "ConstantOfShape", "Variable", "VariableV2", "VarHandleOp")  # operators that hold weights
 MAX_READ_CHAIN = 4  # nodes between a constant and its use, such as a read, a cast and a transpose
 
 
@@ -83,8 +84,11 @@ def _was_refused(site: Site) -> bool:
 
 
 def _parameters(site: Site) -> Dim:
-    if site.node.role is Role.CONSTANT:
-        tensors = [listed.tensor for listed in outputs_of(site.scope, site.cell)]
+    if _is_constant(site.cell):
+        if _only_initializes(site.cell):
+            return 0
+        outputs = [listed.tensor for listed in outputs_of(site.scope, site.cell)]
+        tensors = [held for output in outputs for held in output.inner or (output,)]
         return total(None if t.dtype is None else t.size if is_float(t.dtype) else 0 for t in tensors)
     if _was_refused(site):
         return None
@@ -129,7 +133,20 @@ def _is_weight(cell: Cell) -> bool:
         if len(cell.links) != 1 or cell.links[0] is None:
             break
         cell = cell.links[0][0]
+    return _is_constant(cell)
+
+
+def _is_constant(cell: Cell) -> bool:
+    if cell.node.op in _HOLDERS:
+        return all(source.node.role is Role.CONSTANT or source.node.op == "Constant" for source in cell.sources())
     return cell.node.role is Role.CONSTANT
+
+
+def _only_initializes(cell: Cell) -> bool:
+    """Whether it is just the first value of a variable, which is counted itself."""
+    return bool(cell.users) and all(
+        user.node.op.startswith("Assign") and cell not in user.sources()[:1] for user in cell.users
+    )
 
 
 def _bytes(tensor: Tensor) -> Dim:
