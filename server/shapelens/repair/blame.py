@@ -1,0 +1,118 @@
+"""Says where the dims of an error come from, with the arithmetic."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from shapelens.engine.cell import Conflict
+from shapelens.engine.places import node_place
+from shapelens.engine.site import Site
+from shapelens.graph.diagnostic import Related
+from shapelens.graph.settings import WindowSetting
+from shapelens.repair.candidate import Change, Problem
+from shapelens.repair.survey import Survey, input_sizes
+from shapelens.repair.trace import Thread, entering, history
+from shapelens.shapes.dims import Dim, show
+from shapelens.shapes.layout import axis_word
+from shapelens.shapes.tensor import Tensor
+from shapelens.shapes.window import arithmetic, output_size
+from shapelens.syntax.tree import Edit, Place
+
+
+def suspect(change: Change, edits: Sequence[Edit], mended: Tensor) -> Related:
+    """The text that a fix changes, and what it does now. `mended` is the node's output after the fix."""
+    site, setting = change.site, change.setting
+    output = site.cell.state.output(0)
+    message = f"'{site.node.label}' gives {output}"
+    if isinstance(setting, WindowSetting) and setting.axes:
+        moved = [i for i, axis in enumerate(setting.axes) if output.dim(axis) != mended.dim(axis)]
+        message = _window_line(site, setting, moved[0] if moved else 0) or message
+    elif output.shape != mended.shape and output.rank == mended.rank:
+        axis = next(axis for axis in range(output.rank or 0) if output.dim(axis) != mended.dim(axis))
+        first = site.inputs[0] if site.inputs else None
+        before = first.dim(axis) if first and first.rank == output.rank and change.role == "pad" else None
+        message = _line(site, output, axis, before)
+    return Related(_place(change, edits[0].place), message)
+
+
+def _place(change: Change, edited: Place) -> Place:
+    """The attribute that holds an edit; the edit itself where it lies in another node, such as a constant."""
+    site = change.site
+    dialect, node = site.scope.environment.dialect, site.node
+    holding = [
+        mark.place
+        for mark in dialect.marks(node)
+        if mark.kind == "attribute" and mark.place.block is edited.block
+        if mark.place.start <= edited.start < mark.place.end
+    ]
+    if holding:
+        return min(holding, key=lambda place: place.end - place.start)
+    if edited.start < edited.end:
+        return edited
+    return node_place(dialect, node, ("attribute", change.role), ("attribute", "kernel"))
+
+
+def _window_line(site: Site, setting: WindowSetting, i: int) -> str | None:
+    size = input_sizes(site, setting)[i]
+    result = output_size(setting.window, i, size)
+    tensor = site.inputs[setting.input] if size is not None else None
+    if result is None or tensor is None:
+        return None
+    window = setting.window
+    line = f"{_passage(axis_word(tensor, setting.axes[i]), size, result)} here: {arithmetic(window, i, size)}"
+    down, up = (output_size(window._replace(rounding=way), i, size) for way in ("floor", "ceil"))
+    return line if down == up or not isinstance(size, int) else f"{line}, rounded {'up' if result == up else 'down'}"
+
+
+def _line(site: Site, tensor: Tensor, axis: int, before: Dim) -> str:
+    word, size = axis_word(tensor, axis), tensor.dim(axis)
+    if before is None:
+        return f"{word} {'are' if word == 'channels' else 'is'} {show(size)} from this {site.node.op or 'input'} on"
+    return f"{_passage(word, before, size)} in this {site.node.op}"
+
+
+def _passage(word: str, before: Dim, after: Dim) -> str:
+    plural = word == "channels"
+    if before == after:
+        return f"{word} {'stay' if plural else 'stays'} {show(after)}"
+    return f"{word} {'go' if plural else 'goes'} {show(before)} -> {show(after)}"
+
+
+def origins(survey: Survey, problem: Problem) -> list[Related]:
+    """The places where the disagreeing dims changed since they parted, nearest first and side by side."""
+    site = problem.site
+    histories = [history(site.scope, thread) for thread in _disputed(problem)]
+    shared = set(histories[0]).intersection(*histories[1:]) if len(histories) > 1 else set()
+    turns = [[step for step in found.items() if step[0] not in shared and _turns(*step)] for found in histories]
+    common = [step for found in histories[:1] for step in found.items() if step[0] in shared and _turns(*step)]
+    steps = [step for row in zip_longest(*turns) for step in row if step]
+    return [_origin(survey, site._replace(cell=thread.cell), thread, made) for thread, made in (steps or common)[:3]]
+
+
+def _disputed(problem: Problem) -> list[Thread]:
+    cell, fault = problem.site.cell, problem.fault
+    if isinstance(fault, Conflict):
+        pairs = zip(fault.inferred.shape or (), fault.record.tensor.shape or (), strict=False)
+        axes = [axis for axis, (ours, theirs) in enumerate(pairs) if ours != theirs and None not in (ours, theirs)]
+        return [Thread(cell, fault.output, axis) for axis in axes[:1]]
+    sides = fault.sides[:2] if fault else ()
+    return [thread for side in sides if (thread := entering(cell, side.input, -1 if side.axis is None else side.axis))]
+
+
+def _turns(thread: Thread, made_from: list[Thread]) -> bool:
+    return not thread.element and thread.size is not None and all(source.size != thread.size for source in made_from)
+
+
+def _origin(survey: Survey, site: Site, thread: Thread, made_from: list[Thread]) -> Related:
+    dialect, node = site.scope.environment.dialect, site.node
+    setting = survey.window(site)
+    if (
+        setting
+        and thread.axis in setting.axes
+        and (line := _window_line(site, setting, setting.axes.index(thread.axis)))
+    ):
+        roles = ["stride"] * (max(setting.window.stride) > 1) + ["pad", "kernel"]
+        return Related(node_place(dialect, node, *(("attribute", role) for role in roles)), line)
+    before = made_from[0].size if made_from else None
+    return Related(node_place(dialect, node), _line(site, site.cell.state.output(thread.output), thread.axis, before))

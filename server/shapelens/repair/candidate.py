@@ -1,0 +1,59 @@
+"""A change that might mend an error, and what is known of that error."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from shapelens.engine.cell import Conflict
+from shapelens.engine.site import Site
+from shapelens.graph.diagnostic import Related
+from shapelens.graph.settings import Setting
+from shapelens.repair.trial import Fault, Verdict
+from shapelens.shapes.failure import Failure
+from shapelens.shapes.tensor import Shape
+from shapelens.syntax.tree import Edit
+
+
+class Problem(NamedTuple):
+    site: Site
+    target: Fault
+    fault: Failure | Conflict | None  # None where the node's text could not be read
+
+    def disputes(self) -> list[tuple[int, int]]:
+        """The pairs of sizes that should be equal; each pair is there in both orders."""
+        fault, inputs = self.fault, self.site.cell.state.inputs
+        if isinstance(fault, Conflict):
+            pairs = list(zip(fault.inferred.shape or (), fault.record.tensor.shape or (), strict=False))
+        else:
+            sides = [side for side in (fault.sides if fault else ()) if side.input < len(inputs)]
+            dims = [x.dim(axis) for index, axis in sides if axis is not None and (x := inputs[index])]
+            pairs = list(zip(dims[::2], dims[1::2], strict=False))
+        known = [(a, b) for a, b in pairs if isinstance(a, int) and isinstance(b, int) and a != b]
+        return list(dict.fromkeys([*known, *(pair[::-1] for pair in known)]))
+
+
+class Change(NamedTuple):
+    """A new value for one setting of one node."""
+
+    site: Site
+    setting: Setting
+    role: str  # such as "pad", "stride" or "width"
+    value: Any
+    shape: Shape | None = None  # of the node's output afterwards, where that can be told without its rule
+
+
+class Candidate(NamedTuple):
+    cost: float  # how unlikely it is to be what the author meant; a difference of 1 is about a factor of 3
+    changes: tuple[Change, ...]
+
+
+class Repair(NamedTuple):
+    """A candidate that has been verified with its edits."""
+
+    cost: float
+    changes: tuple[Change, ...]
+    title: str
+    edits: tuple[Edit, ...]
+    verdict: Verdict
+    retrains: bool = False
+    suspect: Related | None = None

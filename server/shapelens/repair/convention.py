@@ -1,0 +1,112 @@
+"""How unusual a sliding window is: among networks at large, and in its own file."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Hashable
+from functools import lru_cache
+from math import log
+
+from shapelens.graph.model import Node
+from shapelens.shapes.tensor import Shape
+from shapelens.shapes.window import Window, unread
+
+_INVALID = 8.0
+_UNEVEN = 3.0  # the axes are treated differently
+_SERIAL = re.compile(r"\d++[a-z]?+(?![a-z])(?=.*?[^\W\d])|\d++$")
+
+
+@lru_cache(maxsize=4096)
+def oddness(window: Window, learned: bool, sizes: Shape) -> float:
+    """0 for the likes of a 3x3 convolution that keeps its size. The window must be complete."""
+    axes = range(len(window.kernel))
+    if not axes:
+        return 0.0
+    whole = window.kernel == sizes and window.padding in ("explicit", "valid") and not window.transposed
+    if whole and not any(map(any, window.pads)) and min(window.stride) > 0 and set(window.dilation) == {1}:
+        return 0.0
+    # In a 1xN window over an input of one row, the idle axis says nothing.
+    live = [i for i in axes if sizes[i] != 1 or window.kernel[i] != 1 or window.stride[i] != 1 or any(window.pads[i])]
+    live = live or [0]
+    pads = [_pad_oddness(window, i, learned) for i in live]
+    cost = max(pads) + max(_shape_oddness(window, i, learned) + misfit(window, i, sizes, learned) for i in live)
+    kernels = {window.kernel[i] for i in live}
+    if len(kernels) > 1:
+        cost += 0.8 if 1 in kernels else _UNEVEN
+    elif len({window.pads[i] for i in live}) > 1:
+        cost += _UNEVEN
+    cost += _UNEVEN * (len({window.stride[i] for i in live}) > 1)
+    return cost + _UNEVEN * (len({window.dilation[i] for i in live if window.kernel[i] != 1}) > 1)
+
+
+def misfit(window: Window, i: int, sizes: Shape, learned: bool) -> float:
+    """The part of a window's oddness that depends on the size of its input."""
+    size, kernel = sizes[i], window.kernel[i]
+    if not isinstance(size, int) or not isinstance(kernel, int) or window.stride[i] < 1 or window.transposed:
+        return 0.0
+    if not learned and kernel > 3 and window.stride[i] == 1 and kernel != size and not _keeps_size(window, i):
+        return 1.5  # a pool that was meant to be global
+    return 0.4 if kernel > 1 and unread(window, i, size) else 0.0
+
+
+def _keeps_size(window: Window, i: int) -> bool:
+    return window.padding.startswith("same") or any(window.pads[i])
+
+
+def _pad_oddness(window: Window, i: int, learned: bool) -> float:
+    kernel, stride, (begin, end) = window.kernel[i], window.stride[i], window.pads[i]
+    if window.padding.startswith("same") or not isinstance(kernel, int):
+        return 0.0
+    if min(begin, end) < 0:
+        return _INVALID
+    extent = window.dilation[i] * (kernel - 1) + 1
+    if begin == end == 0:
+        return 0.0 if extent <= stride else 1.2 if stride == 1 else 0.5 if learned else 0.1
+    if begin == end and begin + end in (extent - 1, extent - stride):
+        return 0.0
+    if end - begin == 1 and extent - stride <= begin + end < extent:
+        return 0.4  # TensorFlow's "same", written out
+    return (4.0 if max(begin, end) >= extent else 2.8) + 1.5 * (begin != end)
+
+
+def _shape_oddness(window: Window, i: int, learned: bool) -> float:
+    kernel, stride, dilation = window.kernel[i], window.stride[i], window.dilation[i]
+    if stride < 1 or dilation < 1 or (isinstance(kernel, int) and kernel < 1):
+        return _INVALID
+    cost = 0.0 if dilation == 1 else 3.0 if kernel == 1 else 1.0 + 1.5 * (stride > 1) + 1.5 * (not learned)
+    if not isinstance(kernel, int):
+        return cost + 0.5 * (stride - 1)
+    tiles = stride > 1 and kernel in (stride, 2 * stride)
+    if tiles:
+        return cost + (0.0 if kernel == 2 and not learned else 0.6 if window.transposed or not learned else 1.0)
+    cost += 2.2 if kernel % 2 == 0 else 0.0 if kernel <= 3 else 0.7 if kernel <= 7 else 1.4
+    cost += 1.2 * (kernel == 1 and not learned) + 1.5 * (kernel == 2 and not learned and stride == 1)
+    if stride == 2:
+        return cost + (0.9 if kernel == 1 else 0.4 if learned else 0.0)
+    if stride > 2:
+        return cost + (1.2 if kernel > stride + 1 else 3.2)
+    return cost + 0.4 * (not learned) + 1.0 * window.transposed
+
+
+class Habits:
+    """How often each window occurs in a file: with its operator, with its channels, and under a like name."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[tuple[Hashable, Window]] = Counter()
+
+    @staticmethod
+    def kin(node: Node, channels: Hashable) -> tuple[Hashable, ...]:
+        """`res4b_branch2a` and `res4c_branch2a` are kin, and so are two 256 -> 64 convolutions."""
+        return node.op, (node.op, channels), (node.op, _SERIAL.sub("", node.label[:80]), "named")
+
+    def add(self, kin: tuple[Hashable, ...], window: Window) -> None:
+        for key in kin:
+            self._counts[key, window] += 1
+
+    def support(self, kin: tuple[Hashable, ...], window: Window, *, own: bool = False) -> float:
+        """How much the other nodes speak for a window; `own` if it is the node's present one."""
+        counts = self._counts
+        if (kin[0], window) not in counts:
+            return 0.0
+        return sum(min(0.45 * log(1 + 2 * (counts[key, window] - own)), 0.9) for key in kin)

@@ -1,0 +1,160 @@
+"""The nearest sizes of a graph's input that make an error go away."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from shapelens.config.options import InputShape
+from shapelens.engine.cell import Cell
+from shapelens.engine.fork import Fork
+from shapelens.engine.site import Site
+from shapelens.graph.settings import DimsSetting
+from shapelens.repair.candidate import Candidate, Change, Problem
+from shapelens.repair.survey import Survey, downstream
+from shapelens.repair.trace import entering, history
+from shapelens.repair.trial import Steps, Trials
+from shapelens.shapes.dims import evaluate, symbol
+from shapelens.shapes.tensor import Shape, Tensor
+
+REACH = 64  # sizes tried on each side of the present one
+_MOST_TRIALS = 6
+_USUAL = (224, 227, 299, 300, 331, 28, 112, 513, 321, 473, 500)
+_NEAR = 40  # nodes after an input among which its first windows are looked for
+
+
+def spatial_axes(survey: Survey, site: Site, output: int) -> tuple[int, ...]:
+    """The axes of an input that windows slide along; failing that, those that its layout calls so."""
+    for cell in downstream([site.cell], _NEAR)[1:_NEAR]:
+        setting = survey.window(site._replace(cell=cell))
+        threads = [entering(cell, setting.input, axis) for axis in setting.axes] if setting else []
+        reached = [source for thread in threads if thread for source in history(site.scope, thread)]
+        axes = {source.axis for source in reached if source[:2] == (site.cell, output) and not source.element}
+        if axes:
+            return tuple(sorted(axes))
+    tensor = site.cell.state.output(output)
+    layout = tensor.layout if tensor.layout and len(tensor.layout) == tensor.rank else ""
+    return tuple(axis for axis, letter in enumerate(layout) if letter in "DHW")
+
+
+def resized(shape: Shape, axes: Iterable[int], sizes: Iterable[object]) -> Shape:
+    new = dict(zip(axes, sizes, strict=True))
+    return tuple(new.get(axis, dim) for axis, dim in enumerate(shape))  # type: ignore[misc]
+
+
+def fork_with(site: Site, output: int, shape: Shape) -> Fork:
+    """The graph with another shape for an input, and without the records that this makes stale."""
+    outputs = list(site.cell.state.outputs)
+    outputs[output] = site.scope.environment.dialect.override(outputs[output], shape, None)
+    return Fork(site.scope, outputs={site.cell: tuple(outputs)}, stale=True)
+
+
+class Sieve:
+    """Rules out sizes cheaply: the graph is inferred once on symbols, and then only the nodes that objected are run."""
+
+    def __init__(self, site: Site, output: int, axes: Sequence[int]) -> None:
+        self._scope = site.scope
+        self._names = [f"tried_size_{axis}" for axis in axes]
+        shape = site.cell.state.output(output).shape or ()
+        self._fork = fork_with(site, output, resized(shape, axes, map(symbol, self._names)))
+        self._objectors: list[Cell] = []
+
+    def learn(self, trials: Trials, cell: Cell) -> Steps[bool]:
+        """Takes on a node that refused a size. Returns whether some other size might please it."""
+        if cell in self._objectors:
+            return True
+        for _ in self._fork.steps(cell.level):
+            if trials.spend(2):
+                yield
+        self._objectors.append(cell)
+        state = self._fork.state(cell)
+        return state.inputs != cell.state.inputs and not _refuses(state.outcome.refusal)
+
+    def passes(self, sizes: Sequence[int | None]) -> bool:
+        """A size of None stays open."""
+        bindings = {name: size for name, size in zip(self._names, sizes, strict=True) if size is not None}
+        for cell in self._objectors:
+            inputs = tuple(tensor and _bound(tensor, bindings) for tensor in self._fork.state(cell).inputs)
+            if _refuses(self._scope.suppose(cell, inputs).refusal):
+                return False
+        return True
+
+
+def _refuses(failure: object) -> bool:
+    return getattr(failure, "severity", None) == "error"
+
+
+def _bound(tensor: Tensor, bindings: dict[str, int]) -> Tensor:
+    shape = tensor.shape and tuple(evaluate(dim, bindings) for dim in tensor.shape)
+    plain = tensor.value is None or all(isinstance(element, int | float | str) for element in tensor.value)
+    return tensor._replace(shape=shape, value=tensor.value if plain else None, strides=None)
+
+
+class Sized(NamedTuple):
+    """Sizes that work. They cannot be written where the user's own --input stands in for the file's."""
+
+    candidate: Candidate
+    sizes: tuple[int, ...]
+    overridden: bool
+
+
+def nearest(trials: Trials, survey: Survey, problem: Problem, site: Site, setting: DimsSetting) -> Steps[list[Sized]]:
+    """The nearest sizes below and above the present ones."""
+    shape = site.cell.state.output(setting.output).shape or ()
+    axes = spatial_axes(survey, site, setting.output)
+    present = [size for axis in axes if isinstance(size := shape[axis], int)]
+    goal = problem.target.holder
+    if not axes or len(present) < len(axes) or len(shape) != len(setting.dims) or not isinstance(goal, Cell):
+        return []
+    sieve = Sieve(site, setting.output, axes)
+    if not (yield from sieve.learn(trials, goal)):
+        return []
+    found = []
+    for direction in (-1, 1):
+        refused: set[tuple[int, ...]] = set()
+        while len(refused) < _MOST_TRIALS and (sizes := (yield from _next(trials, sieve, present, direction, refused))):
+            if (yield from trials.run(fork_with(site, setting.output, resized(shape, axes, sizes)), problem.target)):
+                change = Change(site, setting, "input", resized(setting.dims, axes, sizes))
+                found.append(Sized(Candidate(_cost(present, sizes), (change,)), sizes, _overridden(site, setting)))
+                break
+            refused.add(sizes)
+            if trials.obstacle:
+                yield from sieve.learn(trials, trials.obstacle)
+    return found
+
+
+def _overridden(site: Site, setting: DimsSetting) -> bool:
+    given: dict[str, InputShape] = site.scope.environment.overrides
+    return any(site.scope.output_named(site.node, name) == setting.output for name in given)
+
+
+def _next(
+    trials: Trials, sieve: Sieve, present: list[int], direction: int, refused: set[tuple[int, ...]]
+) -> Steps[tuple[int, ...] | None]:
+    """Equal sizes move together. Others move each by itself first, so that a sound one can stay."""
+    start = list(present)
+    for i, size in enumerate(present if len(set(present)) > 1 else ()):
+        moves = (size + direction * step for step in range(REACH + 1) if size + direction * step > 0)
+        alone = (new for new in moves if sieve.passes([new if j == i else None for j in range(len(present))]))
+        start[i] = next(alone, size)
+        if trials.spend(3 * abs(start[i] - size)):
+            yield
+    for step in range(REACH + 1):
+        sizes = tuple(size + direction * step for size in start)
+        if min(sizes) < 1:
+            break
+        if trials.spend(3):
+            yield
+        if list(sizes) != present and sizes not in refused and sieve.passes(sizes):
+            return sizes
+    return None
+
+
+def _cost(present: Sequence[int], sizes: Sequence[int]) -> float:
+    """A size in common use is seldom the mistake."""
+    moved = max(abs(new - old) / max(old, 1) for old, new in zip(present, sizes, strict=True))
+    return 1.6 + min(6 * moved, 2.5) + 1.2 * _is_usual(present) - 0.6 * _is_usual(sizes)
+
+
+def _is_usual(sizes: Sequence[int]) -> bool:
+    return all(size in _USUAL or size % 32 == 0 for size in sizes)

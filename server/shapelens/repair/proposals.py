@@ -1,0 +1,193 @@
+"""Lists the changes that might mend one error, in rounds from the plain to the far-fetched."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+from shapelens.engine.cell import Cell
+from shapelens.engine.site import Site
+from shapelens.graph.settings import LayoutSetting, PadSetting, WindowSetting
+from shapelens.repair import scalars, windows
+from shapelens.repair.candidate import Candidate, Change, Problem
+from shapelens.repair.convention import Habits, oddness
+from shapelens.repair.survey import Survey, downstream, input_sizes, upstream
+from shapelens.repair.trial import Steps, Trials
+from shapelens.shapes.dims import add
+from shapelens.shapes.tensor import Shape
+from shapelens.shapes.window import Window, output_sizes
+
+MAX_UPSTREAM = 3_000
+MAX_DOWNSTREAM = 500
+RECENT = 3.0  # what it is worth that the node was edited just before the error came
+_RETRAINING = 0.5
+_MOST_PAIRED = 20
+_NEAREST_WINDOWS = 4  # whose settings are tried two at a time
+
+
+class _Variant(NamedTuple):
+    cost: float
+    role: str
+    window: Window
+    sizes: Shape
+
+
+class Proposals:
+    def __init__(self, trials: Trials, survey: Survey, problem: Problem, recent: tuple[int, int] | None) -> None:
+        self._trials = trials
+        self._survey = survey
+        self._problem = problem
+        self._recent = recent
+        self._gaps = sorted({a - b for a, b in problem.disputes()})
+        self._habits = Habits()
+        self._variants: dict[object, list[_Variant]] = {}
+        self.suspects: list[tuple[Site, int]] = []  # the nodes that have settings, with their distances
+
+    def gather(self) -> Steps[None]:
+        site, owner = self._problem.site, self._problem.target.holder
+        starts = [site]
+        if isinstance(owner, Cell) and owner is not site.cell:
+            starts.append(site._replace(scope=self._trials.scope, cell=owner))
+        for start in starts:
+            distances = upstream(start.cell, MAX_UPSTREAM)
+            for cell in dict.fromkeys([*distances, *downstream([start.cell], MAX_DOWNSTREAM)]):
+                other = Site(start.document, start.scope, cell)
+                if self._survey.settings(other):
+                    if cell in distances:
+                        self.suspects.append((other, distances[cell]))
+                    if setting := self._survey.window(other):
+                        self._habits.add(_kin(other, setting), setting.window)
+                if self._trials.spend(1):
+                    yield
+
+    def single(self, *, uneven: bool) -> Steps[list[Candidate]]:
+        """One setting of one node. Only in the `uneven` round does an even window get different axes or sides."""
+        found: list[Candidate] = []
+        for site, distance in self.suspects:
+            count = len(found)
+            bias = self.bias(site, distance)
+            for setting in self._survey.settings(site):
+                if isinstance(setting, WindowSetting):
+                    found += self._windows(site, setting, bias, uneven)
+                elif uneven:
+                    continue
+                elif isinstance(setting, PadSetting):
+                    found += self._pads(site, setting, bias)
+                else:
+                    for cost, role, value in scalars.variants(site, setting, self._problem, distance):
+                        found.append(Candidate(cost + bias, (Change(site, setting, role, value),)))
+            if self._trials.spend((len(found) - count) // 8):
+                yield
+        return found if uneven else found + self._layouts()
+
+    def paired(self, singles: Sequence[Candidate]) -> list[Candidate]:
+        """Two settings of one window, or the likeliest changes of two nodes."""
+        found: list[Candidate] = []
+        nearest = [(site, setting) for site, _ in self.suspects if (setting := self._survey.window(site))]
+        for site, setting in nearest[:_NEAREST_WINDOWS]:
+            sizes = input_sizes(site, setting)
+            for first in self._window_variants(setting.window, setting.learned, sizes, False):
+                seconds = self._window_variants(first.window, setting.learned, sizes, False)
+                found += [
+                    Candidate(first.cost + second.cost + 1, (self._change(site, setting, second, first.role),))
+                    for second in seconds
+                    if second.role < first.role
+                ]
+        distinct: dict[object, Candidate] = {}
+        for candidate in singles:
+            if len(candidate.changes) == 1 and len(distinct) < _MOST_PAIRED:
+                change = candidate.changes[0]
+                distinct.setdefault((change.site.cell, change.shape or change.value), candidate)
+        for one, other in combinations(distinct.values(), 2):
+            if one.changes[0].site.cell is not other.changes[0].site.cell:
+                changes = tuple(change._replace(shape=None) for change in one.changes + other.changes)
+                found.append(Candidate(one.cost + other.cost + 1, changes))
+        return found
+
+    def bias(self, site: Site, distance: int) -> float:
+        """What speaks for or against a node, whatever is changed in it."""
+        start, end = site.document.span(site.node.at.place)
+        edited = self._recent is not None and self._recent[0] <= end and start <= self._recent[1]
+        return min(0.01 * distance, 0.4) - RECENT * edited
+
+    def _windows(self, site: Site, setting: WindowSetting, bias: float, uneven: bool) -> Iterator[Candidate]:
+        present, sizes, kin = setting.window, input_sizes(site, setting), _kin(site, setting)
+        rounds = [uneven]
+        if windows.is_uneven(present):
+            rounds = [] if uneven else [False, True]
+        bias += self._habits.support(kin, present, own=True)
+        failing = site.cell is self._problem.site.cell
+        if failing and not uneven:
+            # Writing the same window back mends a list of the wrong length.
+            yield Candidate(-2.0, (Change(site, setting, "window", present),))
+        now = output_sizes(present, sizes)
+        for round in rounds:
+            for variant in self._window_variants(present, setting.learned, sizes, round):
+                if failing or variant.sizes != now:
+                    cost = variant.cost + bias - self._habits.support(kin, variant.window)
+                    yield Candidate(cost, (self._change(site, setting, variant, now=now),))
+
+    def _change(
+        self, site: Site, setting: WindowSetting, variant: _Variant, role: str = "", now: Shape | None = None
+    ) -> Change:
+        output = site.cell.state.output(0)
+        shape = None
+        if output.shape and now is not None and tuple(map(output.dim, setting.axes)) == now:
+            dims = list(output.shape)
+            for axis, size in zip(setting.axes, variant.sizes, strict=True):
+                if -len(dims) <= axis < len(dims):
+                    dims[axis] = size
+            shape = tuple(dims)
+        return Change(site, setting, role or variant.role, variant.window, shape)
+
+    def _window_variants(self, present: Window, learned: bool, sizes: Shape, uneven: bool) -> list[_Variant]:
+        key = present, learned, sizes, uneven
+        if key not in self._variants:
+            before = oddness(present, learned, sizes)
+            found = self._variants[key] = []
+            for role, window in windows.variants(present, sizes, self._gaps, uneven=uneven):
+                outputs = output_sizes(window, sizes)
+                if not any(isinstance(size, int) and size < 1 for size in outputs):
+                    cost = windows.COSTS[role] + windows.distance(role, present, window)
+                    cost += oddness(window, learned, sizes) - before + _RETRAINING * (learned and role == "kernel")
+                    found.append(_Variant(cost, role, window, outputs))
+            self._trials.spend(2 * len(found))
+        return self._variants[key]
+
+    def _pads(self, site: Site, setting: PadSetting, bias: float) -> Iterator[Candidate]:
+        first = site.inputs[0] if site.inputs else None
+        dims = first.shape if first and first.rank == len(setting.pads) else None
+        bias += windows.COSTS["pad"] - windows.pad_oddness(setting.pads)
+        for pads in windows.pad_variants(setting.pads, self._gaps):
+            shape = dims and tuple(add(dim, sum(pair)) for dim, pair in zip(dims, pads, strict=True))
+            yield Candidate(bias + windows.pad_oddness(pads), (Change(site, setting, "pad", pads, shape or None),))
+
+    def _layouts(self) -> list[Candidate]:
+        """The other layout for the failing node and for all that follow it in the same one."""
+        site = self._problem.site
+        own = next((s for s in self._survey.settings(site) if isinstance(s, LayoutSetting)), None)
+        if own is None:
+            return []
+        followers = [site._replace(cell=cell) for cell in downstream([site.cell], MAX_DOWNSTREAM)]
+        alike = [
+            (other, setting)
+            for other in followers
+            for setting in self._survey.settings(other)
+            if isinstance(setting, LayoutSetting) and setting.value == own.value
+        ]
+        return [
+            Candidate(1.2, tuple(Change(other, setting, "layout", layout) for other, setting in alike))
+            for layout in own.others
+            if len(alike) > 1
+        ]
+
+
+def _kin(site: Site, setting: WindowSetting) -> tuple[object, ...]:
+    inputs = site.inputs
+    tensors = (inputs[setting.input] if setting.input < len(inputs) else None, site.cell.state.output(0))
+    channels = tuple(
+        tuple(dim for axis, dim in enumerate(tensor.shape or ()) if axis not in setting.axes) if tensor else ()
+        for tensor in tensors
+    )
+    return Habits.kin(site.node, channels)

@@ -1,0 +1,84 @@
+"""Other values for the settings that are no window: widths, groups, axes, layouts and written dims."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import permutations
+from typing import Any
+
+from shapelens.engine.site import Site
+from shapelens.graph.settings import DimsSetting, LayoutSetting, NumberSetting
+from shapelens.repair.candidate import Problem
+from shapelens.shapes.tensor import Shape
+
+_NEAR = 12  # nodes from the error within which an axis or an order is suspected
+_MOST_GROUPS = 4096
+
+
+def variants(
+    site: Site, setting: NumberSetting | DimsSetting | LayoutSetting, problem: Problem, distance: int
+) -> Iterator[tuple[float, str, Any]]:
+    """Each value with its cost and role."""
+    if isinstance(setting, LayoutSetting):
+        yield from ((1.5, "layout", other) for other in setting.others if distance == 0)
+    elif isinstance(setting, NumberSetting):
+        for cost, number in _numbers(site, setting, problem, distance):
+            if number != setting.value:
+                yield cost, setting.kind, number
+    else:
+        for cost, dims in _dims(site, setting, problem, distance):
+            if dims != setting.dims:
+                yield cost, setting.kind, dims
+
+
+def _wanted(value: int, problem: Problem) -> list[int]:
+    """What a number would be, if it were one of the sizes in dispute, a term of one, or a factor."""
+    found = []
+    for present, other in problem.disputes():
+        found.append(value + other - present)
+        if present > 0 and value * other % present == 0:
+            found.append(value * other // present)
+    return [number for number in dict.fromkeys(found) if number > 0]
+
+
+def _roundness(number: int) -> float:
+    """Widths are mostly powers of two, or small multiples of one."""
+    return 0.0 if number & (number - 1) == 0 else 0.2 if number % 16 == 0 else 0.6 if number % 4 == 0 else 1.0
+
+
+def _numbers(site: Site, setting: NumberSetting, problem: Problem, distance: int) -> Iterator[tuple[float, int]]:
+    value = setting.value
+    first = site.inputs[0] if site.inputs else None
+    if setting.kind == "width":
+        yield from ((2.0 + _roundness(width) - _roundness(value), width) for width in _wanted(value, problem))
+    elif setting.kind == "scale":
+        yield from ((2.0, scale) for scale in dict.fromkeys([*_wanted(value, problem), 1, 2, 4]))
+    elif setting.kind == "axis" and distance <= _NEAR and first:
+        yield from ((2.5 + 0.1 * abs(axis - 1), axis) for axis in range(first.rank or 0))
+    elif setting.kind == "group" and distance == 0 and first:
+        sizes = [dim for dim in first.shape or () if isinstance(dim, int) and 0 < dim <= _MOST_GROUPS]
+        counts = {count for size in sizes for count in range(1, size + 1) if size % count == 0}
+        for count in sorted(counts, key=lambda count: (count != 1 and count not in sizes, abs(count - value)))[:16]:
+            yield 1.5 + abs(count - value) / max(count, value, 1), count
+
+
+def _dims(site: Site, setting: DimsSetting, problem: Problem, distance: int) -> Iterator[tuple[float, Shape]]:
+    dims = setting.dims
+    if setting.kind == "order":
+        if distance <= _NEAR and len(dims) <= 4:
+            yield from ((3.5, order) for order in permutations(range(len(dims))))
+        return
+    if setting.kind == "reshape" and -1 not in dims and distance <= _NEAR:
+        first = site.inputs[0] if site.inputs else None
+        for axis in range(len(dims)):
+            frozen_batch = axis == 0 and first is not None and first.dim(0) != dims[0]
+            yield 0.8 if frozen_batch else 3.4 + 0.3 * (axis == 0), (*dims[:axis], -1, *dims[axis + 1 :])
+    cost = {"input": 2.8, "reshape": 3.0, "constant": 2.5, "size": 2.2}[setting.kind]
+    for present, other in problem.disputes():
+        places = [axis for axis, dim in enumerate(dims) if dim == present]
+        yield from ((cost, (*dims[:axis], other, *dims[axis + 1 :])) for axis in places)
+        if len(places) > 1:
+            yield cost, tuple(other if dim == present else dim for dim in dims)
+    others = dict(problem.disputes())
+    if len(others) > 2:
+        yield cost, tuple(others.get(dim, dim) if isinstance(dim, int) else dim for dim in dims)

@@ -1,0 +1,199 @@
+"""Finds the best few verified fixes for one error: likeliest candidates first, within a bounded amount of work."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from operator import attrgetter
+
+from shapelens.engine.cell import Cell, Conflict
+from shapelens.engine.fork import Fork
+from shapelens.engine.site import Site
+from shapelens.graph.model import Role
+from shapelens.graph.settings import DimsSetting
+from shapelens.repair import blame, input_sizes, records, titles, weights
+from shapelens.repair.candidate import Candidate, Change, Problem, Repair
+from shapelens.repair.convention import misfit
+from shapelens.repair.proposals import Proposals
+from shapelens.repair.survey import Survey
+from shapelens.repair.survey import input_sizes as window_sizes
+from shapelens.repair.trial import RECORD, Fault, Steps, Trials
+from shapelens.shapes.tensor import Shape
+from shapelens.syntax.tree import Edit
+
+BUDGET = 9_000  # steps for one error, beyond those for inferring the whole graph a few times
+MOST_OFFERED = 4
+_MOST_FOUND = 7
+_SPREAD = 4.5  # a candidate that costs so much more than the best is not worth a trial
+_GOOD = 3.5  # with a fix this likely, further rounds have nothing better
+_LEFT = 6.0  # for each error that remains
+_REFRESH = 3.0
+
+
+class Search:
+    def __init__(self, trials: Trials, survey: Survey, problem: Problem, recent: tuple[int, int] | None) -> None:
+        self._trials = trials
+        self._survey = survey
+        self._problem = problem
+        self._recent = recent
+        self._proposals = Proposals(trials, survey, problem, recent)
+        self._found: list[Repair] = []
+        self._screened: dict[tuple[Cell, Shape, bool], bool] = {}
+        self.working_sizes: list[input_sizes.Sized] = []
+
+    def run(self) -> Steps[list[Repair]]:
+        proposals = self._proposals
+        recorded = self._problem.target.code == RECORD
+        if recorded:
+            yield from self._refresh()
+        yield from proposals.gather()
+        singles = sorted((yield from proposals.single(uneven=False)), key=attrgetter("cost"))
+        yield from self._try(singles, BUDGET, lenient=False)
+        if not recorded and not self._satisfied() and any(map(self._has_record, proposals.suspects)):
+            yield from self._try(singles, BUDGET // 2, lenient=True)
+        if not self._satisfied():
+            yield from self._try((yield from proposals.single(uneven=True)), BUDGET // 2, lenient=not recorded)
+        if not recorded:
+            yield from self._resize()
+        if not self._satisfied(_GOOD + _SPREAD):
+            yield from self._try(proposals.paired(singles), BUDGET // 2, lenient=not recorded)
+        return self._best()
+
+    def _has_record(self, suspect: tuple[Site, int]) -> bool:
+        return suspect[0].node.role is Role.OPERATOR and suspect[0].record(0) is not None
+
+    def _satisfied(self, cost: float = _GOOD) -> bool:
+        return any(repair.changes and repair.cost <= cost and not repair.verdict.left for repair in self._found)
+
+    def _bar(self) -> float:
+        return min((_standing(repair) for repair in self._found if repair.changes), default=float("inf")) + _SPREAD
+
+    def _try(self, candidates: Sequence[Candidate], budget: int, *, lenient: bool) -> Steps[None]:
+        trials = self._trials
+        limit = trials.spent + budget + 4 * len(trials.scope.cells)
+        start = len(self._found)
+        for candidate in sorted(candidates, key=attrgetter("cost")):
+            clean = sum(not repair.verdict.left for repair in self._found[start:])
+            if trials.spent > limit or candidate.cost > self._bar() or clean >= _MOST_FOUND:
+                return
+            if not self._is_covered(candidate) and (yield from self._screen(candidate, lenient)):
+                yield from self._verify(candidate, lenient)
+
+    def _is_covered(self, candidate: Candidate) -> bool:
+        """One value for each setting is enough, once it leaves the graph clean."""
+        key = _key(candidate.changes)
+        return any(_key(repair.changes) == key and not repair.verdict.left for repair in self._found)
+
+    def _screen(self, candidate: Candidate, lenient: bool) -> Steps[bool]:
+        """Tries the shape that a change would give, which needs no text and serves all changes that give it."""
+        change, trials = candidate.changes[0], self._trials
+        cell, shape = change.site.cell, change.shape
+        if shape is None or change.site.scope is not trials.scope or cell is self._problem.site.cell:
+            return True
+        key = cell, shape, lenient
+        if key not in self._screened:
+            present = cell.state.output(0).shape
+            outputs = tuple(t.with_shape(shape) if t.shape == present else t for t in cell.state.outputs)
+            record = change.site.record(0)
+            sound = record and record.tensor.shape == present and not trials.analysis.options.ignore_declared
+            if sound and not lenient and not cell.state.stale:
+                return False
+            fork = Fork(trials.scope, outputs={cell: outputs})
+            self._screened[key] = (yield from trials.run(fork, self._problem.target, lenient=lenient)) is not None
+        return self._screened[key]
+
+    def _verify(self, candidate: Candidate, lenient: bool) -> Steps[None]:
+        trials, changes, target = self._trials, candidate.changes, self._problem.target
+        rewrites = [self._survey.write(change.site, change.setting, change.value) for change in changes]
+        trials.spend(5)
+        if not all(rewrite and rewrite.edits for rewrite in rewrites):
+            return
+        edits = [edit for rewrite in rewrites if rewrite for edit in rewrite.edits]
+        if any(repair.edits[: len(edits)] == tuple(edits) for repair in self._found):
+            return
+        verdict = yield from trials.edit(edits, target, lenient=lenient)
+        updates = records.contradicted(trials.scope, verdict.stale) if verdict else {}
+        cost = candidate.cost - self._was_edited(edits)
+        if updates:
+            more = records.edits_for(trials.analysis, updates)
+            verdict = (yield from trials.edit(edits + more, target)) if more else None
+            edits, cost = edits + (more or []), cost + 1.0
+        if verdict is None:
+            return
+        fork = verdict.fork
+        retrains = weights.retrains(fork)
+        words = [rewrite.words for rewrite in rewrites if rewrite]
+        title = titles.title(changes, words, fork, refreshed=len(updates), retrains=retrains)
+        suspect = blame.suspect(changes[0], edits, titles.mended_output(changes[0], fork))
+        cost += self._aftermath(fork, changes)
+        self._found.append(Repair(cost, changes, title, tuple(edits), verdict, retrains, suspect))
+
+    def _was_edited(self, edits: Sequence[Edit]) -> float:
+        """Whether the fix changes the very text whose edit brought the error."""
+        start, end = self._recent or (-2, -2)
+        spans = map(self._trials.analysis.document.span, (edit.place for edit in edits))
+        return 2.0 * any(first <= end + 1 and start <= last + 1 for first, last in spans)
+
+    def _aftermath(self, fork: Fork, changes: Sequence[Change]) -> float:
+        """How much worse the windows further on fit their inputs."""
+        changed = {change.site.cell for change in changes}
+        total = 0.0
+        for cell, state in fork.states.items():
+            site = Site(self._trials.analysis.document, fork.base, cell)
+            setting = state.inputs != cell.state.inputs and cell not in changed and self._survey.window(site)
+            if setting and setting.axes and (tensor := state.inputs[setting.input]):
+                before, after = window_sizes(site, setting), tuple(map(tensor.dim, setting.axes))
+                total += misfit(setting.window, 0, after, setting.learned)
+                total -= misfit(setting.window, 0, before, setting.learned)
+        return max(-1.5, min(total, 1.5))
+
+    def _resize(self) -> Steps[None]:
+        for site, distance in self._proposals.suspects:
+            for setting in self._survey.settings(site):
+                if isinstance(setting, DimsSetting) and setting.kind == "input" and site.scope is self._trials.scope:
+                    found = yield from input_sizes.nearest(self._trials, self._survey, self._problem, site, setting)
+                    self.working_sizes += found
+                    bias = min(self._proposals.bias(site, distance), 0.0)
+                    for sized in found:
+                        candidate = sized.candidate._replace(cost=sized.candidate.cost + bias)
+                        if not sized.overridden and candidate.cost <= self._bar() + 1:
+                            yield from self._verify(candidate, True)
+
+    def _refresh(self) -> Steps[None]:
+        """All the stale records at once, if they have one cause; else at least those that follow from this one."""
+        analysis, fault = self._trials.analysis, self._problem.fault
+        updates = records.stale(analysis)
+        edits = records.edits_for(analysis, updates)
+        verdict = (yield from self._trials.edit(edits, self._problem.target)) if edits else None
+        if verdict and edits and isinstance(fault, Conflict):
+            name = analysis.dialect.tensor_name(self._problem.site.node, fault.output)
+            title = f"Record '{name}' as {analysis.dialect.show(fault.inferred)}"
+            if len(updates) > 1:
+                title = f"Refresh {records.counted(len(updates))}"
+            self._found.append(Repair(_REFRESH, (), title, tuple(edits), verdict))
+
+    def _best(self) -> list[Repair]:
+        """The fixes that leave no more than the best one does. Input sizes and a refresh always keep their place."""
+        ranked = sorted(self._found, key=lambda repair: (_hard(repair.verdict.left), _standing(repair)))
+        if not ranked:
+            return []
+        fewest, bar = _hard(ranked[0].verdict.left), _standing(ranked[0]) + _SPREAD
+        offered: dict[object, Repair] = {}
+        for repair in ranked:
+            always = not repair.changes or repair.changes[0].role == "input"
+            room = len(offered) < MOST_OFFERED and _standing(repair) <= bar
+            if _hard(repair.verdict.left) == fewest and (always or room):
+                offered.setdefault(repair.edits if always else _key(repair.changes), repair)
+        return list(offered.values())
+
+
+def _key(changes: Sequence[Change]) -> tuple[tuple[Cell, str], ...]:
+    return tuple((change.site.cell, change.role) for change in changes)
+
+
+def _hard(left: frozenset[Fault]) -> int:
+    """A run of stale records counts once."""
+    return sum(fault.code != RECORD for fault in left) + any(fault.code == RECORD for fault in left)
+
+
+def _standing(repair: Repair) -> float:
+    return repair.cost + _LEFT * _hard(repair.verdict.left)

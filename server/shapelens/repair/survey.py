@@ -1,0 +1,103 @@
+"""The settings of a graph's nodes, read once for all the nodes that are alike."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+from shapelens.engine.analysis import Analysis
+from shapelens.engine.cell import Cell
+from shapelens.engine.site import Site
+from shapelens.graph.settings import Rewrite, Setting, WindowSetting
+from shapelens.shapes.tensor import Shape
+from shapelens.shapes.window import Window
+
+log = logging.getLogger(__name__)
+
+
+def complete(window: Window, rank: int) -> Window:
+    """The window with an entry for every axis, so that equal windows compare equal."""
+
+    def filled(numbers: tuple[Any, ...], default: object) -> tuple[Any, ...]:
+        return (*numbers, *[default] * rank)[:rank]
+
+    return window._replace(
+        kernel=filled(window.kernel, None),
+        stride=filled(window.stride, 1),
+        dilation=filled(window.dilation, 1),
+        pads=filled(window.pads if window.padding == "explicit" else (), (0, 0)),
+        output_padding=filled(window.output_padding, 0) if window.transposed else (),
+    )
+
+
+def input_sizes(site: Site, setting: WindowSetting) -> Shape:
+    inputs = site.inputs
+    tensor = inputs[setting.input] if setting.input < len(inputs) else None
+    return tuple(tensor.dim(axis) if tensor else None for axis in setting.axes)
+
+
+def upstream(cell: Cell, limit: int) -> dict[Cell, int]:
+    """A cell and those that it depends on, nearest first, with their distances."""
+    distances = {cell: 0}
+    waiting = [cell]
+    for user in islice(waiting, limit):
+        for source in user.sources():
+            if source not in distances:
+                distances[source] = distances[user] + 1
+                waiting.append(source)
+    return distances
+
+
+def downstream(cells: Iterable[Cell], limit: int) -> list[Cell]:
+    found = list(cells)
+    seen = set(found)
+    for cell in islice(found, limit):
+        for user in cell.users:
+            if user not in seen:
+                seen.add(user)
+                found.append(user)
+    return found
+
+
+class Survey:
+    def __init__(self, analysis: Analysis) -> None:
+        self._dialect = analysis.dialect
+        self._by_outcome: dict[int, tuple[Setting, ...]] = {}
+
+    def settings(self, site: Site) -> tuple[Setting, ...]:
+        """To read only: their `write` may be that of another node with the same attributes and inputs."""
+        key = id(site.cell.state.outcome)
+        if key not in self._by_outcome:
+            self._by_outcome[key] = tuple(map(_completed, self._own(site)))
+        return self._by_outcome[key]
+
+    def window(self, site: Site) -> WindowSetting | None:
+        return next((setting for setting in self.settings(site) if isinstance(setting, WindowSetting)), None)
+
+    def write(self, site: Site, like: Setting, value: Any) -> Rewrite | None:
+        """The edits that give this node's own setting a value."""
+        for setting in map(_completed, self._own(site)):
+            if _essence(setting) == _essence(like):
+                try:
+                    return setting.write(value)
+                except Exception:  # a bug in a dialect costs one fix
+                    log.debug("writing a setting of %s failed", site.node.op, exc_info=True)
+        return None
+
+    def _own(self, site: Site) -> Iterator[Setting]:
+        try:
+            yield from self._dialect.settings(site)
+        except Exception:
+            log.debug("reading the settings of %s failed", site.node.op, exc_info=True)
+
+
+def _completed(setting: Setting) -> Setting:
+    if isinstance(setting, WindowSetting):
+        return setting._replace(window=complete(setting.window, len(setting.axes)))
+    return setting
+
+
+def _essence(setting: Setting) -> list[object]:
+    return [type(setting), *(part for part in setting if not callable(part))]

@@ -1,0 +1,49 @@
+"""The title of a fix: what changes, and what results."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from shapelens.engine.fork import Fork
+from shapelens.graph.settings import DimsSetting, WindowSetting
+from shapelens.repair.candidate import Change
+from shapelens.repair.records import counted
+from shapelens.shapes.dims import show
+from shapelens.shapes.tensor import Shape, Tensor, show_shape
+
+
+def mended_output(change: Change, fork: Fork) -> Tensor:
+    """The changed node's output after the change, as far as it is known."""
+    site, setting = change.site, change.setting
+    output = setting.output if isinstance(setting, DimsSetting) else 0
+    if site.scope is fork.base:
+        return fork.state(site.cell).output(output)
+    return site.cell.state.output(output).with_shape(change.shape)
+
+
+def title(changes: Sequence[Change], words: Sequence[str], fork: Fork, *, refreshed: int, retrains: bool) -> str:
+    if len(changes) > 2:
+        text = f"Set {words[0]} on '{changes[0].site.node.label}' and {len(changes) - 1} more nodes"
+    else:
+        parts = [f"{said} on '{c.site.node.label}'{_result(c, fork)}" for c, said in zip(changes, words, strict=True)]
+        text = "Set " + " and ".join(parts)
+    if refreshed:
+        text += f", and refresh {counted(refreshed)}"
+    return text + ("; needs retraining" if retrains else "")
+
+
+def _result(change: Change, fork: Fork) -> str:
+    setting = change.setting
+    output = setting.output if isinstance(setting, DimsSetting) else 0
+    before, after = change.site.scope.certain(change.site.cell).output(output), mended_output(change, fork)
+    if after.shape is None:
+        return ""
+    old, new = show_shape(before.shape), show_shape(after.shape)
+    if isinstance(setting, WindowSetting):
+        old, new = (_sizes(tuple(map(tensor.dim, setting.axes))) for tensor in (before, after))
+    return f" (gives {new})" if old == new or "?" in old or before.shape is None else f" ({old} -> {new})"
+
+
+def _sizes(sizes: Shape) -> str:
+    plain = all(size is None or isinstance(size, int) for size in sizes)
+    return ("x" if plain else " by ").join(map(show, sizes))

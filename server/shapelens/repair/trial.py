@@ -1,0 +1,157 @@
+"""Tries a change on a fork, and tells which errors it leaves."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Hashable, Iterator, Sequence
+from typing import NamedTuple, TypeAlias, TypeVar
+
+from shapelens.engine.analysis import Analysis
+from shapelens.engine.cell import Cell, Conflict, State, is_error
+from shapelens.engine.findings import Finding
+from shapelens.engine.fork import Fork
+from shapelens.engine.scope import Scope
+from shapelens.engine.variant import overlay
+from shapelens.graph.diagnostic import Diagnostic
+from shapelens.syntax.tree import Block, Edit
+
+T = TypeVar("T")
+Steps: TypeAlias = Generator[None, None, T]
+
+RECORD = "recorded-shape"
+_PAUSE = 60  # steps between two yields
+_CHARACTERS_A_STEP = 20  # parsing so many takes about as long as inferring a node
+
+
+class Fault(NamedTuple):
+    """An error, named so that it can be recognised in a fork."""
+
+    holder: Cell | Block  # a cell of the main graph, or the block that could not be read
+    code: str
+    inside: tuple[Hashable, ...] = ()  # the way to a node of a subgraph
+
+
+class Verdict(NamedTuple):
+    """A trial that removed its target and added no error."""
+
+    fork: Fork
+    left: frozenset[Fault]
+    stale: tuple[tuple[Cell, Conflict], ...]  # records that the change contradicts; not among `left`
+
+
+def finish(steps: Steps[T]) -> T:
+    while True:
+        try:
+            next(steps)
+        except StopIteration as done:
+            result: T = done.value
+            return result
+
+
+def faults_of(cell: Cell, state: State) -> Iterator[Fault]:
+    """The errors of a cell of the main graph, with those of the graphs that it calls."""
+    for _, _, fault in located_faults(cell, state):
+        yield fault
+
+
+def located_faults(owner: Cell, state: State) -> Iterator[tuple[Scope | None, Cell, Fault]]:
+    waiting: list[tuple[Scope | None, Cell, State, tuple[Hashable, ...]]] = [(None, owner, state, ())]
+    seen: set[Scope] = set()
+    for scope, cell, state, way in waiting:
+        for fault in filter(is_error, state.faults):
+            yield scope, cell, Fault(owner, RECORD if isinstance(fault, Conflict) else fault.code, way)
+        for index, body in enumerate(state.outcome.bodies):
+            if body.failed and body not in seen:
+                seen.add(body)
+                waiting += [(body, inner, inner.state, (*way, index, inner.node.label)) for inner in body.troubled]
+
+
+class Trials:
+    """All trials on one version of a file. Work is counted in steps, never in time, so results do not vary."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis = analysis
+        self.scope = scope = analysis.scope
+        self.spent = 0
+        self.obstacle: Cell | None = None  # where the last trial failed
+        self._next_pause = _PAUSE
+        self._by_cell: dict[tuple[Cell, str], Fault] = {}
+        faults = {Fault(cell, failure.code) for group in scope.group_faults.values() for cell, failure in group}
+        self._across = frozenset(faults)
+        for owner in sorted(scope.troubled):
+            for _, cell, fault in located_faults(owner, owner.state):
+                self._by_cell.setdefault((cell, fault.code), fault)
+                faults.add(fault)
+        unread = [finding for finding in analysis.findings() if finding.cell is None]
+        faults.update(filter(None, map(self.fault, unread)))
+        self.before = frozenset(faults)
+
+    def fault(self, finding: Finding) -> Fault | None:
+        """The error behind a finding, if a change of settings could remove it."""
+        diagnostic, cell = finding.diagnostic, finding.cell
+        if diagnostic.severity != "error":
+            return None
+        if cell is None:
+            return Fault(diagnostic.place.block, diagnostic.code)
+        across = Fault(cell, diagnostic.code)
+        return across if across in self._across else self._by_cell.get((cell, diagnostic.code))
+
+    def spend(self, steps: int) -> bool:
+        """Whether it is time to yield."""
+        self.spent += steps
+        if self.spent < self._next_pause:
+            return False
+        self._next_pause = self.spent + _PAUSE
+        return True
+
+    def edit(self, edits: Sequence[Edit], target: Fault | None, *, lenient: bool = False) -> Steps[Verdict | None]:
+        """Tries text edits, which are parsed and read as the user's would be."""
+        self.obstacle = None
+        blocks = {edit.place.block for edit in edits}
+        if self.spend(sum(block.size for block in blocks) // _CHARACTERS_A_STEP):
+            yield
+        try:
+            changed = overlay(self.analysis, edits) if edits else None
+        except ValueError:  # two changes meet in one piece of text
+            return None
+        if changed is None:
+            return None
+        unread = {Fault(block, code) for block, said in changed.diagnostics.items() for code in self._errors(said)}
+        if target in unread or not unread <= self.before:
+            return None
+        verdict = yield from self.run(changed.fork(self.analysis), target, lenient=lenient)
+        if verdict is None:
+            return None
+        return verdict._replace(left=frozenset(f for f in verdict.left if f.holder not in blocks) | unread)
+
+    def _errors(self, said: Sequence[Diagnostic]) -> list[str]:
+        reviewed = (self.analysis.dialect.review(diagnostic, self.analysis.environment) for diagnostic in said)
+        return [diagnostic.code for diagnostic in reviewed if diagnostic and diagnostic.severity == "error"]
+
+    def run(self, fork: Fork, target: Fault | None, *, lenient: bool = False) -> Steps[Verdict | None]:
+        """Gives up at the first new error. If `lenient`, a contradicted record is none, since it can be refreshed."""
+        goal = target.holder if target and isinstance(target.holder, Cell) and target not in self._across else None
+        self.obstacle = goal
+        left: set[Fault] = set()
+        stale: list[tuple[Cell, Conflict]] = []
+        self.spend(3)
+        for cell, state in fork.steps():
+            if self.spend(1):
+                yield
+            if goal and cell.level > goal.level and goal not in fork.states:
+                return None
+            if not (state.faults or state.outcome.bodies):
+                continue
+            for fault in faults_of(cell, state):
+                if lenient and fault.code == RECORD and not fault.inside and fault != target:
+                    continue
+                if fault == target or fault not in self.before:
+                    self.obstacle = cell
+                    return None
+                left.add(fault)
+            if lenient:
+                stale += [(cell, fault) for fault in state.faults if isinstance(fault, Conflict) and is_error(fault)]
+        across = {Fault(cell, failure.code) for cell, failure in fork.group_faults()}
+        if (goal and goal not in fork.states) or target in across or not across <= self.before:
+            return None
+        untouched = {fault for fault in self.before - self._across if fault.holder not in fork.states}
+        return Verdict(fork, frozenset(left | across | untouched), tuple(stale))

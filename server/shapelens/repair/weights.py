@@ -1,0 +1,28 @@
+"""Whether trained weights would still fit a changed graph."""
+
+from __future__ import annotations
+
+from shapelens.engine.cell import Cell, State
+from shapelens.engine.fork import Fork
+from shapelens.graph.model import Role
+from shapelens.shapes.checks import shapes_differ
+
+
+def retrains(fork: Fork) -> bool:
+    return any(_implied(fork, cell, state) or _listed(cell, state) for cell, state in fork.states.items())
+
+
+def _implied(fork: Fork, cell: Cell, state: State) -> bool:
+    """Weights whose present shape rests on a guess prove nothing."""
+    if state.outcome.weights == cell.state.outcome.weights:
+        return False
+    pairs = zip(fork.base.certain(cell).outcome.weights, state.outcome.weights, strict=False)
+    return any(shapes_differ(old.shape, new.shape) for old, new in pairs)
+
+
+def _listed(cell: Cell, state: State) -> bool:
+    """A node without inputs that is no graph input holds weights, unless it spells out a few sizes or axes."""
+    old, new = cell.state.output(0), state.output(0)
+    holds = cell.node.role is Role.CONSTANT or (cell.node.role is Role.OPERATOR and not cell.node.inputs)
+    sizes = old.value is not None and (old.dtype or "").startswith("int") and (old.rank or 0) < 3
+    return holds and not sizes and shapes_differ(old.shape, new.shape)
