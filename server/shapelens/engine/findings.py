@@ -69,6 +69,8 @@ def _own_faults(scope: Scope, broken: Collection[Cell]) -> tuple[list[tuple[Cell
     """The faults that stand without any guess upstream, and the bodies that have findings of their own."""
     troubled = sorted(scope.troubled)
     across = sorted((fault for faults in scope.group_faults.values() for fault in faults), key=lambda f: f[0].order)
+    # A misspelt input also makes a node that works in place seem to define its output again.
+    across = [(cell, fault) for cell, fault in across if fault.code != "duplicate-name" or all(cell.links)]
     failed = [cell for cell in troubled if has_error(cell.state)]
     suspects = failed + [cell for cell, _ in across]
     faults: list[tuple[Cell, Failure | Conflict]] = []
