@@ -20,7 +20,7 @@ _ROLES = {
     "NetOutput": Role.OUTPUT,
 }
 # Attributes that GE leaves on an op once it has chosen its kernel.
-_COMPILER_NOTES = frozenset({"_fe_imply_type", "imply_type", "fusion_scope", "tvm_magic", "OwnerGraphIsUnknown"})
+_COMPILER_NOTES = frozenset({"_fe_imply_type", "fusion_scope", "tvm_magic", "OwnerGraphIsUnknown"})
 
 
 class Constant(NamedTuple):

@@ -174,8 +174,8 @@ class IrForm(Form):
             edits += writer.set_scalar(desc, "layout", quote(change.layout))
             number = _FORMAT_NUMBERS[change.layout]
             notes |= {"origin_format": change.layout, "format_for_int": number, "origin_format_for_int": number}
-        if change.origin_dims is not None:
-            notes["origin_shape"] = change.origin_dims
+        if change.origin_dims is not None and self.entry(desc, "origin_shape"):
+            notes |= {"origin_shape": change.origin_dims, "origin_shape_initialized": True}
         for key, entry in self.entries(desc):
             if key in notes and (value := entry.get("value")):
                 edits += _set_value(writer, value, notes[key])

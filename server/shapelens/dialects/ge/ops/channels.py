@@ -30,7 +30,7 @@ def _channels(op: Operation, layout: str | None, names: Sequence[str]) -> Dim:
     count = y.dim(axis)
     for name in names:
         vector = op.optional(name)
-        if vector and vector.rank == 1:
+        if vector and vector.rank == 1 and vector.size != 0:
             found = require_dim(vector, 0, count, input=op.port(name), other=Side(0, axis), likely=[y], certain=[y])
             count = merge(count, found)
     return count
@@ -46,10 +46,9 @@ def bias_add(op: Operation, context: Context) -> Tensor:
 
 @rule("BatchNorm")
 def batch_norm(op: Operation, context: Context) -> list[Tensor]:
-    """In training, `mean` and `variance` are not read, and may be empty. The last output is the kernel's own."""
-    names = _STATISTICS[:2] if op.flag("is_training") else _STATISTICS
+    """In training, `mean` and `variance` may be empty. The last output is the kernel's own."""
     scale = op.input("scale")
-    count = merge(_channels(op, op.data_format(), names), scale.dim(0) if scale.rank == 1 else None)
+    count = merge(_channels(op, op.data_format(), _STATISTICS), scale.dim(0) if scale.rank == 1 else None)
     statistic = Tensor(scale.dtype, (count,))
     return [op.input().plain(), statistic, statistic, statistic, statistic, Tensor()]
 
