@@ -71,7 +71,7 @@ def spelling_fault(layer: Settings, role: str, axes: int | None) -> Failure | No
     if role == "kernel" and not (plain or pair) and axes:
         return layer.missing(f"{spelling.plain} (or {both})")
     if len(plain) > 1 and axes not in (len(plain), None):
-        needed = f"one {spelling.plain}, or one for each of its {axes} spatial axes"
+        needed = f"one {spelling.plain}, or one for each spatial axis ({axes})"
         return invalid(role, f"{needed}, but has {len(plain)}")
     return None
 

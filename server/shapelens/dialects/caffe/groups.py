@@ -58,7 +58,7 @@ def _mixed_spellings(nodes: Sequence[Node]) -> Faults:
     old = [node for node in nodes if node.at.field.name == "layers"]
     if old and any(node.at.field.name == "layer" for node in nodes):
         message = "This is an old 'layers' block beside a 'layer' block, and Caffe refuses a file that has both"
-        yield old[0], Failure("invalid-graph", message)
+        yield old[0], Failure("invalid-graph", message, once=True)
 
 
 def check_weight(name: str, members: Sequence[Member]) -> Faults:

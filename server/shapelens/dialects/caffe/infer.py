@@ -19,6 +19,7 @@ from shapelens.syntax.spelling import closest
 
 MAX_COUNT = 2**31 - 1
 MAX_AXES = 32
+FILLERS = ("constant", "gaussian", "uniform", "xavier", "msra", "positive_unitball", "bilinear")
 
 
 def infer(node: Node, inputs: Sequence[Tensor | None], context: Context) -> Sequence[Tensor]:
@@ -54,6 +55,7 @@ def _run(layer: Layer, bottoms: Sequence[Tensor]) -> Sequence[Tensor]:
         _check_arity(layer, "top", layer.tops, TYPES[layer.op].tops)
     result = rule(layer, *bottoms)
     _check_weight_settings(layer)
+    _check_fillers(layer)
     return [result] if isinstance(result, Tensor) else result
 
 
@@ -105,6 +107,15 @@ def _check_weight_settings(layer: Layer) -> None:
         field = "param" if layer.node.at.field.name == "layer" else "blobs_lr"
         needed = f"no more {field} entries than weight blobs ({layer.weights}), but has {given}"
         layer.context.report(invalid(f"param {layer.weights}" if field == "param" else field, needed))
+
+
+def _check_fillers(layer: Layer) -> None:
+    for field, filler in layer.node.attrs.items():
+        name = filler.get("type") if field.endswith("filler") and isinstance(filler, dict) else None
+        if name is not None and name not in FILLERS:
+            meant = closest(name, FILLERS)
+            message = f"Caffe has no filler '{name}'" + (f"; did you mean '{meant}'?" if meant else "")
+            layer.warn(Failure("invalid-attribute", message, attribute=f"{field} type", suggestion=meant))
 
 
 def _check_size(top: Tensor, index: int, has_bottom: bool) -> None:

@@ -63,5 +63,7 @@ def _settings(settings: At, is_window: bool) -> Iterator[Mark]:
 
     for name, group in groupby(settings.children(), key):
         run = list(group)
+        if name.endswith("filler") and (kind := run[0].get("type")):
+            yield Mark("attribute", f"{name} type", kind.place, string_place(kind))
         if name not in _OWN_MARKS:
             yield Mark("attribute", name, run[0].place._replace(end=run[-1].place.end))

@@ -127,6 +127,9 @@ message ConvolutionParameter
   axis: int32 = 1  # The axis of the channels. Those after it are spatial.
   engine: Engine = DEFAULT
   force_nd_im2col: bool = false
+  relu: bool
+  negative_slope: float
+  conv_algorithm: string
 message CropParameter
   axis: int32 = 2  # The first axis to crop.
   offset: uint32[]  # Where the crop starts: one value, or one for each cropped axis.

@@ -65,8 +65,9 @@ def _add_layer(items: list[Item], at: At, layer: Mapping[str, Any], flaws: Seque
     groups: tuple[Hashable, ...] = tuple(dict.fromkeys([*bottoms, *tops]))
     if "param" in layer:
         groups += tuple(dict.fromkeys([("weight", spec["name"]) for spec in layer["param"] if spec.get("name")]))
-    in_place = bool(bottoms) and bottoms[0] in tops
-    signature = (len(tops), in_place, bool(flaws), *[child for child in at.field.children if child.name not in _WIRING])
+    in_place = tops.index(bottoms[0]) if bottoms and bottoms[0] in tops else None
+    fields = [child for child in at.field.children if child.name not in _WIRING]
+    signature = (at.field.name, len(tops), in_place, bool(flaws), *fields)
     is_source = not bottoms and (op in ("Input", "Python") or op.endswith("Data"))
     role = Role.INPUT if is_source else Role.OPERATOR
     items.append(Node(at, op, layer.get("name", ""), bottoms, tops, attrs, signature, role, groups=groups, data=layer))

@@ -103,7 +103,7 @@ def crop(layer: Layer, x: Tensor, reference: Tensor) -> Tensor:
 
 def _offsets(given: Sequence[int], axes: int) -> list[int]:
     if len(given) not in (0, 1, axes):
-        raise invalid("offset", f"one offset, or one for each of its {axes} cropped axes, but has {len(given)}")
+        raise invalid("offset", f"one offset, or one for each cropped axis ({axes}), but has {len(given)}")
     return list(given) if len(given) == axes else list(given or [0]) * axes
 
 

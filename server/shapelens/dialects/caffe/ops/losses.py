@@ -48,9 +48,10 @@ def accuracy(layer: Layer, scores: Tensor, labels: Tensor) -> list[Tensor]:
 
 @op("SoftmaxWithLoss")
 def softmax_loss(layer: Layer, scores: Tensor, labels: Tensor) -> list[Tensor]:
-    """A second top holds the probabilities."""
-    if layer.tops > 1 and not layer.node.data.get("loss_weight"):
-        layer.context.report(invalid("loss_weight", "a loss_weight for each of its 2 tops, such as 1 and 0"))
+    if layer.tops > 1:
+        # Caffe hands the two loss weights on to a Softmax with one top (softmax_loss_layer.cpp).
+        message = f"{OP} cannot be set up with a second top; take the probabilities from a Softmax layer"
+        layer.context.report(Failure("wrong-arity", message, output=1))
     require_same_batch(scores, labels)
     _classes(layer, scores, labels)
     return [SCALAR, scores]
@@ -58,8 +59,11 @@ def softmax_loss(layer: Layer, scores: Tensor, labels: Tensor) -> list[Tensor]:
 
 @op("InfogainLoss")
 def infogain_loss(layer: Layer, scores: Tensor, labels: Tensor, matrix: Tensor | None = None) -> list[Tensor]:
-    softmax_loss(layer, scores, labels)
-    classes = scores.dim(layer.axis(scores))
+    """A second top holds the probabilities."""
+    if layer.tops > 1 and not layer.node.data.get("loss_weight"):
+        layer.context.report(invalid("loss_weight", "a loss_weight for each of its 2 tops, such as 1 and 0"))
+    require_same_batch(scores, labels)
+    classes = _classes(layer, scores, labels)
     if matrix is not None:
         _require_count(mul(classes, classes), "elements in its matrix", scores, matrix, input=2)
     elif "source" not in layer:

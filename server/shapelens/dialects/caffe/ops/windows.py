@@ -49,6 +49,7 @@ def convolution(layer: Layer, *bottoms: Tensor) -> list[Tensor]:
     x = bottoms[0] if len(bottoms) == 1 else same_shape(bottoms)
     axis, window = _convolution_window(layer, x)
     outputs, groups = layer.positive("num_output"), layer["group"]
+    require_elements(x, axis, axis + 1)
     # The bias is spread by a blob of the top's spatial size, which Caffe cannot make empty.
     top = UNRANKED if x.shape is None else _slide(layer, x, window, axis, outputs, may_be_empty=not layer["bias_term"])
     tops, channels = [top] * layer.tops, x.dim(axis)
