@@ -1,0 +1,1 @@
+"""TensorFlow graphs in protobuf text: GraphDef, MetaGraphDef and SavedModel."""

@@ -1,0 +1,152 @@
+"""TensorFlow as the engine and the editor features see it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from shapelens.dialects.tensorflow import opdefs
+from shapelens.dialects.tensorflow.facts import MENTIONS, PRODUCER, is_called, is_opencv
+from shapelens.dialects.tensorflow.functions import function_name, read_function
+from shapelens.dialects.tensorflow.infer import infer
+from shapelens.dialects.tensorflow.marks import mention_marks, node_marks, text_of
+from shapelens.dialects.tensorflow.operation import refined
+from shapelens.dialects.tensorflow.ops import rules
+from shapelens.dialects.tensorflow.read import is_name, main_node
+from shapelens.dialects.tensorflow.schema import SCHEMA
+from shapelens.dialects.tensorflow.signature import REFERENCE
+from shapelens.graph.context import Context, FileFacts
+from shapelens.graph.diagnostic import Diagnostic
+from shapelens.graph.model import Fact, Graph, Item, Mark, Node, Record
+from shapelens.graph.proto_dialect import ProtoDialect
+from shapelens.graph.settings import Setting, Site
+from shapelens.graph.spot import Word
+from shapelens.shapes.checks import contradicts
+from shapelens.shapes.failure import Failure
+from shapelens.shapes.tensor import Shape, Tensor
+from shapelens.syntax.proto.parser import ProtoSyntax
+from shapelens.syntax.tree import At, Block, Edit
+
+# The root message of each form, and the path to its graph.
+_FORMS = {
+    "graph": ("GraphDef", ()),
+    "meta_graph": ("MetaGraphDef", ("graph_def",)),
+    "saved_model": ("SavedModel", ("meta_graphs", "graph_def")),
+}
+_MENTIONING = ("signature_def", "collection_def", "saver_def", "asset_file_def")
+_STARTS = ("node", "function", "versions", "signature_def", "collection_def")
+_OF_THE_TEXT = ("syntax-error", "unknown-field", "invalid-value", "duplicate-field", "unknown-enum-value")
+
+
+class TensorFlow(ProtoDialect):
+    name = "tensorflow"
+    by_port = True
+    tensor_fields = frozenset({("node", "input"), ("node_def", "input")})
+    operator_fields = frozenset({("node", "op"), ("node_def", "op")})
+    attribute_fields = frozenset({("node", "attr", "key"), ("node_def", "attr", "key")})
+
+    def __init__(self, form: str) -> None:
+        root, graph = _FORMS[form]
+        library = (*graph, "library")
+        self._graph, self._library = graph, library
+        containers = [library[:depth] for depth in range(1, len(library) + 1)]
+        self.syntax = ProtoSyntax(SCHEMA.message(root), containers, _STARTS)
+
+    def read(self, block: Block) -> Sequence[Item]:
+        value, faults = self.decode(block)
+        if block.field is None or value is None:
+            return faults
+        at = At(block, block.field, block.field_start)
+        if isinstance(value, dict):
+            items = self._read_message(at, value)
+        elif isinstance(value, list) and block.field.is_list:
+            pairs = zip(at.values(), value, strict=False)
+            items = [item for pair in pairs if isinstance(pair[1], dict) for item in self._read_message(*pair)]
+        else:
+            return faults
+        return [*items, *faults] if faults else items
+
+    def _read_message(self, at: At, message: dict[str, object]) -> Sequence[Item]:
+        name, path = at.field.name, at.block.path
+        if path == self._graph and name == "node":
+            return main_node(at, message)
+        if path == self._graph and name == "versions":
+            return [Fact(at, PRODUCER, message.get("producer", 0))]
+        if path == self._library and name == "function":
+            return read_function(at, message)
+        if name == "meta_graphs":
+            text = "shapelens infers shapes only in the first graph of a SavedModel"
+            return [Diagnostic("limit-exceeded", "information", text, at.name_place)]
+        return [Fact(at, MENTIONS, None)] if name in _MENTIONING else ()
+
+    def marks(self, item: Node | Record | Fact) -> Iterable[Mark]:
+        if isinstance(item, Node):
+            return node_marks(item)
+        return mention_marks(item.at) if isinstance(item, Fact) and item.key == MENTIONS else ()
+
+    def infer(self, node: Node, inputs: tuple[Tensor | None, ...], context: Context) -> Sequence[Tensor]:
+        return infer(node, inputs, context)
+
+    def recursion(self, graph: Graph) -> Failure:
+        message = f"'{graph.name}' calls itself, so the outputs of this call are unknown"
+        return Failure("cycle", message, severity="information")
+
+    def reconcile(self, inferred: Tensor, recorded: Tensor) -> Tensor | None:
+        return None if contradicts(inferred, recorded) else refined(inferred, recorded.shape)
+
+    def override(self, declared: Tensor, shape: Shape, dtype: str | None) -> Tensor:
+        return super().override(declared, shape, dtype)._replace(extra=declared.extra)
+
+    def review(self, diagnostic: Diagnostic, facts: FileFacts) -> Diagnostic | None:
+        if diagnostic.code in _OF_THE_TEXT:
+            return diagnostic
+        if is_opencv(facts):
+            return diagnostic if diagnostic.code == "internal-error" else None
+        block = diagnostic.place.block
+        if diagnostic.severity == "error" and block.path == self._library and block.field:
+            # TensorFlow does not look into a function until something calls it.
+            name = text_of(function_name(At(block, block.field, block.field_start)))
+            if name and not is_called(name, facts):
+                return diagnostic._replace(severity="warning")
+        return diagnostic
+
+    def describe(self, tensor: Tensor) -> Sequence[str]:
+        lines = ["A reference to a variable"] if tensor.extra == REFERENCE else []
+        return lines + [f"Holds {held}" for held in tensor.inner or ()]
+
+    def multiply_adds(self, site: Site) -> Shape | None:
+        from shapelens.dialects.tensorflow.costs import multiply_adds
+
+        return multiply_adds(site)
+
+    def settings(self, site: Site) -> Iterable[Setting]:
+        from shapelens.dialects.tensorflow.settings import settings
+
+        return settings(site)
+
+    def refresh(self, record: Record, tensor: Tensor, text: str) -> Sequence[Edit] | None:
+        from shapelens.dialects.tensorflow.write import refresh
+
+        return refresh(record, tensor, text)
+
+    def spell(self, name: str, mark: Mark, text: str) -> Edit | None:
+        return super().spell(name, mark, text) if is_name(name) else None
+
+    def operators(self) -> Iterable[str]:
+        return opdefs.names()
+
+    def has_rule(self, op: str) -> bool:
+        return rules.get(op) is not None
+
+    def document(self, op: str, facts: FileFacts) -> Word | None:
+        from shapelens.dialects.tensorflow.manual import operator_word
+
+        return operator_word(op, facts)
+
+    def attributes(self, node: Node, facts: FileFacts) -> Sequence[Word]:
+        from shapelens.dialects.tensorflow.manual import attribute_words
+
+        return attribute_words(node.op, facts)
+
+
+def load(form: str) -> TensorFlow:
+    return TensorFlow(form or "graph")

@@ -1,0 +1,118 @@
+"""Where the parts of a node are written."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Literal
+
+from shapelens.dialects.tensorflow import opdefs
+from shapelens.dialects.tensorflow.read import RECORDS
+from shapelens.graph.model import Mark, Node, Role
+from shapelens.syntax.proto.literals import is_string, string_place, to_text
+from shapelens.syntax.tree import At, Place
+
+_COLOCATION = "loc:@"
+_ROLES = {
+    "kernel": ("ksize", "ksizes"),
+    "stride": ("strides",),
+    "dilation": ("dilations", "rates"),
+    "pad": ("explicit_paddings", "padding"),
+}
+_MENTIONING = frozenset(
+    {"filename_tensor_name", "save_tensor_name", "restore_op_name"}
+    | {"values_tensor_name", "indices_tensor_name", "dense_shape_tensor_name"}
+)
+
+
+def text_of(at: At | None) -> str:
+    raw = at and at.field.raw
+    return to_text(raw) if raw and is_string(raw) else ""
+
+
+def attribute_entries(node: At) -> dict[str, At]:
+    return {text_of(entry.get("key")): entry for entry in node.all("attr")}
+
+
+def recorded_shapes(node: At) -> list[At]:
+    entry = attribute_entries(node).get(RECORDS)
+    shapes = entry and entry.get("value", "list")
+    return shapes.all("shape") if shapes else []
+
+
+def _strings(at: At, field: str) -> list[At]:
+    return [value for value in at.all(field) if is_string(value.field.raw or "")]
+
+
+def _reference(kind: Literal["input", "mention"], key: int | None, at: At, prefix: str = "^") -> Mark:
+    """A string that names a node. The word leaves out what comes before the name, and the port."""
+    block, start, end = string_place(at)
+    offset = at.value_place.start
+    inner = (at.field.raw or "")[start - offset : end - offset]
+    skipped = len(prefix) if inner.startswith(prefix) else 0
+    word = Place(block, start + skipped, start + skipped + len(inner[skipped:].partition(":")[0]))
+    return Mark(kind, text_of(at).removeprefix(prefix).partition(":")[0] if key is None else key, at.place, word)
+
+
+def node_marks(node: Node) -> Iterator[Mark]:
+    at = node.at
+    if node.role is Role.OUTPUT:
+        yield from (_reference("input", 0, value) for value in _strings(at, "value")[-1:])
+        return
+    for name in _strings(at, "name")[-1:]:
+        yield Mark("output", 0, name.place, string_place(name))
+        yield Mark("name", None, name.place)
+    for op in _strings(at, "op")[-1:]:
+        yield Mark("op", None, op.place, string_place(op))
+    inputs = sorted(_strings(at, "input"), key=lambda value: text_of(value)[:1] == "^")
+    yield from (_reference("input", index, value) for index, value in enumerate(inputs))
+    written = attribute_entries(at)
+    attributes = dict(_attribute_marks(node, written))
+    yield from attributes.values()
+    yield from _window_marks(node, attributes, inputs)
+    yield from (Mark("shape", port, shape.place) for port, shape in enumerate(recorded_shapes(at)))
+    colocated = written["_class"].get("value", "list") if "_class" in written else None
+    for value in _strings(colocated, "s") if colocated else ():
+        if text_of(value).startswith(_COLOCATION):
+            yield _reference("mention", None, value, _COLOCATION)
+
+
+def _attribute_marks(node: Node, written: dict[str, At]) -> Iterator[tuple[str, Mark]]:
+    """An attribute is marked at its value; one that the operator does not have, at its key."""
+    definition = opdefs.lookup(node.op)
+    for name, entry in written.items():
+        key, value = entry.get("key"), entry.get("value")
+        content = next(value.children(), value) if value else None
+        if content and (definition is None or name in definition.attrs):
+            content = content.get("tensor_shape") or content  # not the weights
+            word = string_place(content) if content.field.name == "s" else None
+            yield name, Mark("attribute", name, content.place, word)
+        elif key:
+            yield name, Mark("attribute", name, key.place, string_place(key))
+
+
+def _window_marks(node: Node, attributes: dict[str, Mark], inputs: list[At]) -> Iterator[Mark]:
+    if "padding" not in attributes:
+        return
+    explicit = node.attrs.get("explicit_paddings", {}).get("list", {}).get("i")
+    for role, names in _ROLES.items():
+        name = next((name for name in names if name in attributes and (explicit or name != "explicit_paddings")), None)
+        if name:
+            yield Mark("attribute", role, attributes[name].place)
+        elif role == "kernel" and len(inputs) > 1:
+            yield Mark("attribute", role, inputs[1].place)
+        elif role == "stride" and node.op == "MaxPoolV2" and len(inputs) > 2:
+            yield Mark("attribute", role, inputs[2].place)
+
+
+def mention_marks(at: At) -> Iterator[Mark]:
+    """The nodes that a signature, a collection, an asset or the saver names."""
+    waiting = [at]
+    while waiting:
+        holder = waiting.pop()
+        for child in holder.children():
+            name = child.field.name
+            for value in child.values():
+                if value.field.raw is None:
+                    waiting += [] if name in ("tensor_shape", "type_spec", "defaults") else [value]
+                elif name in _MENTIONING or name == "name" or (name, holder.field.name) == ("value", "node_list"):
+                    yield _reference("mention", None, value)

@@ -1,0 +1,124 @@
+"""Calls of the library's functions, and TF2's conditionals and loops."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import reduce
+
+from shapelens.dialects.tensorflow.facts import function_key
+from shapelens.dialects.tensorflow.operation import Op, bad_attribute, refined
+from shapelens.dialects.tensorflow.ops import rules
+from shapelens.graph.model import Graph
+from shapelens.shapes.checks import relax, shapes_differ
+from shapelens.shapes.tensor import UNKNOWN, Shape, Tensor
+from shapelens.shapes.values import scalar
+
+MAX_TRIALS = 4  # of a loop's body, before its shapes count as unknown
+
+
+def _function(op: Op, attribute: str, name: str, count: int) -> Graph | None:
+    """The function that an attribute names, if it takes `count` arguments."""
+    graph: Graph | None = op.context.fact(function_key(name))
+    if graph is None:
+        failure = bad_attribute(attribute, f"a function for '{attribute}', but the library has no '{name}'")
+    elif any(map(graph.data.is_list, (*graph.data.inputs, *graph.data.outputs))):
+        return None
+    elif len(graph.parameters) != count:
+        failure = bad_attribute(attribute, f"'{name}' to take {count} arguments, but it takes {len(graph.parameters)}")
+    else:
+        return graph
+    # The import does not mind, and the function may come with another graph.
+    failure.severity = "warning"
+    op.reports.append(failure)
+    return None
+
+
+def _call(op: Op, graph: Graph | None, arguments: Sequence[Tensor], *, checked: bool = True) -> list[Tensor]:
+    """As many results as the node has outputs. An argument of another type than its parameter's tells nothing."""
+    results: Sequence[Tensor] = ()
+    if graph is not None:
+        pairs = zip(arguments, (parameter.data for parameter in graph.parameters), strict=True)
+        passed = [x._replace(extra=None) if declared.dtype in (None, x.dtype) else None for x, declared in pairs]
+        results = op.context.infer(graph, passed, checked=checked)
+    return [*results, *[UNKNOWN] * len(op.outputs)][: len(op.outputs)]
+
+
+def _with_declared(op: Op, results: Sequence[Tensor]) -> list[Tensor]:
+    """TensorFlow takes `output_shapes` on trust."""
+    shapes = op["output_shapes"]
+    if shapes and len(shapes) != len(results):
+        raise bad_attribute("output_shapes", f"a shape for each of its {len(results)} outputs, but has {len(shapes)}")
+    return [
+        Tensor(None, shape) if shapes_differ(y.shape, shape) else refined(y, shape)
+        for y, shape in zip(results, shapes or [None] * len(results), strict=True)
+    ]
+
+
+def direct_call(op: Op, *inputs: Tensor) -> list[Tensor]:
+    """A node whose operator is a function."""
+    return _call(op, _function(op, "op", op.name, len(inputs)), inputs)
+
+
+@rules("PartitionedCall", "StatefulPartitionedCall", "TPUPartitionedCall")
+def call(op: Op, *inputs: Tensor) -> list[Tensor]:
+    arguments = inputs[: len(op["Tin"])]
+    return _call(op, _function(op, "f", op["f"], len(arguments)), arguments)
+
+
+@rules("SymbolicGradient")
+def gradient(op: Op, *inputs: Tensor) -> list[Tensor]:
+    """A gradient has the shape of its input, or of the variable behind it."""
+    return [Tensor(None, (x.inner[0].shape if x.inner else None) if x.dtype == "resource" else x.shape) for x in inputs]
+
+
+def _branch(op: Op, branches: Sequence[tuple[str, str]], taken: int | None) -> list[Tensor]:
+    arguments = op.inputs[1:]
+    alive = [pair for index, pair in enumerate(branches) if taken in (None, index)]
+    results = [_call(op, _function(op, *pair, len(arguments)), arguments) for pair in alive]
+    return _with_declared(op, [reduce(relax, options).plain() for options in zip(*results, strict=True)])
+
+
+@rules("If", "StatelessIf")
+def if_(op: Op, condition: Tensor, *inputs: Tensor) -> list[Tensor]:
+    known = scalar(condition) if condition.shape == () else None
+    taken = int(not known) if isinstance(known, int) else None
+    return _branch(op, [(name, op[name]) for name in ("then_branch", "else_branch")], taken)
+
+
+@rules("Case", "StatelessCase")
+def case(op: Op, index: Tensor, *inputs: Tensor) -> list[Tensor]:
+    """An index out of range takes the last branch."""
+    names, known = op["branches"], scalar(index)
+    taken = (known if 0 <= known < len(names) else len(names) - 1) if isinstance(known, int) else None
+    return _branch(op, [("branches", name) for name in names], taken)
+
+
+@rules("While", "StatelessWhile")
+def while_(op: Op, *inputs: Tensor) -> list[Tensor]:
+    """Widens the shapes until the body keeps them, and only then checks the body."""
+    condition, body = (_function(op, name, op[name], len(inputs)) for name in ("cond", "body"))
+    state = [Tensor(x.dtype, x.shape, inner=x.inner) for x in inputs]
+    invariants = op["output_shapes"] if len(op["output_shapes"]) == len(inputs) else [x.shape for x in state]
+    for _ in range(MAX_TRIALS):
+        results = _call(op, body, state, checked=False)
+        wider = [_widened(*triple) for triple in zip(state, results, invariants, strict=True)]
+        if wider == state:
+            break
+        state = wider
+    else:
+        state = [Tensor(x.dtype) for x in inputs]
+    _call(op, condition, state)
+    _call(op, body, state)
+    return _with_declared(op, state)
+
+
+def _widened(before: Tensor, after: Tensor, invariant: Shape | None) -> Tensor:
+    """What holds before and after a round. A size that the loop promises to keep stays, unless the body changes it."""
+    wide = relax(before, after.plain())
+    shape = wide.shape
+    if before.shape is not None and invariant is not None and len(invariant) == len(before.shape):
+        sizes = zip(before.shape, invariant, strict=True)
+        kept = tuple([n if n == fixed and isinstance(n, int) else None for n, fixed in sizes])
+        if not shapes_differ(after.shape, kept):
+            shape = refined(wide, kept).shape
+    return Tensor(before.dtype, shape, inner=before.inner if before.dtype == "resource" else wide.inner)

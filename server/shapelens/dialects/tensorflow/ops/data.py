@@ -1,0 +1,119 @@
+"""Input pipelines and checkpoints: iterators, queues, parsers and lookup tables."""
+
+from __future__ import annotations
+
+import re
+
+from shapelens.dialects.tensorflow import opdefs
+from shapelens.dialects.tensorflow.operation import SCALAR, Op, bad_attribute, joined, shaped
+from shapelens.dialects.tensorflow.ops import rules
+from shapelens.dialects.tensorflow.ops.patterns import match
+from shapelens.dialects.tensorflow.ops.variables import held, holding
+from shapelens.shapes.checks import require_rank
+from shapelens.shapes.dims import add
+from shapelens.shapes.reshape import reshape
+from shapelens.shapes.tensor import Element, Shape, Tensor
+from shapelens.shapes.values import dims_of, with_value
+
+_SLICE = re.compile(r"(?:[0-9]+ )+(?:-|[0-9]+,[0-9]+)(?::(?:-|[0-9]+,[0-9]+))*")
+
+
+def _listed(op: Op, attribute: str, count: int) -> tuple[Shape | None, ...]:
+    shapes: tuple[Shape | None, ...] = op[attribute]
+    if len(shapes) != count:
+        raise bad_attribute(attribute, f"{count} {attribute}, one for each type, but has {len(shapes)}")
+    return shapes
+
+
+@rules("IteratorGetNext", "IteratorGetNextSync", "OptionalGetValue", "DatasetToSingleElement", "ReduceDataset")
+@rules("MultiDeviceIteratorGetNextFromShard", "InfeedDequeueTuple", "OutfeedDequeueTuple")
+def next_element(op: Op, *inputs: Tensor) -> list[Tensor]:
+    attribute = "shapes" if "Tuple" in op.name else "output_shapes"
+    return [Tensor(None, shape) for shape in _listed(op, attribute, len(op.outputs))]
+
+
+@rules(*filter(re.compile(r"(?!Reduce)\w+Dataset(V\d)?").fullmatch, opdefs.names()))
+def dataset(op: Op, *inputs: Tensor) -> list[Tensor]:
+    return [SCALAR if y.dtype == "variant" else y for y in op.outputs]
+
+
+@rules("FIFOQueueV2", "PaddingFIFOQueueV2", "RandomShuffleQueueV2")
+def queue(op: Op) -> Tensor:
+    types, shapes = op["component_types"], op["shapes"]
+    return holding(*map(Tensor, types, shapes)) if len(types) == len(shapes) else SCALAR
+
+
+@rules("QueueDequeueV2", "QueueDequeueManyV2", "QueueDequeueUpToV2")
+def dequeue(op: Op, handle: Tensor, *count: Tensor) -> list[Tensor]:
+    batch = () if not count else (op.count(1) if op.name == "QueueDequeueManyV2" else None,)
+    components = handle.inner or ()
+    return [joined(batch, x.shape) for x in components] if len(components) == len(op.outputs) else []
+
+
+@rules("ParseExample", "ParseExampleV2", "ParseSingleExample")
+def parse_example(op: Op, serialized: Tensor, *others: Tensor) -> list[Tensor]:
+    """Three outputs for each sparse feature, one for each dense one, and two for each ragged one."""
+    if op.name == "ParseExample":
+        batch = op.ranked(0, 1).shape
+        op.ranked(1, 1)
+    else:
+        batch = require_rank(serialized, max=int(op.name == "ParseExampleV2")).shape
+    rank = None if batch is None else len(batch) + 1
+    sparse, ragged = len(op["sparse_types"]), len(op.get("ragged_value_types", ()))
+    dense = [joined(batch, shape) for shape in _listed(op, "dense_shapes", len(op["Tdense"]))]
+    splits = shaped(add(serialized.dim(0), 1) if batch else None)
+    return [
+        *(y for y in (shaped(None, rank), shaped(None), shaped(rank)) for _ in range(sparse)),
+        *dense,
+        *(y for y in (shaped(None), splits) for _ in range(ragged)),
+    ]
+
+
+@rules("DecodeCSV")
+def decode_csv(op: Op, records: Tensor, *defaults: Tensor) -> list[Tensor]:
+    return [Tensor(None, records.shape)] * len(op.outputs)
+
+
+@rules("RestoreV2")
+def restore(op: Op, *inputs: Tensor) -> list[Tensor]:
+    """The shapes are in the checkpoint, but for those of slices."""
+    match(op, "[] [n] [n]")
+    return [_slice_of(spec) for spec in inputs[2].value or ()]
+
+
+def _slice_of(spec: Element) -> Tensor:
+    """Reads the whole shape and then the part of each axis, as in "100 8 0,50:-"."""
+    if not isinstance(spec, str) or not _SLICE.fullmatch(spec):
+        return Tensor()
+    *whole, parts = spec.split()
+    lengths = [size if part == "-" else part.split(",")[1] for size, part in zip(whole, parts.split(":"), strict=False)]
+    return shaped(*map(int, lengths))
+
+
+@rules("SparseReshape")
+def sparse_reshape(op: Op, indices: Tensor, old: Tensor, new: Tensor) -> list[Tensor]:
+    dims = match(op, "[n,?] [?] [r]")
+    dense = shaped(dims["r"])
+    with op.at_run():
+        dense = with_value(dense, reshape(Tensor(None, dims_of(old)), dims_of(new), input=1, source=2).shape)
+    return [shaped(dims["n"], dims["r"]), dense]
+
+
+@rules("HashTableV2", "MutableHashTableV2", "AnonymousHashTable", "AnonymousMutableHashTable")
+def table(op: Op) -> Tensor:
+    return holding(Tensor(op["value_dtype"], ()))
+
+
+@rules("MutableHashTableOfTensorsV2", "AnonymousMutableHashTableOfTensors")
+def table_of_tensors(op: Op) -> Tensor:
+    return holding(Tensor(op["value_dtype"], op["value_shape"]))
+
+
+@rules("LookupTableFindV2")
+def find(op: Op, handle: Tensor, keys: Tensor, default: Tensor) -> Tensor:
+    return joined(keys.shape, held(handle).shape)
+
+
+@rules("TPUReplicatedOutput", "NcclAllReduce", "NcclBroadcast", "NcclReduce", "CollectiveReduce", "CollectiveReduceV2")
+def replicate(op: Op, x: Tensor, *others: Tensor) -> list[Tensor]:
+    return [x.plain()] * len(op.outputs)

@@ -1,0 +1,146 @@
+"""Operators that treat each element by itself."""
+
+from __future__ import annotations
+
+from shapelens.dialects.tensorflow.operation import Op
+from shapelens.dialects.tensorflow.ops import rules
+from shapelens.shapes import values
+from shapelens.shapes.broadcast import broadcast
+from shapelens.shapes.checks import require_dim, require_rank, same_shape
+from shapelens.shapes.dtypes import item_bits
+from shapelens.shapes.failure import Failure, Side
+from shapelens.shapes.tensor import Tensor
+
+_SAME_SHAPE = """
+    Acos Acosh Angle AsString Asin Asinh Atan Atanh BesselI0 BesselI0e BesselI1 BesselI1e BesselJ0 BesselJ1 BesselK0
+    BesselK0e BesselK1 BesselK1e BesselY0 BesselY1 Bucketize CheckNumerics CheckNumericsV2 ClipByValue ComplexAbs Conj
+    Cos Cosh CrossReplicaSum DataFormatDimMap DataFormatVecPermute Dawsn DecodeBase64
+    DecodeCompressed DecodeJSONExample DeepCopy DestroyTemporaryVariable Digamma Elu EncodeBase64 Erf Erfc Erfinv Exp
+    Expint Expm1 FakeQuantWithMinMaxArgs FakeQuantWithMinMaxArgsGradient FresnelCos FresnelSin Imag InplaceAdd
+    InplaceSub InplaceUpdate Inv Invert IsFinite IsInf IsNan LeakyRelu Lgamma Log Log1p MatrixBandPart Ndtri
+    PopulationCount QuantizeAndDequantize QuantizeAndDequantizeV2 QuantizeAndDequantizeV3 QuantizeAndDequantizeV4
+    RandomShuffle Real Reciprocal RegexFullMatch RegexReplace Relu Relu6 Roll Rsqrt Selu Sigmoid Sin Sinh Softplus
+    Softsign Spence StatelessShuffle StaticRegexFullMatch StaticRegexReplace StridedSliceAssign StringLength StringLower
+    StringStrip StringToHashBucket StringToHashBucketFast StringToHashBucketStrong StringToNumber StringUpper
+    TPUReplicatedInput Tan Tanh TensorStridedSliceUpdate UnicodeScript UnicodeTranscode
+"""
+_UNARY = {"Abs": "abs", "Ceil": "ceil", "Floor": "floor", "LogicalNot": "not", "Neg": "neg", "Rint": "round"}
+_UNARY |= {"Round": "round", "Sign": "sign", "Sqrt": "sqrt"}
+_BINARY = {
+    "Add": "add",
+    "AddV2": "add",
+    "Div": "div",
+    "Equal": "equal",
+    "FloorDiv": "floordiv",
+    "FloorMod": "mod",
+    "Greater": "greater",
+    "GreaterEqual": "greater_equal",
+    "Less": "less",
+    "LessEqual": "less_equal",
+    "LogicalAnd": "and",
+    "LogicalOr": "or",
+    "Maximum": "max",
+    "Minimum": "min",
+    "Mod": "fmod",
+    "Mul": "mul",
+    "NotEqual": "not_equal",
+    "Pow": "pow",
+    "RealDiv": "div",
+    "SelectV2": "where",
+    "Sub": "sub",
+    "TruncateDiv": "truncdiv",
+    "TruncateMod": "fmod",
+}
+_BROADCASTING = """
+    Atan2 BitwiseAnd BitwiseOr BitwiseXor Complex DivNoNan Igamma IgammaGradA Igammac LeftShift MulNoNan NextAfter
+    Polygamma RandomGammaGrad RightShift SquaredDifference Xdivy Xlog1py Xlogy Zeta
+"""
+_EQUAL_SHAPES = """
+    AccumulateNV2 ApproximateEqual Cross EluGrad InvGrad LeakyReluGrad ReciprocalGrad Relu6Grad ReluGrad RsqrtGrad
+    SeluGrad SigmoidGrad SoftplusGrad SoftsignGrad SqrtGrad TanhGrad
+"""
+
+
+@rules("Identity", "Snapshot", "StopGradient", "PreventGradient", "GuaranteeConst", "Print", "DebugGradientIdentity")
+def identity(op: Op, x: Tensor, *others: Tensor) -> Tensor:
+    return x
+
+
+@rules("IdentityN")
+def identities(op: Op, *inputs: Tensor) -> tuple[Tensor, ...]:
+    return inputs
+
+
+@rules(*_SAME_SHAPE.split())
+def unchanged(op: Op, x: Tensor, *others: Tensor) -> Tensor:
+    return x.with_shape(x.shape)
+
+
+@rules(*_UNARY)
+def unary(op: Op, x: Tensor) -> Tensor:
+    return values.fold(_UNARY[op.name], [x], x.with_shape(x.shape))
+
+
+@rules("Square")
+def square(op: Op, x: Tensor) -> Tensor:
+    return values.fold("mul", [x, x], x.with_shape(x.shape))
+
+
+@rules(*_BINARY)
+def arithmetic(op: Op, *inputs: Tensor) -> Tensor:
+    try:
+        return values.elementwise(_BINARY[op.name], inputs)
+    except Failure:
+        if op.get("incompatible_shape_error", True):
+            raise
+        return Tensor()
+
+
+@rules(*_BROADCASTING.split())
+def broadcasting(op: Op, *inputs: Tensor) -> Tensor:
+    return broadcast(inputs)
+
+
+@rules(*_EQUAL_SHAPES.split())
+def equal_shapes(op: Op, *inputs: Tensor) -> Tensor:
+    return same_shape(inputs)
+
+
+@rules("AddN")
+def add_n(op: Op, *inputs: Tensor) -> Tensor:
+    return values.fold("add", inputs, same_shape(inputs))
+
+
+@rules("Betainc", "StringJoin")
+def equal_shapes_or_scalars(op: Op, *inputs: Tensor) -> Tensor:
+    shaped = [index for index, x in enumerate(inputs) if x.shape != ()]
+    return same_shape([inputs[index] for index in shaped], shaped) if shaped else Tensor(None, ())
+
+
+@rules("Select")
+def select(op: Op, condition: Tensor, a: Tensor, b: Tensor) -> Tensor:
+    """The condition is a scalar, has one element a row, or has the others' shape."""
+    result = same_shape([a, b], (1, 2))
+    if condition.rank == 1 and (result.rank or 0) > 1:
+        rows = require_dim(condition, 0, result.dim(0), other=Side(1, 0), likely=[result])
+        return result.with_shape((rows, *(result.shape or ())[1:]))
+    if condition.rank and (condition.rank > 1 or result.rank is not None):
+        result = same_shape([a, b, condition], (1, 2, 0))
+    return values.fold("where", [condition, a, b], result)
+
+
+@rules("Cast")
+def cast(op: Op, x: Tensor) -> Tensor:
+    return values.cast(x, op.outputs[0].dtype)
+
+
+@rules("Bitcast")
+def bitcast(op: Op, x: Tensor) -> Tensor:
+    """To a narrower type it adds an axis, and to a wider one it takes the last."""
+    old, new = item_bits(op["T"]), item_bits(op["type"])
+    if x.shape is None or not old or not new:
+        return Tensor()
+    if old < new:
+        require_dim(require_rank(x, min=1), -1, new // old)
+        return Tensor(None, x.shape[:-1])
+    return Tensor(None, x.shape if old == new else (*x.shape, old // new))

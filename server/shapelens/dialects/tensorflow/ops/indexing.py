@@ -1,0 +1,130 @@
+"""Slices, gathers and scatters."""
+
+from __future__ import annotations
+
+from shapelens.dialects.tensorflow.operation import Op, bad_input, joined, shaped
+from shapelens.dialects.tensorflow.ops import rules
+from shapelens.dialects.tensorflow.ops.reductions import after_prefix
+from shapelens.dialects.tensorflow.ops.sources import require_shape
+from shapelens.shapes import slicing, values
+from shapelens.shapes.checks import blank, require_rank, same_shape
+from shapelens.shapes.dims import less, show
+from shapelens.shapes.failure import operand
+from shapelens.shapes.tensor import Element, Shape, Tensor
+
+_MASKS = ("begin_mask", "end_mask", "ellipsis_mask", "new_axis_mask", "shrink_axis_mask")
+_UPDATES = ("Update", "Add", "Sub", "Min", "Max")
+
+
+def _vectors(op: Op, indices: range) -> list[Shape] | None:
+    """The elements of inputs that must be vectors of one length."""
+    length = same_shape([op.ranked(index, 1) for index in indices], indices).dim(0)
+    found = [op.vector(index, length) for index in indices]
+    return None if None in found else [dims or () for dims in found]
+
+
+@rules("Slice")
+def slice_(op: Op, x: Tensor, begin: Tensor, size: Tensor) -> Tensor:
+    vectors = _vectors(op, range(1, 3))
+    if vectors is None:
+        return blank(x, range(x.rank or 0))
+    begins, sizes = vectors
+    require_rank(x, len(sizes))
+    op.shape(2)
+    if values.ints(begin) is not None and values.ints(size) is not None:
+        return slicing.slice_by_size(x, begins, sizes)
+    with op.at_run():
+        return slicing.slice_by_size(x, begins, sizes)
+    return Tensor(None, op.shape(2))
+
+
+@rules("StridedSlice")
+def strided_slice(op: Op, x: Tensor, *bounds: Tensor) -> Tensor:
+    vectors = _vectors(op, range(1, 4))
+    if vectors is None:
+        return Tensor()
+    return slicing.strided_slice(x, *vectors, **{mask: op[mask] for mask in _MASKS})
+
+
+def gather(op: Op, x: Tensor, picks: Tensor, axis: int, source: int | None = None) -> Tensor:
+    size = x.dim(axis)
+    for pick in (values.dims_of(picks) or ()) if picks.value else ():
+        if less(pick, 0) or less(pick, size) is False:
+            op.warn(bad_input(1, f"indices from 0 to below {show(size)}, but {operand(1)} holds {show(pick)}"))
+            break
+    return slicing.gather(x, picks, axis, op.get("batch_dims", 0), check_range=False, attribute=None, source=source)
+
+
+@rules("Gather")
+def gather_rows(op: Op, x: Tensor, picks: Tensor) -> Tensor:
+    return gather(op, x, picks, 0)
+
+
+@rules("GatherV2")
+def gather_on_axis(op: Op, x: Tensor, picks: Tensor, dimension: Tensor) -> Tensor:
+    axis = op.scalar(2)
+    if isinstance(axis, int):
+        return gather(op, x, picks, axis, 2)
+    if require_rank(x, min=1).rank is None or picks.rank is None:
+        return Tensor()
+    batch = op["batch_dims"]
+    return shaped(*[None] * ((x.rank or 1) - 1 + min(max(-batch if batch < 0 else picks.rank - batch, 0), picks.rank)))
+
+
+@rules("GatherNd")
+def gather_nd(op: Op, x: Tensor, picks: Tensor) -> Tensor:
+    return slicing.gather_nd(x, picks)
+
+
+def check_scatter(op: Op, target: Shape | None, indices: int, updates: int) -> None:
+    """The updates have the shape that GatherNd would give."""
+    picks = require_rank(op.inputs[indices], min=1, input=indices)
+    depth = picks.dim(-1)
+    if target is None or picks.shape is None or not isinstance(depth, int) or picks.size == 0:
+        return
+    if len(picks.shape) > 1 and depth <= len(target):
+        require_shape(op, updates, picks.shape[:-1] + target[depth:], f"a slice for each index in {operand(indices)}")
+
+
+@rules("ScatterNd")
+def scatter_into_zeros(op: Op, indices: Tensor, updates: Tensor, shape: Tensor) -> Tensor:
+    target = op.shape(2)
+    require_rank(updates, min=1, input=1)
+    check_scatter(op, target, 0, 1)
+    return Tensor(None, target)
+
+
+@rules(*(f"{family}{kind}" for family in ("TensorScatter", "ScatterNd") for kind in _UPDATES))
+@rules("ScatterNdNonAliasingAdd")
+def scatter(op: Op, x: Tensor, indices: Tensor, updates: Tensor) -> Tensor:
+    check_scatter(op, x.shape, 1, 2)
+    return x.plain()
+
+
+@rules("SparseToDense")
+def sparse_to_dense(op: Op, *inputs: Tensor) -> Tensor:
+    return Tensor(None, op.shape(1))
+
+
+@rules("DynamicPartition")
+def partition(op: Op, x: Tensor, partitions: Tensor) -> list[Tensor]:
+    return [joined((None,), after_prefix(op, 0, 1))] * len(op.outputs)
+
+
+@rules("DynamicStitch", "ParallelDynamicStitch")
+def stitch(op: Op, *inputs: Tensor) -> Tensor:
+    """Gradients of reductions build shapes with it, so values flow through."""
+    count = len(inputs) // 2
+    rows = [Tensor(None, after_prefix(op, count + i, i)) for i in range(count)]
+    row = same_shape(rows, range(count, 2 * count)).shape
+    places = [values.ints(indices) for indices in inputs[:count]]
+    if None in places:
+        return joined((None,), row)
+    length = max((place + 1 for found in places for place in found or ()), default=0)
+    result = joined((max(length, 0),), row)
+    if row != () or values.small_shape(result.shape) is None:
+        return result
+    elements: dict[int, Element] = {}
+    for found, data in zip(places, inputs[count:], strict=True):
+        elements.update(zip(found or (), values.elements_of(data) or [None] * len(found or ()), strict=False))
+    return values.with_value(result, map(elements.get, range(length)))

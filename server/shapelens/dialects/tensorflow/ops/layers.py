@@ -1,0 +1,126 @@
+"""Products, biases, normalisation, losses and recurrent cells."""
+
+from __future__ import annotations
+
+from shapelens.dialects.tensorflow.operation import Op, bad_attribute, shaped
+from shapelens.dialects.tensorflow.ops import rules
+from shapelens.shapes.broadcast import broadcast
+from shapelens.shapes.checks import require_dim, require_rank
+from shapelens.shapes.dims import Dim, floordiv
+from shapelens.shapes.einsum import einsum
+from shapelens.shapes.failure import Side
+from shapelens.shapes.matmul import matmul
+from shapelens.shapes.tensor import Tensor
+
+
+@rules("MatMul", "SparseMatMul", "_FusedMatMul")
+def product(op: Op, *inputs: Tensor) -> Tensor:
+    return matmul(op.ranked(0, 2), op.ranked(1, 2), transpose_a=op["transpose_a"], transpose_b=op["transpose_b"])
+
+
+@rules("BatchMatMul", "BatchMatMulV2", "BatchMatMulV3")
+def batch_product(op: Op, a: Tensor, b: Tensor) -> Tensor:
+    require_rank(a, min=2)
+    require_rank(b, min=2, input=1)
+    stretches = op.name != "BatchMatMul"
+    if not stretches and (rank := a.rank or b.rank):
+        a, b = (x if x.rank else x.with_shape((None,) * rank) for x in (a, b))
+    return matmul(a, b, transpose_a=op["adj_x"], transpose_b=op["adj_y"], broadcast=stretches)
+
+
+@rules("Einsum")
+def einstein_sum(op: Op, *inputs: Tensor) -> Tensor:
+    if "->" not in op["equation"]:
+        raise bad_attribute("equation", "an equation with '->'")
+    if len(inputs) > 2:
+        raise bad_attribute("N", f"1 or 2 inputs, but has {len(inputs)}")
+    return einsum(op["equation"], inputs, broadcast=False)
+
+
+def _with_channels(op: Op, data: int, axis: int, vectors: range) -> tuple[Tensor, Dim]:
+    """An input whose `axis` must be as long as each of the vectors, and that length."""
+    x = op.inputs[data]
+    channels = x.dim(axis)
+    axis %= x.rank or 1
+    for index in vectors:
+        channels = require_dim(
+            op.ranked(index, 1), 0, channels, input=index, other=Side(data, axis), likely=[x.with_shape(x.shape)]
+        )
+    return x.with_shape(x.shape and (*x.shape[:axis], channels, *x.shape[axis + 1 :])), channels
+
+
+def _channel_axis(op: Op) -> int:
+    return 1 if op.get("data_format", "NHWC").startswith("NC") else -1
+
+
+@rules("BiasAdd", "BiasAddV1")
+def bias_add(op: Op, x: Tensor, bias: Tensor) -> Tensor:
+    axis = _channel_axis(op)
+    require_rank(x, min=3 if axis == 1 else 2)
+    return _with_channels(op, 0, axis, range(1, 2))[0]
+
+
+@rules("BiasAddGrad")
+def bias_gradient(op: Op, x: Tensor) -> Tensor:
+    axis = _channel_axis(op)
+    return shaped(require_rank(x, min=3 if axis == 1 else 2).dim(axis))
+
+
+def _normalised(op: Op, vectors: range) -> tuple[Tensor, Tensor]:
+    layout = op["data_format"]
+    x = op.ranked(0, len(layout))._replace(layout=layout)
+    op.inputs = (x, *op.inputs[1:])
+    result, channels = _with_channels(op, 0, _channel_axis(op), vectors)
+    return result, shaped(channels)
+
+
+@rules("FusedBatchNorm", "FusedBatchNormV2", "FusedBatchNormV3")
+def batch_norm(op: Op, *inputs: Tensor) -> list[Tensor]:
+    # Training with no running average reads neither mean nor variance, so they may be empty.
+    unread = op["is_training"] and op["exponential_avg_factor"] == 1
+    y, statistic = _normalised(op, range(1, 3 if unread else 5))
+    return [y, *[statistic] * 4]
+
+
+@rules("FusedBatchNormGrad", "FusedBatchNormGradV2", "FusedBatchNormGradV3")
+def batch_norm_gradient(op: Op, *inputs: Tensor) -> list[Tensor]:
+    y, statistic = _normalised(op, range(2, 5))
+    axis = _channel_axis(op) % len(y.shape or ())
+    require_dim(op.ranked(1, len(y.shape or ())), axis, statistic.dim(0), input=1, other=Side(0, axis), likely=[y])
+    return [y, statistic, statistic, shaped(0), shaped(0)]
+
+
+@rules("Softmax", "LogSoftmax")
+def softmax(op: Op, x: Tensor) -> Tensor:
+    return require_rank(x, min=1).plain()
+
+
+@rules("SoftmaxCrossEntropyWithLogits")
+def cross_entropy(op: Op, logits: Tensor, labels: Tensor) -> list[Tensor]:
+    if logits.shape is None or labels.shape is None:
+        known = labels if logits.shape is None else logits
+        both = known if known.rank == 2 and 1 not in (known.shape or ()) else shaped(None, None)
+    else:
+        both = require_rank(broadcast([logits, labels]), 2)
+    return [shaped(both.dim(0)), both.plain()]
+
+
+@rules("LSTMBlockCell", "BlockLSTM", "BlockLSTMV2")
+def lstm(op: Op, *inputs: Tensor) -> list[Tensor]:
+    if op.name == "LSTMBlockCell":
+        return [shaped(op.ranked(0, 2).dim(0), op.ranked(1, 2).dim(1))] * 7
+    x = op.ranked(1, 3)
+    return [shaped(x.dim(0), x.dim(1), floordiv(op.ranked(8, 1).dim(0), 4))] * 7
+
+
+@rules("QuantizeV2", "Dequantize")
+def quantise(op: Op, x: Tensor, least: Tensor, most: Tensor) -> list[Tensor]:
+    if op["axis"] == -1:
+        op.ranked(1, 0)
+        op.ranked(2, 0)
+        return [x.with_dtype(None), shaped(), shaped()]
+    if op["axis"] < -1:
+        raise bad_attribute("axis", f"an axis of at least -1, but it is {op['axis']}")
+    require_rank(x, min=op["axis"] + 1)
+    channels = _with_channels(op, 0, op["axis"], range(1, 3))[1]
+    return [x.with_dtype(None), shaped(channels), shaped(channels)]

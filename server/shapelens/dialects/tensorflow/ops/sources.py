@@ -1,0 +1,159 @@
+"""Operators that make a tensor: inputs, constants, fills, ranges and random numbers."""
+
+from __future__ import annotations
+
+from shapelens.dialects.tensorflow.constants import content_sizes, read_tensor
+from shapelens.dialects.tensorflow.facts import PRODUCER
+from shapelens.dialects.tensorflow.operation import Op, bad_attribute, bad_input, joined, refined, shaped
+from shapelens.dialects.tensorflow.ops import rules
+from shapelens.shapes import values
+from shapelens.shapes.broadcast import broadcast
+from shapelens.shapes.checks import require_rank, shapes_differ
+from shapelens.shapes.dims import less, show
+from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.tensor import Shape, Tensor, show_shape
+
+_SCALAR_PLACEHOLDERS = 22  # the first graph version in which `shape { }` means a scalar
+
+
+@rules("Placeholder", "PlaceholderV2")
+def placeholder(op: Op) -> Tensor:
+    shape = op["shape"]
+    if shape == () and op.name == "Placeholder" and op.context.fact(PRODUCER, 0) < _SCALAR_PLACEHOLDERS:
+        op.context.remark(f"An empty shape is a scalar only from versions.producer {_SCALAR_PLACEHOLDERS} on")
+        return Tensor()
+    return Tensor(None, shape and tuple([op.context.symbol(0, i) if n is None else n for i, n in enumerate(shape)]))
+
+
+@rules("Const", "HostConst")
+def const(op: Op) -> Tensor:
+    proto = op["value"]
+    tensor = read_tensor(proto)
+    if tensor.shape is None or None in tensor.shape:
+        raise bad_attribute("value", f"a tensor with known sizes, but its shape is {show_shape(tensor.shape)}")
+    if tensor.dtype != op.values.get("dtype", tensor.dtype):
+        op.warn(bad_attribute("dtype", f"a tensor of its dtype, {op['dtype']}, but it is {tensor.dtype or 'untyped'}"))
+    elif (sizes := content_sizes(proto, tensor)) and sizes[0] != sizes[1]:
+        op.warn(bad_attribute("value", f"{sizes[1]} bytes of tensor_content for {tensor}, but has {sizes[0]}"))
+    return tensor
+
+
+def require_shape(op: Op, index: int, shape: Shape | None, source: str) -> Tensor:
+    """An input, with the dims that it must have."""
+    x = op.inputs[index]
+    if shapes_differ(x.shape, shape):
+        message = f"{OP} needs {show_shape(shape)}, {source}, but {operand(index)} is {show_shape(x.shape)}"
+        code = "shape-mismatch" if x.rank == len(shape or ()) else "rank-mismatch"
+        raise Failure(code, message, input=index, sides=[Side(index)], likely=[Tensor(None, shape)])
+    return refined(x, shape)
+
+
+@rules("PlaceholderWithDefault")
+def placeholder_with_default(op: Op, default: Tensor) -> Tensor:
+    """A feed may replace the default, so neither its value nor its dims flow on."""
+    require_shape(op, 0, op["shape"], "as 'shape' says")
+    return Tensor(None, op["shape"])
+
+
+@rules("EnsureShape")
+def ensure_shape(op: Op, x: Tensor) -> Tensor:
+    return require_shape(op, 0, op["shape"], "as 'shape' says")
+
+
+@rules("ImmutableConst", "FakeParam", "TemporaryVariable", "InfeedDequeue", "OutfeedDequeue", "ParallelConcat")
+def shape_from_attribute(op: Op, *inputs: Tensor) -> Tensor:
+    return Tensor(None, op["shape"])
+
+
+@rules("Fill")
+def fill(op: Op, dims: Tensor, value: Tensor) -> Tensor:
+    op.ranked(1, 0)
+    dtype, sizes = op.outputs[0].dtype, op.vector(0)
+    if sizes and -1 in sizes and values.ints(dims) is None:
+        # Beside an unknown element, TensorFlow's import takes -1 for another one.
+        with op.at_run():
+            values.fill(dtype, sizes)
+        sizes = op.shape(0)
+    return values.fill(dtype, sizes, values.scalar(value))
+
+
+@rules("ZerosLike", "OnesLike")
+def filled_like(op: Op, x: Tensor) -> Tensor:
+    if x.dtype in ("int32", "int64"):
+        return values.fill(x.dtype, x.shape, int(op.name == "OnesLike"))
+    return x.plain()
+
+
+@rules("Range")
+def range_(op: Op, *bounds: Tensor) -> Tensor:
+    start, limit, delta = (values.scalar(op.ranked(index, 0)) for index in range(3))
+    if isinstance(start, int | float) and isinstance(limit, int | float) and isinstance(delta, int | float):
+        if (limit - start) * delta < 0:
+            raise bad_input(2, f"a step that leads from {start} to {limit}, but {operand(2)} is {delta}")
+        return values.range_(op.outputs[0].dtype, start, limit, delta)
+    with op.at_run():
+        return values.range_(op.outputs[0].dtype, start, limit, delta)
+    return shaped(None)
+
+
+@rules("LinSpace")
+def lin_space(op: Op, start: Tensor, stop: Tensor, number: Tensor) -> Tensor:
+    op.ranked(0, 0)
+    op.ranked(1, 0)
+    count = op.scalar(2)
+    if less(count, 1):
+        raise bad_input(2, f"at least 1 value, but {operand(2)} is {show(count)}")
+    return shaped(count)
+
+
+@rules("Empty", "RandomUniform", "RandomStandardNormal", "TruncatedNormal", "ParameterizedTruncatedNormal")
+@rules("StatelessRandomUniform", "StatelessRandomNormal", "StatelessTruncatedNormal", "StatelessRandomUniformInt")
+@rules("StatelessRandomUniformV2", "StatelessRandomNormalV2", "StatelessTruncatedNormalV2")
+@rules("StatelessRandomUniformIntV2", "StatelessRandomUniformFullInt", "StatelessRandomUniformFullIntV2")
+@rules("StatelessRandomGammaV2", "StatelessRandomGammaV3", "StatelessRandomPoisson", "StatelessRandomBinomial")
+@rules("StridedSliceGrad", "AvgPoolGrad", "AvgPool3DGrad", "DepthwiseConv2dNativeBackpropInput")
+def shape_from_first_input(op: Op, *inputs: Tensor) -> Tensor:
+    rank = {"AvgPoolGrad": 4, "AvgPool3DGrad": 5, "DepthwiseConv2dNativeBackpropInput": 4}.get(op.name)
+    return Tensor(None, op.shape(0, rank))
+
+
+@rules("RandomUniformInt")
+def random_integers(op: Op, shape: Tensor, least: Tensor, limit: Tensor) -> Tensor:
+    op.ranked(1, 0)
+    op.ranked(2, 0)
+    return Tensor(None, op.shape(0))
+
+
+@rules("RandomGamma", "RandomPoisson", "RandomPoissonV2")
+def samples_of_each(op: Op, shape: Tensor, parameter: Tensor) -> Tensor:
+    return joined(op.shape(0), parameter.shape)
+
+
+@rules("Multinomial", "StatelessMultinomial")
+def multinomial(op: Op, logits: Tensor, *others: Tensor) -> Tensor:
+    return shaped(require_rank(logits, 2).dim(0), op.count(1))
+
+
+@rules("BroadcastArgs")
+def broadcast_args(op: Op, a: Tensor, b: Tensor) -> Tensor:
+    shapes = op.vector(0), op.vector(1)
+    if shapes[0] is None or shapes[1] is None:
+        return shaped(None)
+    with op.at_run():
+        return values.shape_of(broadcast([Tensor(None, shape) for shape in shapes]), a.dtype)
+    return shaped(max(len(shapes[0]), len(shapes[1])))
+
+
+@rules("BroadcastGradientArgs")
+def broadcast_gradient_args(op: Op, a: Tensor, b: Tensor) -> list[Tensor]:
+    """The axes along which each of two shapes was stretched. An axis of 1 in both counts for both (bcast.h)."""
+    shapes = op.vector(0), op.vector(1)
+    with op.at_run():
+        rank = broadcast([Tensor(None, shape) for shape in shapes]).rank
+        if shapes[0] is not None and shapes[0] == shapes[1] and None not in shapes[0]:
+            return [values.constant(a.dtype, (0,), ())] * 2
+        if rank is not None and values.ints(a) is not None and values.ints(b) is not None:
+            padded = [(1,) * (rank - len(shape or ())) + (shape or ()) for shape in shapes]
+            axes = [[axis for axis, size in enumerate(shape) if size == 1] for shape in padded]
+            return [values.constant(a.dtype, (len(found),), found) for found in axes]
+    return [shaped(None)] * 2

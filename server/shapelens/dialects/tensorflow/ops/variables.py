@@ -1,0 +1,124 @@
+"""Variables, as TF1's references and as resource handles, and the optimisers that update them."""
+
+from __future__ import annotations
+
+from shapelens.dialects.tensorflow import opdefs
+from shapelens.dialects.tensorflow.operation import Op, dims_from, joined
+from shapelens.dialects.tensorflow.ops import rules
+from shapelens.dialects.tensorflow.ops.indexing import check_scatter, gather
+from shapelens.dialects.tensorflow.ops.sources import require_shape
+from shapelens.shapes.checks import require_dim, require_rank, same_shape
+from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.slicing import gather_nd
+from shapelens.shapes.tensor import UNKNOWN, Tensor
+from shapelens.shapes.values import shape_of
+
+_UPDATES = ("Update", "Add", "Sub", "Min", "Max")
+_OPTIMISERS = """
+    AdaMax Adadelta Adagrad AdagradDA AdagradV2 Adam AdamWithAmsgrad AddSign CenteredRMSProp Ftrl FtrlV2 GradientDescent
+    KerasMomentum Momentum PowerSign ProximalAdagrad ProximalGradientDescent RMSProp
+"""
+_GRADIENTS = ("grad", "delta")
+
+
+def held(handle: Tensor) -> Tensor:
+    """What a handle or a list holds."""
+    return handle.inner[0] if handle.inner else UNKNOWN
+
+
+def holding(*contents: Tensor) -> Tensor:
+    return Tensor(None, (), inner=tuple([Tensor(x.dtype, x.shape) for x in contents]))
+
+
+def content(op: Op, attribute: str = "dtype") -> Tensor:
+    """What input 0 holds, which must have the type that an attribute gives."""
+    x, dtype = held(op.inputs[0]), op.values.get(attribute)
+    if x.dtype and dtype and x.dtype != dtype:
+        message = f"{OP} needs {dtype}, as '{attribute}' says, but {operand(0)} holds {x.dtype}"
+        raise Failure("type-mismatch", message, attribute=attribute, likely=[x])
+    return x
+
+
+@rules("VariableV2", "Variable")
+def variable(op: Op) -> Tensor:
+    # The first version could not tell a scalar from an unknown rank.
+    return Tensor(None, op["shape"] or None if op.name == "Variable" else op["shape"])
+
+
+@rules("VarHandleOp")
+def handle(op: Op) -> Tensor:
+    return holding(Tensor(op["dtype"], op["shape"]))
+
+
+@rules("ReadVariableOp")
+def read(op: Op, resource: Tensor) -> Tensor:
+    return content(op)
+
+
+@rules("VariableShape")
+def variable_shape(op: Op, resource: Tensor) -> Tensor:
+    return shape_of(held(resource), None)
+
+
+@rules("Assign", "AssignAdd", "AssignSub")
+def assign(op: Op, target: Tensor, value: Tensor) -> Tensor:
+    return same_shape([target, value]) if op.get("validate_shape", True) else value.plain()
+
+
+@rules("AssignVariableOp", "AssignAddVariableOp", "AssignSubVariableOp")
+def assign_resource(op: Op, resource: Tensor, value: Tensor) -> Tensor:
+    return same_shape([content(op), value])
+
+
+@rules("ResourceGather")
+def gather_resource(op: Op, resource: Tensor, picks: Tensor) -> Tensor:
+    batch = op["batch_dims"]
+    return gather(op, content(op), picks, batch + (picks.rank or 0) if batch < 0 else batch)
+
+
+@rules("ResourceGatherNd")
+def gather_nd_resource(op: Op, resource: Tensor, picks: Tensor) -> Tensor:
+    return gather_nd(content(op), picks)
+
+
+def _state(op: Op, index: int) -> Tensor:
+    return held(op.inputs[index]) if op.name.startswith("Resource") else op.inputs[index]
+
+
+@rules(*(f"{family}Scatter{kind}" for family in ("", "Resource") for kind in (*_UPDATES, "Mul", "Div")))
+def scatter_rows(op: Op, target: Tensor, indices: Tensor, updates: Tensor) -> Tensor:
+    x = require_rank(_state(op, 0), min=1)
+    if updates.rank:
+        require_shape(op, 2, joined(indices.shape, dims_from(x, 1)).shape, f"a row for each index in {operand(1)}")
+    return x.plain()
+
+
+@rules(*(f"ResourceScatterNd{kind}" for kind in _UPDATES))
+def scatter_resource(op: Op, resource: Tensor, indices: Tensor, updates: Tensor) -> tuple[()]:
+    check_scatter(op, held(resource).shape, 1, 2)
+    return ()
+
+
+_APPLY = [f"{a}{b}Apply{name}" for name in _OPTIMISERS.split() for a in ("", "Resource") for b in ("", "Sparse")]
+
+
+@rules(*filter(opdefs.lookup, _APPLY))
+def optimiser(op: Op, *inputs: Tensor) -> Tensor:
+    """The variable, its slots and the gradient have one shape, and the rest are scalars.
+
+    A sparse gradient has a row for each index instead.
+    """
+    args = op.definition.inputs
+    names = [arg.name for arg in args]
+    slots = [index for index, arg in enumerate(args) if arg.ref or arg.type == "resource"]
+    gradient = next(index for index, name in enumerate(names) if name in _GRADIENTS)
+    for index, name in enumerate(names):
+        if index not in slots and name not in (*_GRADIENTS, "indices"):
+            op.ranked(index, 0)
+    states, step = [_state(op, index) for index in slots], inputs[gradient]
+    if "indices" in names:
+        rows = names.index("indices")
+        require_rank(step, min=1, input=gradient)
+        require_dim(op.ranked(rows, 1), 0, step.dim(0), input=rows, other=Side(gradient, 0))
+        step = joined((None,), dims_from(step, 1))
+    return same_shape([*states, step], [*slots, gradient])

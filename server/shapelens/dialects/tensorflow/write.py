@@ -1,0 +1,149 @@
+"""Edits to attributes, shapes and constants, in the file's own spelling."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from shapelens.dialects.tensorflow.attributes import Message
+from shapelens.dialects.tensorflow.constants import VALUE_FIELDS, read_tensor
+from shapelens.dialects.tensorflow.marks import attribute_entries, recorded_shapes
+from shapelens.dialects.tensorflow.read import split_port
+from shapelens.graph.model import Record
+from shapelens.graph.settings import Site
+from shapelens.shapes.dims import Dim
+from shapelens.shapes.dtypes import item_bits, pack
+from shapelens.shapes.tensor import Shape, Tensor
+from shapelens.shapes.values import dims_of
+from shapelens.syntax.proto.literals import quote, quote_bytes, to_int
+from shapelens.syntax.proto.writer import Description, Writer
+from shapelens.syntax.tree import At, Edit
+
+MAX_HOPS = 16
+
+_TRANSPARENT = ("Identity", "ReadVariableOp", "StopGradient", "Snapshot", "Enter", "RefEnter")
+_SHAPED = ("Placeholder", "PlaceholderV2", "PlaceholderWithDefault", "Variable", "VariableV2", "VarHandleOp")
+
+
+def origin(site: Site, input: int) -> Site | None:
+    """The node that an input comes from, past those that only hand it on."""
+    source = site.producer(input)
+    for _ in range(MAX_HOPS):
+        if source is None or source.node.op not in _TRANSPARENT:
+            break
+        source = source.producer(0)
+    return source
+
+
+def _writer(site: Site) -> Writer:
+    return Writer(site.text(site.node.at.block))
+
+
+def _value(site: Site, name: str, *path: str) -> At | None:
+    entry = attribute_entries(site.node.at).get(name)
+    return entry and entry.get("value", *path)
+
+
+def _replace_attribute(site: Site, name: str, content: Description) -> list[Edit]:
+    at, writer = site.node.at, _writer(site)
+    entry = attribute_entries(at).get(name)
+    if entry is None:
+        return writer.insert(at, {"attr": {"key": quote(name), "value": content}})
+    value = entry.get("value")
+    return writer.replace_message(value, content) if value else writer.insert(entry, {"value": content})
+
+
+def set_scalar(site: Site, name: str, field: str, text: str) -> list[Edit]:
+    at = _value(site, name, field)
+    return _writer(site).replace_value(at, text) if at else _replace_attribute(site, name, {field: text})
+
+
+def set_list(site: Site, name: str, numbers: Sequence[int]) -> list[Edit]:
+    at, texts = _value(site, name, "list"), [str(number) for number in numbers]
+    return _writer(site).set_values(at, "i", texts) if at else _replace_attribute(site, name, {"list": {"i": texts}})
+
+
+def _set_shape(writer: Writer, at: At, shape: Shape | None, *, keep_unknown: bool) -> list[Edit]:
+    sizes = [dim if isinstance(dim, int) else -1 for dim in shape or ()]
+    written = at.all("dim")
+    if shape is None:
+        return writer.replace_message(at, {"unknown_rank": "true"})
+    if len(written) != len(sizes) or at.get("unknown_rank"):
+        return writer.replace_message(at, {"dim": [{"size": str(size)} for size in sizes]})
+    edits = []
+    for dim, size in zip(written, sizes, strict=True):
+        old = dim.get("size")
+        if size != (to_int(old.field.raw or "") if old else 0) and not (keep_unknown and size == -1):
+            edits += writer.set_scalar(dim, "size", str(size))
+    return edits
+
+
+def refresh(record: Record, tensor: Tensor, text: str) -> list[Edit] | None:
+    shapes, port = recorded_shapes(record.at), split_port(record.name)[1]
+    return _set_shape(Writer(text), shapes[port], tensor.shape, keep_unknown=False) if port < len(shapes) else None
+
+
+def _proto(site: Site) -> Message:
+    proto: Message = site.node.attrs.get("value", {}).get("tensor", {}) if site.node.op == "Const" else {}
+    return proto
+
+
+def shape_text(site: Site) -> At | None:
+    """Where an input, a variable or a constant states its shape."""
+    if site.node.op in _SHAPED:
+        return _value(site, "shape", "shape")
+    return _value(site, "value", "tensor", "tensor_shape") if site.node.op == "Const" else None
+
+
+def set_dims(site: Site, shape: Shape) -> list[Edit] | None:
+    at = shape_text(site)
+    if at is None or any(isinstance(dim, int) and dim < 0 for dim in shape) or not _content_fits(_proto(site), shape):
+        return None
+    return _set_shape(_writer(site), at, shape, keep_unknown=True)
+
+
+def _content_fits(proto: Message, shape: Shape) -> bool:
+    """Whether a constant may take a shape: it lists one element for all, or just as many as the shape has."""
+    dtype, content = read_tensor(proto).dtype, proto.get("tensor_content")
+    count = math.prod(dim for dim in shape if isinstance(dim, int))
+    if content and (data := content.data):
+        return len(data) * 8 == count * (item_bits(dtype) or 0)
+    return all(len(listed) in (0, 1, count) for field, listed in proto.items() if field.endswith("_val"))
+
+
+def set_elements(site: Site, input: int, numbers: Sequence[Dim]) -> list[Edit] | None:
+    """Makes an input hold these integers, where it is a constant or a Pack of them."""
+    source = origin(site, input)
+    if source is None or source.node.op != "Pack":
+        return source and _set_constant(source, numbers)
+    if len(source.inputs) != len(numbers):
+        return None
+    edits: list[Edit] = []
+    for index, (x, number) in enumerate(zip(source.inputs, numbers, strict=True)):
+        if dims_of(x) != (number,):
+            part = origin(source, index)
+            changes = part and _set_constant(part, [number])
+            if changes is None or any(change.place == edit.place for change in changes for edit in edits):
+                return None
+            edits += changes
+    return edits
+
+
+def _set_constant(site: Site, numbers: Sequence[Dim]) -> list[Edit] | None:
+    proto, at, writer = _proto(site), _value(site, "value", "tensor"), _writer(site)
+    tensor = read_tensor(proto)
+    data = pack(tensor.dtype, numbers)
+    if at is None or data is None or tensor.dtype not in ("int32", "int64"):
+        return None
+    edits = []
+    if tensor.size != len(numbers):
+        dims = at.get("tensor_shape")
+        if dims is None or tensor.rank != 1:
+            return None
+        edits = _set_shape(writer, dims, (len(numbers),), keep_unknown=False)
+    if (content := proto.get("tensor_content")) and content.data:
+        return edits + writer.set_scalar(at, "tensor_content", quote_bytes(data))
+    field, texts = VALUE_FIELDS[tensor.dtype], [str(number) for number in numbers]
+    while len(texts) > max(len(proto.get(field, ())), 1) and texts[-1] == texts[-2]:
+        texts.pop()  # the last value repeats by itself
+    return edits + writer.set_values(at, field, texts)
