@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from shapelens.dialects.ge import dtypes
@@ -15,7 +16,7 @@ from shapelens.syntax.proto.decode import INVALID, decode_message
 from shapelens.syntax.proto.literals import quote, quote_bytes
 from shapelens.syntax.proto.parser import ProtoSyntax
 from shapelens.syntax.proto.writer import Description, Writer
-from shapelens.syntax.tree import At, Edit
+from shapelens.syntax.tree import At, Edit, Field
 
 Change: TypeAlias = Callable[[Writer, At], list[Edit] | None]
 
@@ -65,6 +66,17 @@ def read_desc(desc: Mapping[str, Any]) -> Desc:
     )
 
 
+@lru_cache(maxsize=1024)
+def _shared_desc(field: Field) -> Desc:
+    """Most descs repeat to the letter, and the parser then gives them one Field."""
+    return read_desc(decode_message(field, IR.message("Desc"))[0])
+
+
+def _descs(op: Field, name: str) -> list[Desc]:
+    fields = [child for child in op.children if child.name == name]
+    return [_shared_desc(desc) for field in fields for desc in (field.children if field.is_list else (field,))]
+
+
 def with_layouts(descs: Sequence[Desc], info: Mapping[str, Any] | None) -> Sequence[Desc]:
     """torchair leaves its descs in ND, and lists ports and their layouts side by side in an attribute."""
     if not info:
@@ -83,8 +95,8 @@ def _read_op(at: At, op: Mapping[str, Any]) -> Node:
         op.get("input", ()),
         attributes,
         attribute_value,
-        with_layouts([read_desc(desc) for desc in op.get("input_desc", ())], attributes.get("input_layout_info")),
-        with_layouts([read_desc(desc) for desc in op.get("output_desc", ())], attributes.get("output_layout_info")),
+        with_layouts(_descs(at.field, "input_desc"), attributes.get("input_layout_info")),
+        with_layouts(_descs(at.field, "output_desc"), attributes.get("output_layout_info")),
         op.get("subgraph_name", ()),
     )
     return build_node(written)

@@ -93,7 +93,7 @@ def _descs(attributes: Attributes, end: End) -> list[Desc]:
     for port in range(len(attributes)):
         if f"{prefix}{port}" in attributes:
             descs.append(_json_desc(_text(attributes, f"{prefix}{port}")))
-        elif any(f"{prefix}{part}:{port}" in attributes for part in ("dtype", "shape", "layout")):
+        elif f"{prefix}dtype:{port}" in attributes or f"{prefix}shape:{port}" in attributes:
             descs.append(_desc(attributes, prefix, f":{port}"))
         elif isinstance(count, int) and port < count:
             descs.append(Desc(dims=UNKNOWN_RANK))
@@ -174,7 +174,7 @@ class OnnxForm(Form):
 
     def set_desc(self, node: Node, writer: Writer, end: End, port: int, change: DescChange) -> list[Edit] | None:
         entries = dict(self.entries(node.at))
-        if not any(f"{end}_desc_{part}:{port}" in entries for part in ("dtype", "shape", "layout")):
+        if f"{end}_desc_dtype:{port}" not in entries and f"{end}_desc_shape:{port}" not in entries:
             return None
         dtype = dtypes.STRING_NAMES.get(change.dtype or "")
         desc = (node.data.inputs if end == "input" else node.data.outputs)[port : port + 1] or [Desc()]
