@@ -1,0 +1,1 @@
+"""AMD MIGraphX programs, as the library and its driver print them."""

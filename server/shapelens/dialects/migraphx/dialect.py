@@ -1,0 +1,91 @@
+"""MIGraphX's printed programs as a dialect."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from shapelens.dialects.migraphx import marks, read, tensors
+from shapelens.dialects.migraphx.catalog import OPERATORS
+from shapelens.dialects.migraphx.infer import infer
+from shapelens.dialects.migraphx.settings import CONVOLUTIONS, TRANSPOSED, settings
+from shapelens.dialects.migraphx.write import set_shape, spell
+from shapelens.graph.context import Context, FileFacts
+from shapelens.graph.dialect import Binding, Dialect
+from shapelens.graph.model import Fact, Item, Mark, Node, Record
+from shapelens.graph.settings import Setting, Site
+from shapelens.graph.spot import Spot, Word
+from shapelens.shapes.dims import add
+from shapelens.shapes.tensor import UNKNOWN, Shape, Tensor
+from shapelens.syntax.migraphx.parser import ProgramSyntax
+from shapelens.syntax.tree import Block, Edit
+
+
+class MIGraphX(Dialect):
+    name = "migraphx"
+    syntax = ProgramSyntax()
+    binding = Binding.ORDERED
+    tensor_word = node_word = "instruction"
+
+    def read(self, block: Block) -> Sequence[Item]:
+        return read.read(block, block.field) if block.field else ()
+
+    def marks(self, item: Node | Record | Fact) -> Iterable[Mark]:
+        if isinstance(item, Node):
+            return marks.node_marks(item)
+        return marks.fact_marks(item) if isinstance(item, Fact) and item.key != read.MODULE_NAMES else ()
+
+    def infer(self, node: Node, inputs: tuple[Tensor | None, ...], context: Context) -> Sequence[Tensor]:
+        return (infer(node, [x or UNKNOWN for x in inputs], context),)
+
+    def reconcile(self, inferred: Tensor, recorded: Tensor) -> Tensor | None:
+        return tensors.reconcile(inferred, recorded)
+
+    def override(self, declared: Tensor, shape: Shape, dtype: str | None) -> Tensor:
+        return tensors.override(declared, shape, dtype)
+
+    def show(self, tensor: Tensor) -> str:
+        return tensors.show(tensor)
+
+    def describe(self, tensor: Tensor) -> Sequence[str]:
+        return tensors.describe(tensor)
+
+    def json_fields(self, tensor: Tensor) -> dict[str, Any]:
+        return tensors.json_fields(tensor)
+
+    def multiply_adds(self, site: Site) -> Shape | None:
+        op = site.node.op
+        x, w, recurrent = (tensor or UNKNOWN for tensor in (*site.inputs, None, None, None)[:3])
+        if op in CONVOLUTIONS:
+            return (x if op in TRANSPOSED else site.outputs[0]).size, *(w.shape or (None, None))[1:]
+        if op in ("dot", "quant_dot"):
+            return site.outputs[0].size, x.dim(-1)
+        return (x.dim(0), x.dim(1), add(w.size, recurrent.size)) if op in ("rnn", "gru", "lstm") else None
+
+    def settings(self, site: Site) -> Iterable[Setting]:
+        return settings(site)
+
+    def refresh(self, record: Record, tensor: Tensor, text: str) -> Sequence[Edit] | None:
+        return set_shape(record.at, tensor, text)
+
+    def spell(self, name: str, mark: Mark, text: str) -> Edit | None:
+        return spell(name, mark)
+
+    def operators(self) -> Iterable[str]:
+        return OPERATORS.keys()
+
+    def has_rule(self, op: str) -> bool:
+        return op in OPERATORS
+
+    def document(self, op: str, facts: FileFacts) -> Word | None:
+        known = OPERATORS.get(op)
+        return Word(op, ", ".join(known.defaults), known.doc) if known else None
+
+    def spot(self, block: Block, text: str, offset: int, facts: FileFacts) -> Spot | None:
+        from shapelens.dialects.migraphx.spot import spot
+
+        return spot(text, offset, facts)
+
+
+def load(form: str) -> Dialect:
+    return MIGraphX()

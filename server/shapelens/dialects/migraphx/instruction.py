@@ -1,0 +1,163 @@
+"""What a rule sees of its instruction."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from shapelens.dialects.migraphx import notation
+from shapelens.dialects.migraphx.catalog import value_of, written_name
+from shapelens.dialects.migraphx.dtypes import DTYPES, NUMBERED
+from shapelens.dialects.migraphx.sizes import Sizes, is_dynamic, show_sizes, sizes_of
+from shapelens.dialects.migraphx.tensors import reconcile
+from shapelens.graph.context import Context
+from shapelens.graph.model import Node
+from shapelens.shapes.checks import limit_rank, normalise_axes, normalise_axis
+from shapelens.shapes.failure import OP, Failure, operand
+from shapelens.shapes.tensor import Tensor
+from shapelens.syntax.migraphx.cursor import Broken
+from shapelens.syntax.migraphx.shapes import MAX_DIGITS, parse_shape
+
+
+class Undecided(Exception):
+    """Too little is known to give a result or to refuse."""
+
+
+class Instruction:
+    def __init__(self, node: Node, inputs: Sequence[Tensor], context: Context) -> None:
+        self.node = node
+        self.inputs = inputs
+        self.context = context
+
+    # Inputs
+
+    def count(self, *counts: int, at_least: int = 0) -> None:
+        given = len(self.inputs)
+        if given < at_least or (counts and given not in counts):
+            needed = " or ".join(map(str, counts)) or f"at least {at_least}"
+            plural = "s" * (max(counts, default=at_least) != 1)
+            raise Failure("wrong-arity", f"{OP} needs {needed} input{plural}, but has {given}")
+
+    def take(self, *counts: int, at_least: int = 0) -> Sequence[Tensor]:
+        """The inputs, all of known rank."""
+        self.count(*counts, at_least=at_least)
+        for index, x in enumerate(self.inputs):
+            if x.inner is not None:
+                message = f"{OP} needs a tensor, but {operand(index)} is a tuple; read it with get_tuple_elem"
+                raise Failure("invalid-input", message, input=index)
+        if any(x.shape is None for x in self.inputs):
+            raise Undecided
+        return self.inputs
+
+    def take_static(self, *counts: int, at_least: int = 0) -> Sequence[Tensor]:
+        self.take(*counts, at_least=at_least)
+        self.require_static(*range(len(self.inputs)))
+        return self.inputs
+
+    def require_static(self, *indices: int) -> None:
+        for index in indices:
+            if is_dynamic(x := self.inputs[index]):
+                found = f"{operand(index)} is dynamic: {show_sizes(sizes_of(x))}"
+                raise self.unsupported(f"{OP} needs a static shape, but {found}", index)
+
+    # Releases
+
+    def unsupported(self, message: str, input: int) -> Exception:
+        """Refuses a dynamic shape, unless a printed result shows that some release took it."""
+        printed = self.context.recorded(0) or Tensor()
+        if any(map(is_dynamic, printed.inner or (printed,))):
+            return Undecided()
+        return Failure("invalid-input", message, input=input)
+
+    def either(self, usual: Tensor, newer: Tensor) -> Tensor:
+        """Where releases lay a result out in two ways, the printed one tells which is meant."""
+        printed = None if usual == newer else self.context.recorded(0)
+        return newer if printed and not reconcile(usual, printed) and reconcile(newer, printed) else usual
+
+    # Attributes
+
+    def text(self, name: str) -> str:
+        return value_of(self.node, name)
+
+    def has(self, name: str) -> bool:
+        return self.text(name) not in ("", "nullopt")
+
+    def invalid(self, name: str, needed: str) -> Failure:
+        raw, written = self.text(name), written_name(self.node, name)
+        if any(len(part) > MAX_DIGITS and part.lstrip("+-").isdigit() for part in notation.elements(raw) or [raw]):
+            return Failure("limit-exceeded", f"A number may have at most {MAX_DIGITS} digits", attribute=name)
+        shown = raw if len(raw) <= 80 else f"{raw[:77]}..."
+        if written in self.node.attrs:
+            message = f"{OP} needs {needed} for {written}, but it is {shown or 'empty'}"
+            return Failure("invalid-attribute", message, attribute=name)
+        default = f" and defaults to {shown}" if shown else ""
+        return Failure("missing-attribute", f"{OP} needs {needed} for {written}, but it is not given{default}")
+
+    def integer(self, name: str, least: int | None = None) -> int:
+        number = notation.integer(self.text(name))
+        if number is None or (least is not None and number < least):
+            raise self.invalid(name, "an integer" if least is None else f"an integer of at least {least}")
+        return number
+
+    def integers(self, name: str, least: int | None = None) -> tuple[int, ...]:
+        numbers = notation.integers(self.text(name))
+        if numbers is None:
+            raise self.invalid(name, "integers in braces")
+        if least is not None and any(number < least for number in numbers):
+            raise self.invalid(name, f"values of at least {least}")
+        return numbers
+
+    def lens(self, name: str) -> tuple[int, ...]:
+        numbers = self.integers(name, least=0)
+        limit_rank(len(numbers), attribute=name)
+        return numbers
+
+    def flag(self, name: str) -> bool:
+        raw = self.text(name)
+        return raw == "true" if raw in ("true", "false") else self.integer(name) != 0
+
+    def choice(self, name: str, *words: str) -> str:
+        """A member of an enum, by name or by number."""
+        raw = self.text(name)
+        number = notation.integer(raw)
+        if number is not None and 0 <= number < len(words):
+            return words[number]
+        if raw not in words:
+            raise self.invalid(name, f"{', '.join(words[:-1])} or {words[-1]}")
+        return raw
+
+    def axis(self, x: Tensor, name: str = "axis") -> int:
+        return normalise_axis(self.integer(name), x.rank, attribute=name)
+
+    def axes(self, x: Tensor) -> tuple[int, ...]:
+        return normalise_axes(self.integers("axes"), x.rank or 0, unique=False, attribute="axes")
+
+    def permutation(self, x: Tensor) -> tuple[int, ...]:
+        order, rank = self.integers("permutation"), x.rank or 0
+        if sorted(order) != list(range(rank)):
+            raise self.invalid("permutation", f"each of the {rank} axes of {operand(0)} once")
+        return order
+
+    def dtype(self, name: str) -> str | None:
+        """None for a number that a later release may have given to a type."""
+        if self.text(name) in DTYPES:
+            return DTYPES[self.text(name)]
+        number = self.integer(name, least=0)
+        return NUMBERED[number] if number < len(NUMBERED) else None
+
+    def sizes(self, name: str) -> Sizes:
+        parts = notation.elements(self.text(name))
+        try:
+            if parts is not None:
+                return tuple(map(notation.parse_size, parts))
+        except ValueError:
+            pass
+        raise self.invalid(name, "sizes or ranges in braces")
+
+    def shape(self, name: str) -> Tensor:
+        try:
+            tensor = notation.decode(parse_shape(self.text(name))).tensor
+        except Broken:
+            raise self.invalid(name, "a shape") from None
+        if tensor.shape is None and tensor.inner is None:
+            raise self.invalid(name, "a shape")
+        return tensor

@@ -1,0 +1,146 @@
+"""From printed shapes and lists to values, and back."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from shapelens.dialects.migraphx.dtypes import DTYPES, SPELLINGS, TUPLE
+from shapelens.dialects.migraphx.sizes import Range, Size, Sizes, dynamic, is_dynamic, low, sizes_of
+from shapelens.shapes.dims import Dim, parse_dim
+from shapelens.shapes.tensor import MAX_RANK, UNKNOWN, Tensor
+from shapelens.syntax.migraphx.cursor import items, moved
+from shapelens.syntax.migraphx.shapes import MAX_DIGITS
+from shapelens.syntax.spelling import closest
+from shapelens.syntax.tree import Field, Flaw
+
+_NUMBER = rf"\s*+([0-9]{{1,{MAX_DIGITS}}}+)\s*+"
+_INTEGER = re.compile(rf"[+-]?[0-9]{{1,{MAX_DIGITS}}}")
+_RANGE = re.compile(rf"\[{_NUMBER}(?:\.\.|,){_NUMBER}(?:,\s*+(\{{[^{{}}]*+\}})\s*+)?\]")
+_SYMBOLIC = re.compile(r"((?=[^A-Za-z_]*+[A-Za-z_])[\w\s()+*/%^,.-]++)(?:\[[^\[\]]*+\])?")
+UNKNOWN_TYPE = "unknown-enum-value"
+
+
+class Decoded(NamedTuple):
+    tensor: Tensor
+    flaws: tuple[Flaw, ...] = ()  # with offsets from the shape's start
+
+
+def integer(raw: str) -> int | None:
+    return int(raw) if _INTEGER.fullmatch(raw) else None
+
+
+def elements(raw: str) -> list[str] | None:
+    """The parts of a list in braces."""
+    return [part for _, part in items(raw)] if raw[:1] == "{" and raw[-1:] == "}" else None
+
+
+def integers(raw: str) -> tuple[int, ...] | None:
+    parts = elements(raw)
+    return None if parts is None or not all(map(_INTEGER.fullmatch, parts)) else tuple(map(int, parts))
+
+
+def parse_size(text: str) -> Size:
+    """A number, a range in either notation, or an expression over symbols. Raises ValueError."""
+    if (number := integer(text)) is not None and number >= 0:
+        return number
+    if bounds := _RANGE.fullmatch(text):
+        least, most = int(bounds[1]), int(bounds[2])
+        return least if least == most else Range(least, most, integers(bounds[3] or "") or ())
+    if symbolic := _SYMBOLIC.fullmatch(text):
+        return _expression(symbolic[1])
+    raise ValueError(text)
+
+
+def _expression(text: str) -> Dim:
+    try:
+        return parse_dim(text)
+    except ValueError:
+        if text[0].isdigit() and text.isalnum():
+            raise
+        return None  # MIGraphX has functions that dims here do not
+
+
+def decode(shape: Field) -> Decoded:
+    if shape.decoded is None:
+        shape.decoded = _tuple(shape) if shape.is_list else _tensor(shape)
+    decoded: Decoded = shape.decoded
+    return decoded
+
+
+def _tuple(shape: Field) -> Decoded:
+    parts = list(map(decode, shape.children))
+    flaws = [moved(flaw, offset) for part, offset in zip(parts, shape.offsets, strict=True) for flaw in part.flaws]
+    return Decoded(Tensor(TUPLE, inner=tuple(part.tensor for part in parts)), tuple(flaws))
+
+
+def _tensor(shape: Field) -> Decoded:
+    parts = {child.name: (offset, child.raw or "") for child, offset in zip(shape.children, shape.offsets, strict=True)}
+    flaws: list[Flaw] = []
+    ranged = "dynamic" in parts
+    lens = _sizes(*parts["lens"], flaws, ranged=ranged)
+    strides = lens if ranged else _sizes(*parts["strides"], flaws, ranged=False)
+    if len(strides) != len(lens) and not flaws:
+        message = f"A shape needs a stride for each of its {len(lens)} lens, but has {len(strides)}"
+        flaws.append(Flaw(parts["strides"][0], shape.size, message, "invalid-value"))
+    if flaws:
+        return Decoded(UNKNOWN, tuple(flaws[:1]))
+    dtype = _dtype(*parts["type"], flaws)
+    tensor = dynamic(dtype, lens) if ranged else Tensor(dtype, tuple(map(low, lens)), strides=tuple(map(low, strides)))
+    return Decoded(tensor, tuple(flaws))
+
+
+def _dtype(start: int, name: str, flaws: list[Flaw]) -> str | None:
+    if name not in DTYPES:
+        near = f"{name}_type" if f"{name}_type" in DTYPES else closest(name, DTYPES)
+        hint = f"; did you mean '{near}'?" if near else ""
+        flaws.append(Flaw(start, start + len(name), f"'{name}' is not a known type{hint}", UNKNOWN_TYPE, near))
+    return DTYPES.get(name)
+
+
+def _sizes(start: int, raw: str, flaws: list[Flaw], *, ranged: bool) -> Sizes:
+    parts = items(raw)
+    if len(parts) > MAX_RANK:
+        message = f"A shape may have at most {MAX_RANK} dims, but this one has {len(parts)}"
+        flaws.append(Flaw(start, start + len(raw), message, "limit-exceeded"))
+        return ()
+    sizes: list[Size] = []
+    for offset, text in parts:
+        span = start + offset, start + offset + max(len(text), 1)
+        try:
+            sizes.append(parse_size(text))
+        except ValueError:
+            flaws.append(Flaw(*span, "Expected a size of at least 0", "invalid-value"))
+            continue
+        if isinstance(sizes[-1], Range) and not ranged:
+            flaws.append(Flaw(*span, "A range needs a shape that starts with 'dynamic'", "invalid-value"))
+    return tuple(sizes)
+
+
+def spell_list(numbers: Iterable[object]) -> str:
+    return "{" + ", ".join(map(str, numbers)) + "}"
+
+
+def spell_shape(x: Tensor, *, dotted: bool) -> str | None:
+    """None unless all of it is known. `dotted` ranges are `[1..4]`, and the others `[ 1, 4, {} ]`."""
+    if x.inner is not None:
+        parts = [spell_shape(part, dotted=dotted) for part in x.inner]
+        return f"[{', '.join(filter(None, parts))}]" if parts and all(parts) else None
+    sizes = sizes_of(x)
+    if x.dtype not in SPELLINGS or not all(isinstance(size, int | Range) for size in (*sizes, *(x.strides or ()))):
+        return None
+    if is_dynamic(x):
+        return f"dynamic, {SPELLINGS[x.dtype]}, {{{', '.join(_spell_size(size, dotted) for size in sizes)}}}"
+    return None if x.strides is None else f"{SPELLINGS[x.dtype]}, {spell_list(sizes)}, {spell_list(x.strides)}"
+
+
+def _spell_size(size: Size, dotted: bool) -> str:
+    if not isinstance(size, Range):
+        return str(size) if dotted else f"[ {size}, {size}, {{}} ]"
+    return f"[{size.low}..{size.high}]" if dotted else f"[ {size.low}, {size.high}, {spell_list(size.optimals)} ]"
+
+
+def pairs(padding: Sequence[int], count: int) -> tuple[tuple[int, int], ...]:
+    """`padding` has one value an axis for both sides, or all the begins and then all the ends."""
+    return tuple(zip(padding[:count], padding[-count:], strict=True))

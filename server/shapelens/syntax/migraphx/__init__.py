@@ -1,0 +1,1 @@
+"""The form in which MIGraphX prints a program: one instruction a line."""
