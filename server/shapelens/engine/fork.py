@@ -39,6 +39,7 @@ class Fork(View):
         self.environment = base.environment.varied(facts or {}, inputs or {}) if facts or inputs else base.environment
         self.nodes = nodes or {}
         self.states: dict[Cell, State] = {}
+        self.narrow = False  # all that is still to change follows from the outputs of the latest cell
         self._records = records or {}
         self._outputs = outputs or {}
         self._stale = stale
@@ -94,6 +95,7 @@ class Fork(View):
                 faults = tuple(fault for fault in state.faults if not isinstance(fault, Conflict))
                 state = state._replace(stale=True, faults=faults)
             self.states[cell] = state
+            self.narrow = not heap
             if not cell.cut and passes_on(cell.state, state):
                 self.enqueue(cell.users)
             yield cell, state

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from shapelens.config.options import InputShape
 from shapelens.engine.cell import Cell
 from shapelens.engine.fork import Fork
 from shapelens.engine.site import Site
@@ -14,7 +13,8 @@ from shapelens.repair.candidate import Candidate, Change, Problem
 from shapelens.repair.survey import Survey, downstream
 from shapelens.repair.trace import entering, history
 from shapelens.repair.trial import Steps, Trials
-from shapelens.shapes.dims import evaluate, symbol
+from shapelens.shapes.dims import Dim, evaluate, symbol
+from shapelens.shapes.failure import Failure
 from shapelens.shapes.tensor import Shape, Tensor
 
 REACH = 64  # sizes tried on each side of the present one
@@ -37,9 +37,9 @@ def spatial_axes(survey: Survey, site: Site, output: int) -> tuple[int, ...]:
     return tuple(axis for axis, letter in enumerate(layout) if letter in "DHW")
 
 
-def resized(shape: Shape, axes: Iterable[int], sizes: Iterable[object]) -> Shape:
+def resized(shape: Shape, axes: Iterable[int], sizes: Iterable[Dim]) -> Shape:
     new = dict(zip(axes, sizes, strict=True))
-    return tuple(new.get(axis, dim) for axis, dim in enumerate(shape))  # type: ignore[misc]
+    return tuple(new.get(axis, dim) for axis, dim in enumerate(shape))
 
 
 def fork_with(site: Site, output: int, shape: Shape) -> Fork:
@@ -52,10 +52,9 @@ def fork_with(site: Site, output: int, shape: Shape) -> Fork:
 class Sieve:
     """Rules out sizes cheaply: the graph is inferred once on symbols, and then only the nodes that objected are run."""
 
-    def __init__(self, site: Site, output: int, axes: Sequence[int]) -> None:
+    def __init__(self, site: Site, output: int, axes: Sequence[int], shape: Shape) -> None:
         self._scope = site.scope
         self._names = [f"tried_size_{axis}" for axis in axes]
-        shape = site.cell.state.output(output).shape or ()
         self._fork = fork_with(site, output, resized(shape, axes, map(symbol, self._names)))
         self._objectors: list[Cell] = []
 
@@ -80,8 +79,8 @@ class Sieve:
         return True
 
 
-def _refuses(failure: object) -> bool:
-    return getattr(failure, "severity", None) == "error"
+def _refuses(failure: Failure | None) -> bool:
+    return failure is not None and failure.severity == "error"
 
 
 def _bound(tensor: Tensor, bindings: dict[str, int]) -> Tensor:
@@ -106,7 +105,7 @@ def nearest(trials: Trials, survey: Survey, problem: Problem, site: Site, settin
     goal = problem.target.holder
     if not axes or len(present) < len(axes) or len(shape) != len(setting.dims) or not isinstance(goal, Cell):
         return []
-    sieve = Sieve(site, setting.output, axes)
+    sieve = Sieve(site, setting.output, axes, shape)
     if not (yield from sieve.learn(trials, goal)):
         return []
     found = []
@@ -124,7 +123,7 @@ def nearest(trials: Trials, survey: Survey, problem: Problem, site: Site, settin
 
 
 def _overridden(site: Site, setting: DimsSetting) -> bool:
-    given: dict[str, InputShape] = site.scope.environment.overrides
+    given = site.scope.environment.overrides
     return any(site.scope.output_named(site.node, name) == setting.output for name in given)
 
 

@@ -9,7 +9,11 @@ from shapelens.shapes.checks import shapes_differ
 
 
 def retrains(fork: Fork) -> bool:
-    return any(_implied(fork, cell, state) or _listed(cell, state) for cell, state in fork.states.items())
+    return any(changes_weights(fork, cell) for cell in fork.states)
+
+
+def changes_weights(fork: Fork, cell: Cell) -> bool:
+    return _implied(fork, cell, fork.states[cell]) or _listed(cell, fork.states[cell])
 
 
 def _implied(fork: Fork, cell: Cell, state: State) -> bool:

@@ -1,0 +1,33 @@
+"""The sizes that a graph accepts for each of its inputs."""
+
+from __future__ import annotations
+
+from shapelens.engine.analysis import Analysis
+from shapelens.repair.sizes import Accepted, accepted, sized_inputs
+from shapelens.repair.trial import finish
+from shapelens.reports.data import Json, printable, show_tensor
+from shapelens.reports.result import tensor_json
+
+
+def sizes_json(analysis: Analysis, limit: int | None) -> Json:
+    inputs = []
+    for name, site, output in sized_inputs(analysis):
+        axes = [_axis_json(axis) for axis in finish(accepted(analysis, site, output, limit=limit))]
+        inputs.append({"name": name, **tensor_json(analysis, site.outputs[output]), "axes": axes})
+    return {"inputs": inputs}
+
+
+def _axis_json(axis: Accepted) -> Json:
+    tried = {"first": axis.tried[0], "last": axis.tried[-1]}
+    return {"axis": axis.axis, "name": axis.word, "rule": axis.rule, "tried": tried, "sizes": list(axis.sizes)}
+
+
+def render_sizes(file: Json) -> str:
+    lines = []
+    for given in file["inputs"]:
+        lines.append(printable(f"{given['name']}: {show_tensor(given)}"))
+        for axis in given["axes"]:
+            lines.append(
+                f"  {axis['name']}: {axis['rule']} (tried {axis['tried']['first']} to {axis['tried']['last']})"
+            )
+    return "\n".join(lines or ["The graph has no input with a known rank; give one with --input."]) + "\n"
