@@ -149,6 +149,6 @@ def test_the_schema_and_the_reader_agree(load):
 
 def test_every_code_in_the_source_can_be_configured():
     source = "".join(path.read_text() for path in Path(shapelens.__file__).parent.rglob("*.py"))
-    used = re.findall(r'(?:\b(?:Failure|Diagnostic)\(\s*|\bcode(?:: str)? ?= ?)"([a-z][a-z-]+)"', source)
+    used = re.findall(r'(?:\b(?:Failure|Diagnostic|_Hint)\(\s*|\bcode(?:: str)? ?= ?)"([a-z][a-z-]+)"', source)
     assert "shape-mismatch" in used
     assert set(used) - set(CODES) == {"too-many"}

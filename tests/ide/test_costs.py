@@ -33,11 +33,15 @@ def test_nothing_rests_on_a_guess():
 
 def test_float_constants_are_parameters_and_no_activations():
     text = """
-        <ir_version: 10, opset_import: ["" : 21]>
-        g (float[3, 2] x) => (float[3, 1] y) <float[2, 1] w = {1, 2}, int64[2] unused = {1, 2}> {
-            b = Constant <value = float[1] {1}> ()
-            p = MatMul(x, w)
-            y = Add(p, b)
+        ir_version: 10 opset_import { version: 21 }
+        graph {
+          name: "g"
+          input { name: "x" type { tensor_type { elem_type: 1 shape { dim { dim_value: 3 } dim { dim_value: 2 } } } } }
+          initializer { name: "w" data_type: 1 dims: [2, 1] float_data: [1, 2] }
+          initializer { name: "axes" data_type: 7 dims: 2 int64_data: [1, 2] }
+          node { op_type: "Constant" output: "b" attribute { name: "value_float" type: FLOAT f: 1 } }
+          node { op_type: "MatMul" input: ["x", "w"] output: "p" }
+          node { op_type: "Add" input: ["p", "b"] output: "y" }
         }
     """
     assert total_cost(analyse(text)) == Cost(3, 6, 24 + 12 + 12)
