@@ -29,7 +29,7 @@ class Stated(Enum):
 
 def declared(operand: Mapping[str, Any]) -> Tensor:
     """The tensor as its operand states it, without elements."""
-    dtype = operand.get("type", "FLOAT32").lower()
+    dtype = operand["type"].lower() if "type" in operand else None
     if "shape" not in operand:
         return Tensor(dtype, extra=Stated.NOTHING)
     dims = operand["shape"].get("dim")

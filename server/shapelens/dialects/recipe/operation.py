@@ -7,7 +7,7 @@ from typing import Any
 from shapelens.dialects.recipe.catalog import OPERATORS
 from shapelens.graph.context import Context
 from shapelens.graph.model import Node
-from shapelens.shapes.checks import bad_setting, limit_rank, require_rank, same_dtype
+from shapelens.shapes.checks import bad_setting, limit_rank, require_rank, same_dtype, shapes_differ
 from shapelens.shapes.dims import Dim, differ, show
 from shapelens.shapes.elements import as_dim
 from shapelens.shapes.failure import OP, Failure, Side, operand
@@ -95,6 +95,15 @@ class Operation:
         if isinstance(length := x.dim(0), int):
             limit_rank(length, input=index)
         return dims_of(x)
+
+    def tolerate(self, failure: Failure, result: Tensor, effect: str) -> Tensor:
+        """A mistake that LiteRT takes, giving `result`. It is a warning, unless the output's operand says otherwise."""
+        declared = self.context.recorded(0)
+        if declared and declared.shape and shapes_differ(result.shape, declared.shape):
+            raise failure
+        failure.severity, failure.message = "warning", f"{failure.message}; {effect}"
+        self.context.report(failure.with_traceback(None))
+        return result
 
     def expect_one_type(self, *indices: int) -> None:
         """A warning only: the chefs cook such a model, and runtimes differ in the mixtures that they take."""

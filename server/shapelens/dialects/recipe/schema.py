@@ -95,7 +95,7 @@ message Graph
 {_GRAPH}
 message Operand
   name: string  # What operations call this tensor.
-  type: TensorType = FLOAT32  # The element type.
+  type: TensorType  # The element type.
   shape: Shape  # The dims. Empty braces are a scalar; without the field, no shape is stated.
   shape_signature: ShapeSignature  # The dims again, with -1 for each that is open.
   filler: Filler  # Makes the operand a constant.

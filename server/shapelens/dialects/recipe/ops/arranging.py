@@ -6,8 +6,9 @@ from shapelens.dialects.recipe.operation import Operation, rank_only
 from shapelens.dialects.recipe.ops import rule
 from shapelens.shapes import blocks, joins, reshape
 from shapelens.shapes.checks import bad_setting, require_dim
-from shapelens.shapes.dims import Dim, less, show, sub
-from shapelens.shapes.failure import OP, Failure
+from shapelens.shapes.dims import Dim, less, maximum, show, sub
+from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.layout import sized
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 from shapelens.shapes.values import dims_of, expand, ints
 
@@ -70,7 +71,7 @@ def broadcast_to(op: Operation) -> Tensor:
 def concatenation(op: Operation) -> Tensor:
     parts = op.every()
     op.expect_one_type(*range(len(parts)))
-    join = joins.stack if any(part.rank == 0 for part in parts) else joins.concat  # LiteRT makes a vector of scalars
+    join = joins.stack if any(part.rank == 0 for part in parts) else joins.concat  # some runtimes join scalars
     result = join(parts, op.option("axis"))
     return result if op.option("activation") == "NONE" else result.plain()
 
@@ -113,7 +114,21 @@ def _pairs(op: Operation, index: int) -> list[tuple[Dim, Dim]] | None:
     return None if amounts is None else list(zip(amounts[::2], amounts[1::2], strict=True))
 
 
-@rule("Pad", "PadV2", "MirrorPad")
+@rule("MirrorPad")
+def mirror_pad(op: Operation) -> Tensor:
+    """REFLECT does not repeat the edge, so it has one row less to mirror."""
+    x, pads, edge = op[0], _pairs(op, 1), int(op.option("mode") == "REFLECT")
+    result = reshape.pad(x, pads, negative=False, source=1)
+    for axis, pair in enumerate(pads or ()):
+        room, amount = sub(x.dim(axis), edge), maximum(*pair)
+        if amount != 0 and less(room, amount):
+            found = f"one is {show(amount)} and {operand(0)} has {sized(x, axis, show(x.dim(axis)))}"
+            message = f"{OP} needs pads of at most {show(room)} to mirror, but {found}"
+            raise Failure("shape-mismatch", message, input=1, sides=[Side(0, axis)], likely=[result])
+    return result
+
+
+@rule("Pad", "PadV2")
 def pad(op: Operation) -> Tensor:
     op.require_size(2, 1)
     return reshape.pad(op[0], _pairs(op, 1), negative=False, source=1)
@@ -124,8 +139,9 @@ def resize(op: Operation) -> Tensor:
     x = op.image()
     op.require_size(1, 2)
     size = op.vector(1) or (None, None)
-    if any(less(dim, 1) for dim in size):
-        raise bad_setting(f"{OP} needs a height and a width of at least 1, but has {show_shape(size)}", None, 1)
+    least = int(op.node.op == "ResizeBilinear")
+    if any(less(dim, least) for dim in size):
+        raise bad_setting(f"{OP} needs a height and a width of at least {least}, but has {show_shape(size)}", None, 1)
     if op.option("align_corners") and op.option("half_pixel_centers"):
         raise bad_setting(f"{OP} takes align_corners or half_pixel_centers, but not both", "half_pixel_centers", None)
     return x.with_shape((x.dim(0), *size, x.dim(3)))

@@ -91,14 +91,9 @@ def select_v2(op: Operation) -> Tensor:
     return elementwise("where", op.every())
 
 
-@rule("Softmax")
-def softmax(op: Operation) -> Tensor:
+@rule("Softmax", "L2Normalize")
+def along_last_axis(op: Operation) -> Tensor:
     return op.ranked(0, min=1).plain()
-
-
-@rule("L2Normalize")
-def l2_normalize(op: Operation) -> Tensor:
-    return op.ranked(0, max=4).plain()
 
 
 @rule("LocalResponseNormalization")

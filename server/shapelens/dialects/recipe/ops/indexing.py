@@ -6,9 +6,10 @@ from shapelens.dialects.recipe.operation import Operation, rank_only
 from shapelens.dialects.recipe.ops import rule
 from shapelens.shapes import slicing
 from shapelens.shapes.checks import bad_setting, normalise_axis, require_dim
-from shapelens.shapes.dims import less, show
-from shapelens.shapes.failure import OP, Side
-from shapelens.shapes.tensor import Tensor
+from shapelens.shapes.dims import less, mul, show, sub
+from shapelens.shapes.elements import as_dim
+from shapelens.shapes.failure import OP, Failure
+from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.shapes.values import constant, fill, range_, scalar, shape_of
 
 _MASKS = ("begin_mask", "end_mask", "ellipsis_mask", "new_axis_mask", "shrink_axis_mask")
@@ -28,10 +29,19 @@ def strided_slice(op: Operation) -> Tensor:
     if begin is None or end is None or strides is None:
         return Tensor(op[0].dtype)
     masks = {name: op.option(name) & ((1 << len(begin)) - 1) for name in _MASKS}
-    # An open begin counts for a single index too, unlike in TensorFlow.
-    first = masks["begin_mask"] & masks["shrink_axis_mask"]
-    begin = tuple(0 if first >> i & 1 else start for i, start in enumerate(begin))
-    return slicing.strided_slice(op[0], begin, end, strides, **masks)
+    shrunk = masks["shrink_axis_mask"]
+    try:
+        # An open begin counts for a single index too, unlike in TensorFlow.
+        return slicing.strided_slice(op[0], _zeroed(begin, shrunk & masks["begin_mask"]), end, strides, **masks)
+    except Failure as failure:
+        if failure.input != 1:
+            raise
+        result = slicing.strided_slice(op[0].plain(), _zeroed(begin, shrunk), end, strides, **masks)
+        return op.tolerate(failure, result, "LiteRT clamps it")
+
+
+def _zeroed(begin: Shape, mask: int) -> Shape:
+    return tuple(0 if mask >> i & 1 else start for i, start in enumerate(begin))
 
 
 @rule("Gather")
@@ -48,8 +58,11 @@ def gather_nd(op: Operation) -> Tensor:
 def scatter_nd(op: Operation) -> Tensor:
     coordinates, slices = op.ranked(0, min=1), op[1]
     result = fill(slices.dtype, op.vector(2), input=2)
-    for axis in range((coordinates.rank or 1) - 1):
-        require_dim(slices, axis, coordinates.dim(axis), input=1, other=Side(0, axis), likely=[result])
+    depth = coordinates.dim(-1)
+    if coordinates.shape and result.shape is not None and isinstance(depth, int):
+        needed = coordinates.shape[:-1] + result.shape[depth:]
+        for axis, dim in enumerate(needed):
+            require_dim(op.ranked(1, len(needed)), axis, dim, input=1, likely=[result], certain=[result])
     return result
 
 
@@ -67,6 +80,8 @@ def one_hot(op: Operation) -> Tensor:
     op.require_size(3, 1)
     if less(depth, 0):
         raise bad_setting(f"{OP} needs a depth of at least 0, but it is {show(depth)}", None, 1)
+    if op.option("axis") < -1:
+        raise bad_setting(f"{OP} needs an axis of at least -1, but it is {op.option('axis')}", "axis", None)
     if indices.shape is None:
         return Tensor(op[2].dtype)
     axis = normalise_axis(op.option("axis"), len(indices.shape) + 1, attribute="axis")
@@ -92,6 +107,8 @@ def fill_(op: Operation) -> Tensor:
 @rule("Range")
 def arange(op: Operation) -> Tensor:
     start, limit, step = (scalar(op.ranked(index, 0)) for index in range(3))
+    if less(mul(sub(as_dim(limit), as_dim(start)), as_dim(step)), 0):
+        raise bad_setting(f"{OP} needs a step that leads from the start to the limit, but it is {step}", None, 2)
     return range_(op[0].dtype, start, limit, step)
 
 

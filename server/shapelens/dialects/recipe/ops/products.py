@@ -28,7 +28,10 @@ def fully_connected(op: Operation) -> Tensor:
             found = f"{operand(0)} has {show(x.size)}: {show_shape(x.shape)}"
             message = f"{OP} needs a multiple of {show(width)} elements for {operand(1)}, but {found}"
             likely = [Tensor(x.dtype, (x.dim(0), outputs))]
-            raise Failure("shape-mismatch", message, input=0, sides=[Side(0), Side(1, 1)], likely=likely)
+            failure = Failure("shape-mismatch", message, input=0, sides=[Side(0), Side(1, 1)], likely=likely)
+            if width == 0:
+                raise failure
+            op.tolerate(failure, result, "what is left over is not read")
     op.require_size(2, outputs, other=Side(1, 0), gives=result)
     return result
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from shapelens.dialects.recipe.operation import Operation, option
 from shapelens.dialects.recipe.ops import rule
 from shapelens.graph.model import Node
-from shapelens.shapes.checks import require_dim, shapes_differ
-from shapelens.shapes.dims import Dim, add, differ, floordiv, less, mod, show, truncdiv
+from shapelens.shapes.checks import require_dim
+from shapelens.shapes.dims import Dim, add, differ, floordiv, less, maximum, mod, show, truncdiv
 from shapelens.shapes.failure import OP, Failure, Side, operand
 from shapelens.shapes.layout import axis_word
 from shapelens.shapes.tensor import UNKNOWN, Tensor
@@ -47,13 +47,10 @@ def _slide(op: Operation, x: Tensor, channels: Dim) -> Tensor:
         return slide(x, window, AXES, channels=(3, channels))
     except Failure as failure:
         sizes = [_truncated_size(window, i, x.dim(axis)) for i, axis in enumerate(AXES)]
-        empty = x.with_shape((x.dim(0), *sizes, channels))
-        declared = op.context.recorded(0) or UNKNOWN
-        if any(less(size, 0) for size in sizes) or shapes_differ(empty.shape, declared.shape):
+        if op.node.op not in POOLS and any(less(size, 0) for size in sizes):
             raise
-        message = f"{failure.message}, so the output is empty"
-        op.context.report(Failure(failure.code, message, attribute="kernel", sides=failure.sides, severity="warning"))
-        return empty
+        empty = x.with_shape((x.dim(0), *(maximum(size, 0) for size in sizes), channels))
+        return op.tolerate(failure, empty, "the output is empty")
 
 
 def _truncated_size(window: Window, i: int, size: Dim) -> Dim:
@@ -94,6 +91,8 @@ def depthwise(op: Operation) -> Tensor:
     if differ(mod(outputs, channels), 0):
         needed = f"a filter with a multiple of the {show(channels)} channels of {operand(0)}"
         raise _unfit_channels(needed, f"{operand(1)} has {show(outputs)}", result, input=1)
+    if op.optional(2):
+        op.ranked(2, 1)
     op.require_size(2, outputs, other=Side(1, 3), gives=result)
     return result
 

@@ -1,0 +1,105 @@
+import pytest
+
+from shapelens.graph.settings import DimsSetting, NumberSetting, PadSetting, WindowSetting
+from shapelens.shapes.dims import symbol
+from shapelens.shapes.tensor import Tensor
+from tests.dialects.recipe.support import FILE, number, operand, results, rows, single, vector
+from tests.drawn import analyse, edited
+
+IMAGE = [1, 9, 8, 4]
+CONV = single("Conv2D", [IMAGE, [6, 3, 3, 4], [6]], "stride_w: 1")
+
+
+def setting(text, kind, label="y0"):
+    analysis = analyse(text, FILE)
+    cell = next(cell for cell in analysis.scope.cells.values() if cell.node.label == label)
+    return analysis, next(each for each in analysis.dialect.settings(analysis.site(cell)) if isinstance(each, kind))
+
+
+def with_window(text, **changes):
+    analysis, found = setting(text, WindowSetting)
+    rewrite = found.write(found.window._replace(**changes))
+    return rewrite and edited(analysis, rewrite.edits)
+
+
+@pytest.mark.parametrize(
+    ("text", "changes", "expected"),
+    [
+        (CONV, {"padding": "same"}, "[1, 9, 8, 6]"),
+        (CONV, {"stride": (3, 2)}, "[1, 3, 3, 6]"),
+        (CONV, {"dilation": (2, 1)}, "[1, 5, 6, 6]"),
+        (CONV, {"kernel": (1, 5)}, "[1, 9, 4, 6]"),
+        (single("MaxPool2D", [IMAGE]), {"kernel": (2, 3), "stride": (2, 1)}, "[1, 4, 6, 4]"),
+        (single("MaxPool2D", [IMAGE], "stride_h: 0"), {"stride": (1, 1)}, "[1, 9, 8, 4]"),
+        (
+            single("TransposeConv", [vector(1, 4, 4, 2), [2, 3, 3, 5], [1, 4, 4, 5]]),
+            {"padding": "same"},
+            "[1, 4, 4, 2]",
+        ),
+    ],
+)
+def test_windows(text, changes, expected):
+    assert results(with_window(text, **changes)) == expected
+
+
+def test_a_window_changes_only_what_differs():
+    assert with_window(CONV, stride=(1, 2)) == CONV.replace("stride_w: 1", "stride_w: 2")
+    assert with_window(CONV, padding="explicit", pads=((0, 0), (0, 0))) == CONV
+
+
+def test_what_a_recipe_cannot_say():
+    assert with_window(CONV, padding="explicit", pads=((1, 1), (1, 1))) is None
+    assert with_window(CONV, rounding="ceil") is None
+    assert with_window(single("MaxPool2D", [IMAGE]), dilation=(2, 2)) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "label", "value", "expected"),
+    [
+        (single("Pad", [[2, 3], rows((0, -1), (0, 0))]), PadSetting, "y0", ((1, 1), (0, 2)), "[4, 5]"),
+        (single("Reshape", [[2, 6], vector(5, 2)]), DimsSetting, "y0", (2, 3, -1), "[2, 3, 2]"),
+        (single("Reshape", [[2, 6]], "new_shape: [5, 2]"), DimsSetting, "y0", (6, None), "[6, 2]"),
+        (single("Transpose", [[2, 6], vector(0, 1)]), DimsSetting, "y0", (1, 0), "[6, 2]"),
+        (single("ResizeBilinear", [IMAGE, vector(3, 3)]), DimsSetting, "y0", (5, 6), "[1, 5, 6, 4]"),
+        (single("Abs", [[2, 6]]), DimsSetting, "x0", (None, 7), "[2, 7]"),
+        (single("Abs", [vector(1, 2)]), DimsSetting, "x0", (3,), "[3]"),
+        (single("Concatenation", [[2, 3], [2, 4]]), NumberSetting, "y0", 1, "[2, 7]"),
+        (single("ArgMax", [[2, 3], number(0)]), NumberSetting, "y0", 1, "[2]"),
+        (CONV, NumberSetting, "y0", 10, "[1, 7, 6, 10]"),
+    ],
+)
+def test_other_settings(text, kind, label, value, expected):
+    analysis, found = setting(text, kind, label)
+    assert results(edited(analysis, found.write(value).edits)) == expected
+
+
+def test_a_reshape_keeps_its_two_targets_equal():
+    analysis, found = setting(single("Reshape", [[2, 6], vector(5, 2)], "new_shape: 5 new_shape: 2"), DimsSetting)
+    expected = single("Reshape", [[2, 6], vector(6, 2)], "new_shape: 6 new_shape: 2")
+    assert edited(analysis, found.write((6, 2)).edits) == expected
+
+
+@pytest.mark.parametrize(
+    ("before", "shape", "after"),
+    [
+        (operand("y", [2, 3]), (2, 4), operand("y", [2, 4])),
+        (operand("y"), (), operand("y", [])),
+        (operand("y", []), (5,), operand("y", [5])),
+        (operand("y"), (symbol("n"), 4), operand("y", [1, 4], more="shape_signature { dim: -1 dim: 4 } ")),
+        (
+            operand("y", [0, 3], more="shape_signature { dim: -1 dim: 3 } "),
+            (None, 4),
+            operand("y", [0, 4], more="shape_signature { dim: -1 dim: 4 } "),
+        ),
+        (
+            'operand {\r\n\tname: "y"\r\n\ttype: INT8\r\n\tquant { }\r\n}',
+            (2,),
+            'operand {\r\n\tname: "y"\r\n\ttype: INT8\r\n\tshape { dim: 2 }\r\n\tquant { }\r\n}',
+        ),
+    ],
+)
+def test_refresh(before, shape, after):
+    analysis = analyse(before, FILE)
+    (record,) = analysis.scope.records("y")
+    edits = analysis.dialect.refresh(record, Tensor("float32", shape), analysis.document.text(record.at.block))
+    assert edited(analysis, edits) == after
