@@ -1,0 +1,55 @@
+"""Lints files, one after another, through a server."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from shapelens.cli.console import show_progress
+from shapelens.cli.gather import Target
+from shapelens.config.layers import options_to_json
+from shapelens.lsp.framing import Address
+from shapelens.reports.data import Json, failed_file
+from shapelens.text.files import cause
+from shapelens_headless.client import Client, Refused, ServerLost, connected
+
+
+class Linted(NamedTuple):
+    file: Json
+    source: str = ""  # kept only where there are diagnostics to show in it
+
+
+async def lint_all(targets: Sequence[Target], address: Address | None, timeout: float) -> list[Linted]:
+    """Raises ServerLost if there is no server to begin with. If it is lost later, the remaining files say so."""
+    results: list[Linted] = []
+    try:
+        async with connected(address, timeout) as client:
+            for target in targets:
+                results.append(await _lint(client, target, timeout))
+                show_progress(len(results), len(targets))
+    except ServerLost as error:
+        if not results:
+            raise
+        results += [Linted(failed_file(target.path, f"not checked: {error}")) for target in targets[len(results) :]]
+    return results
+
+
+async def _lint(client: Client, target: Target, timeout: float) -> Linted:
+    try:
+        text = target.read()
+    except OSError as error:
+        return Linted(failed_file(target.path, cause(error)))
+    uri = Path(os.path.abspath(target.path)).as_uri()
+    client.notify("textDocument/didOpen", {"textDocument": {"uri": uri, "languageId": "", "version": 1, "text": text}})
+    try:
+        params = {"uri": uri, "options": options_to_json(target.options)}
+        file = await client.request("shapelens/report", params, timeout)
+    except Refused as error:
+        return Linted(failed_file(target.path, f"the server could not check it: {error}"))
+    finally:
+        client.notify("textDocument/didClose", {"textDocument": {"uri": uri}})
+    if not isinstance(file, dict) or not {"dialect", "diagnostics"} <= file.keys():
+        return Linted(failed_file(target.path, "the server's answer is no report"))
+    return Linted(file | {"path": target.path}, text if file["diagnostics"] else "")

@@ -1,0 +1,117 @@
+"""The words that may be typed at a cursor."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from shapelens.engine.cell import Cell
+from shapelens.engine.listing import outputs_of
+from shapelens.engine.scope import Scope
+from shapelens.graph.dialect import Binding
+from shapelens.graph.model import Mark, Node
+from shapelens.graph.spot import Spot, Word
+from shapelens.ide.index import Index, Span
+from shapelens.syntax.tree import Place
+
+MAX_TENSORS = 100
+MAX_OPERATORS = 250
+
+
+class Choice(NamedTuple):
+    word: Word
+    insert: str  # plain text; the word's snippet, if it has one, is better
+
+
+class Completion(NamedTuple):
+    kind: str
+    span: Span
+    choices: list[Choice]  # the likeliest first
+    partial: bool  # more typing may bring other choices
+    opening: str  # the quote that the span starts with, if it does
+
+
+def complete(index: Index, offset: int) -> Completion | None:
+    found = index.spot_at(offset)
+    if found is None:
+        return None
+    spot, place = found
+    span = index.span(place)
+    typed = index.document.buffer.slice(span[0], offset)
+    opening = typed[0] if typed.startswith(('"', "'")) else ""
+    typed = typed.removeprefix(opening).casefold()
+    if spot.kind == "tensor":
+        words, partial = _tensors(index, offset, typed)
+        choices = list(_spelt(index, words, spot, place))
+    else:
+        words, partial = _operators(index, typed) if spot.kind == "operator" else (list(spot.words), False)
+        choices = [Choice(word, spot.quote + word.text + spot.quote) for word in words]
+    return Completion(spot.kind, span, choices, partial, opening)
+
+
+def _operators(index: Index, typed: str) -> tuple[list[Word], bool]:
+    dialect = index.dialect
+    names = sorted(dialect.operators())
+    partial = len(names) > MAX_OPERATORS
+    if partial:
+        names = [name for name in names if typed in name.casefold()]
+    names.sort(key=lambda name: (not name.casefold().startswith(typed), not dialect.has_rule(name)))
+    return [Word(name) for name in names[:MAX_OPERATORS]], partial
+
+
+def _spelt(index: Index, words: list[Word], spot: Spot, place: Place) -> Iterator[Choice]:
+    text, mark = index.document.text(place.block), Mark("input", 0, place, place)
+    for word in words:
+        name, colon, port = word.text.rpartition(":")
+        if not (index.dialect.by_port and colon):
+            name, colon, port = word.text, "", ""
+        if edit := index.dialect.spell(name, mark, text):
+            yield Choice(word, spot.quote + edit.text + colon + port + spot.quote)
+
+
+def _tensors(index: Index, offset: int, typed: str) -> tuple[list[Word], bool]:
+    """Those defined just before the cursor come first."""
+    nested = index.item_at(offset)
+    own = nested.item if nested else None
+    ranked: dict[str, tuple[tuple[bool, int], Word]] = {}
+    partial = False
+    for graph in index.visible(index.graph_at(offset)):
+        scope = index.scope(graph)
+        partial = partial or len(scope.wiring.writers) > MAX_TENSORS
+        for name in _candidates(index, scope, offset, typed):
+            cell = _writer(index, scope, name, offset, own)
+            if cell is None:
+                continue
+            distance = offset - index.span(cell.node.at.place)[0]
+            for listed in outputs_of(scope, cell):
+                if index.dialect.by_port or listed.name == name:
+                    word = Word(listed.name, str(listed.tensor), f"From {cell.node.op}" if cell.node.op else "")
+                    ranked.setdefault(listed.name, ((distance < 0, abs(distance)), word))
+        if index.dialect.records_define:
+            for name in islice((name for name in scope.declared if typed in name.casefold()), MAX_TENSORS):
+                ranked.setdefault(name, ((False, offset), Word(name, str(scope.declared[name][-1].tensor))))
+    return [word for _, word in sorted(ranked.values(), key=lambda pair: pair[0])], partial
+
+
+def _candidates(index: Index, scope: Scope, offset: int, typed: str) -> list[str]:
+    """Every name of a small graph; of a large one those near the cursor, then others that hold what was typed."""
+    writers = scope.wiring.writers
+    if len(writers) <= MAX_TENSORS:
+        return list(writers)
+    position = index.document.index_at(offset)
+    blocks = index.document.blocks[max(position - MAX_TENSORS // 2, 0) : position + 1]
+    items = (item for block in blocks[::-1] for item in index.analysis.items.get(block, ()))
+    near = (name for item in items if isinstance(item, Node) for name in item.outputs if name in writers)
+    found: dict[str, None] = {}
+    for names in (near, writers):
+        found.update(dict.fromkeys(islice((name for name in names if typed in name.casefold()), MAX_TENSORS // 2)))
+    return list(found)
+
+
+def _writer(index: Index, scope: Scope, name: str, offset: int, own: object) -> Cell | None:
+    writers = [cell for cell in scope.wiring.writers[name] if cell.node is not own]
+    if index.dialect.binding is Binding.LATEST:
+        earlier = (cell for cell in writers[::-1] if cell.node.hoisted or index.span(cell.node.at.place)[0] < offset)
+        return next(earlier, None)
+    return next((cell for cell in writers if scope.wiring.resolve(name, cell) is cell), None)

@@ -1,0 +1,57 @@
+"""Shapes to show after the names that define them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from shapelens.engine.listing import Listed
+from shapelens.graph.model import Mark, Node
+from shapelens.graph.nesting import Nested
+from shapelens.ide.index import Index, Span
+from shapelens.ide.markup import one_line
+
+MAX_LABEL = 120
+
+Marks = dict[tuple[str, int | str | None], Mark]
+
+
+class Hint(NamedTuple):
+    offset: int
+    label: str
+
+
+def hints(index: Index, span: Span) -> Iterator[Hint]:
+    for block in index.document.between(*span):
+        for nested in index.items(block, span):
+            if isinstance(nested.item, Node):
+                yield from (hint for hint in _node_hints(index, nested, nested.item) if span[0] <= hint[0] <= span[1])
+
+
+def _node_hints(index: Index, nested: Nested, node: Node) -> Iterator[Hint]:
+    outputs = index.outputs(nested)
+    if not any(map(_is_known, outputs)):
+        return
+    marks: Marks = {(mark.kind, mark.key): mark for mark in index.dialect.marks(node)}
+    by_mark: dict[Mark, list[Listed]] = {}
+    for listed in outputs:
+        own = None if index.dialect.by_port else marks.get(("output", listed.output))
+        if mark := own or marks.get(("name", None)) or marks.get(("output", 0)):
+            by_mark.setdefault(mark, []).append(listed)
+    for mark, group in by_mark.items():
+        offset = index.span(mark.place)[1]
+        if any(_is_known(listed) and not _is_stated(index, listed, marks, offset) for listed in group):
+            yield Hint(offset, one_line(", ".join(str(listed.tensor) for listed in group), MAX_LABEL))
+
+
+def _is_known(listed: Listed) -> bool:
+    return listed.tensor.shape is not None or listed.tensor.dtype is not None
+
+
+def _is_stated(index: Index, listed: Listed, marks: Marks, offset: int) -> bool:
+    """Whether the same line already records this very shape."""
+    mark, records = marks.get(("shape", listed.output)), listed.scope.records_of(listed.cell.node, listed.output)
+    if mark is None or not records or records[-1].tensor[:2] != listed.tensor[:2]:
+        return False
+    position = index.document.buffer.position
+    return position(index.span(mark.place)[0])[0] == position(offset)[0]

@@ -1,0 +1,110 @@
+"""Which tensor a mark names, and where else that name is written."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from shapelens.engine.cell import Cell
+from shapelens.engine.scope import Scope
+from shapelens.graph.model import Fact, Graph, Node, Record
+from shapelens.graph.nesting import graphs_of
+from shapelens.ide.index import Index, Marked
+from shapelens.syntax.tree import Block
+
+
+class Use(NamedTuple):
+    """One writing of a tensor's name. Where references go by port, that is the name of its node."""
+
+    marked: Marked
+    name: str
+    graph: Graph | None  # the one in which the name is looked up
+    writes: bool = False
+    port: int = 0
+
+
+def use_of(index: Index, marked: Marked) -> Use | None:
+    (item, graph), (kind, key) = marked.nested, marked.mark[:2]
+    if kind == "mention" and isinstance(key, str) and key:
+        return Use(marked, key, next(iter(graphs_of(item)), graph) if isinstance(item, Fact) else graph)
+    if not isinstance(item, Node):
+        return None
+    by_port = index.dialect.by_port
+    if by_port and kind in ("name", "output") and item.outputs and item.outputs[0]:
+        return Use(marked, item.outputs[0], graph, True, key if isinstance(key, int) else 0)
+    if kind not in ("input", "output") or not isinstance(key, int):
+        return None
+    names = item.outputs if kind == "output" else (*item.inputs, *item.controls)
+    if key >= len(names) or not names[key]:
+        return None
+    port = 0 if item.ports is None else item.ports[key] if key < len(item.ports) else -1
+    return Use(marked, names[key], graph, kind == "output", port)
+
+
+def use_at(index: Index, offset: int) -> Use | None:
+    uses = [use for marked in index.marks_at(offset) if (use := use_of(index, marked))]
+    return uses[0] if uses else None
+
+
+def source(index: Index, use: Use) -> tuple[Scope, Cell, int] | None:
+    """The node and the output that a use stands for. The output is negative for a control dependency."""
+    cell = index.cell(use.marked.nested)
+    if use.writes:
+        found = (index.scope(use.graph), cell) if cell else None
+    else:
+        found = index.producer(use.graph, use.name, cell)
+    if found is None:
+        return None
+    return *found, use.port if index.dialect.by_port else found[1].node.outputs.index(use.name)
+
+
+def records(index: Index, use: Use) -> list[Record]:
+    return [record for graph in index.visible(use.graph) for record in index.scope(graph).records(use.name)]
+
+
+def linked_blocks(index: Index, use: Use) -> set[Block]:
+    """The blocks of a name's producers, consumers and records."""
+    wiring = index.scope(index.owner(use.graph, use.name)).wiring
+    writers = wiring.writers.get(use.name, [])
+    cells = [*writers, *(user for cell in writers for user in cell.users), *wiring.unbound.get(use.name, ())]
+    items = [use.marked.nested.item, *(cell.node for cell in cells), *records(index, use)]
+    return {item.at.block for item in items}
+
+
+def blocks_with(index: Index, name: str) -> set[Block]:
+    """The blocks whose text holds a name. That finds what is not wired: mentions, and nodes of another phase."""
+    document, text = index.document, index.document.buffer.text
+    pattern = re.compile(rf"{re.escape(name)}(?!\w)")
+    found, position = set(), 0
+    while match := pattern.search(text, position):
+        position = match.end()
+        if not text[match.start() - 1 : match.start()].isalnum():
+            block = document.blocks[document.index_at(match.start())]
+            found.add(block)
+            position = max(position, document.start(block) + block.size)
+    return found
+
+
+def uses_in(index: Index, blocks: Iterable[Block], name: str) -> list[Use]:
+    """Each writing of a name in these blocks, whichever graph's it is, in file order."""
+    found: dict[tuple[int, int], Use] = {}
+    for use in _uses(index, blocks):
+        span = index.span(use.marked.word)
+        if use.name == name and (use.writes or span not in found):
+            found[span] = use
+    return [found[span] for span in sorted(found)]
+
+
+def _uses(index: Index, blocks: Iterable[Block]) -> Iterator[Use]:
+    for block in blocks:
+        for nested in index.items(block):
+            uses = (use_of(index, Marked(nested, mark)) for mark in index.dialect.marks(nested.item))
+            yield from filter(None, uses)
+
+
+def same_tensor(index: Index, use: Use, *, everywhere: bool) -> list[Use]:
+    """The uses that go with one. Without `everywhere`, only wired ones, at a cost that the file's size leaves alone."""
+    blocks = linked_blocks(index, use) | (blocks_with(index, use.name) if everywhere else set())
+    owner = index.owner(use.graph, use.name)
+    return [other for other in uses_in(index, blocks, use.name) if index.owner(other.graph, use.name) is owner]

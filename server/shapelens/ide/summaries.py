@@ -1,0 +1,113 @@
+"""What a hover says of a tensor, a node or a word, as lines of markup."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from shapelens.engine.cell import Cell
+from shapelens.engine.findings import input_names
+from shapelens.engine.listing import outputs_of
+from shapelens.engine.scope import Scope
+from shapelens.graph.model import Role
+from shapelens.graph.settings import WindowSetting
+from shapelens.graph.spot import Word
+from shapelens.ide.costs import node_cost, show_bytes, show_count
+from shapelens.ide.index import Index, title
+from shapelens.ide.markup import Markup
+from shapelens.shapes.dims import Expr, is_known, show
+from shapelens.shapes.layout import axis_word
+from shapelens.shapes.tensor import Element, Tensor, show_shape
+from shapelens.shapes.window import arithmetic, output_size
+
+MAX_LINES = 12  # of inputs, outputs or weights
+MAX_ELEMENTS = 16
+
+
+def tensor_lines(index: Index, name: str, tensor: Tensor, markup: Markup) -> Iterator[str]:
+    yield f"{markup.bold(name)} {_typed(tensor, markup)}"
+    if tensor.value is not None:
+        more = ", ..." * (len(tensor.value) > MAX_ELEMENTS)
+        elements = ", ".join(map(_element, tensor.value[:MAX_ELEMENTS])) + more
+        yield "Value: " + markup.code(elements) if tensor.shape == () else "Elements: " + markup.code(f"[{elements}]")
+    if tensor.inner:
+        yield "Holds: " + ", ".join(markup.code(str(inner)) for inner in tensor.inner[:MAX_LINES])
+    yield from map(markup.prose, index.dialect.describe(tensor))
+
+
+def origin_line(index: Index, cell: Cell, name: str, markup: Markup) -> str:
+    node = cell.node
+    line = index.document.buffer.position(index.span(node.at.place)[0])[0] + 1
+    origin = {Role.INPUT: "A graph input", Role.CONSTANT: "A constant"}.get(node.role)
+    origin = origin or f"From {markup.text(node.op)} {markup.code(title(node))}"
+    given = "; its shape is given by the settings, not by the file" * (name in index.analysis.environment.overrides)
+    return f"{origin}, line {line}{given}"
+
+
+def node_sections(index: Index, scope: Scope, cell: Cell, markup: Markup) -> list[list[str]]:
+    state = scope.certain(cell)
+    inputs = zip(input_names(cell)[: len(cell.node.inputs)], state.inputs, strict=False)
+    weights = state.outcome.weights
+    return [
+        [
+            *_capped([f"In: {markup.code(name)} {_typed(tensor, markup)}" for name, tensor in inputs if tensor]),
+            *output_lines(scope, cell, markup),
+            *_capped([f"Learns: {markup.text(w.name)} {markup.code(show_shape(w.shape))}" for w in weights]),
+        ],
+        work_lines(index, scope, cell, markup),
+        [_cost_line(index, scope, cell, markup)],
+    ]
+
+
+def output_lines(scope: Scope, cell: Cell, markup: Markup) -> list[str]:
+    return _capped([f"Out: {markup.code(out.name)} {_typed(out.tensor, markup)}" for out in outputs_of(scope, cell)])
+
+
+def work_lines(index: Index, scope: Scope, cell: Cell, markup: Markup) -> list[str]:
+    """How a node comes to its outputs."""
+    return [*_window_lines(index, scope, cell, markup), *map(markup.prose, scope.certain(cell).outcome.remarks)]
+
+
+def word_lines(word: Word, markup: Markup) -> list[str]:
+    return [f"{markup.bold(word.text)} {markup.code(word.detail)}".rstrip(), markup.prose(word.doc)]
+
+
+def _window_lines(index: Index, scope: Scope, cell: Cell, markup: Markup) -> Iterator[str]:
+    state = scope.certain(cell)
+    if state.inputs != cell.state.inputs:
+        return  # the settings are read from a site, whose tensors may be guesses
+    for setting in index.dialect.settings(index.analysis.site(cell, scope)):
+        if not isinstance(setting, WindowSetting) or setting.input >= len(state.inputs):
+            continue
+        x = state.inputs[setting.input] or Tensor()
+        for i, axis in enumerate(setting.axes):
+            result, found = output_size(setting.window, i, x.dim(axis)), state.output(0).dim(axis)
+            # A node that is told its output's size does not follow the window's sum.
+            if is_known(result) and found in (result, None):
+                sum_text = f"{arithmetic(setting.window, i, x.dim(axis))} = {show(result)}"
+                yield f"{axis_word(x, axis).capitalize()}: {markup.code(sum_text)}"
+
+
+def _cost_line(index: Index, scope: Scope, cell: Cell, markup: Markup) -> str:
+    cost = node_cost(index.analysis.site(cell, scope))
+    parts = [
+        f"{show_count(cost.parameters)} parameters" if cost.parameters else "",
+        f"{show_count(cost.multiply_adds)} multiply-adds" if cost.multiply_adds else "",
+        f"{show_bytes(cost.activation_bytes)} of activations" if cost.activation_bytes else "",
+    ]
+    return markup.text(" · ".join(filter(None, parts)))
+
+
+def _typed(tensor: Tensor, markup: Markup) -> str:
+    if tensor.dtype is None and tensor.shape is None:
+        return "(unknown)"
+    return f"{markup.code(str(tensor))} {markup.text(tensor.layout or '')}".rstrip()
+
+
+def _element(element: Element) -> str:
+    if element is None or isinstance(element, Expr):
+        return show(element)
+    return f"{element:.7g}" if isinstance(element, float) else repr(element)
+
+
+def _capped(lines: Sequence[str]) -> list[str]:
+    return [*lines[:MAX_LINES], f"and {len(lines) - MAX_LINES:,} more"] if len(lines) > MAX_LINES else [*lines]

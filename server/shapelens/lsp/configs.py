@@ -1,0 +1,52 @@
+"""The `shapelens.yaml` files on disk, read again when they change."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+
+from shapelens.config.options import Options
+from shapelens.config.settings import Config, ConfigError, find_config, load_config
+
+
+def stamp_of(path: str) -> tuple[int, ...] | None:
+    """Changes when the file does."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+class Configs:
+    def __init__(self, report: Callable[[str, ConfigError | None], None]) -> None:
+        """`report` hears of each file's mistake, and of its end."""
+        self._report = report
+        self._known: dict[str, tuple[object, Config]] = {}
+        self._faulty: set[str] = set()
+
+    def options_for(self, path: str) -> Options:
+        found = find_config(path)
+        return self._load(found).options_for(path) if found else Options()
+
+    def recheck_faulty(self) -> None:
+        """A mistake must also go when no open file is left to ask for it, or its file is deleted."""
+        for path in list(self._faulty):
+            self._load(path)
+
+    def _load(self, path: str) -> Config:
+        """While a file has a mistake, what it last said holds."""
+        stamp = stamp_of(path)
+        old, config = self._known.get(path, (None, Config()))
+        if stamp != old:
+            try:
+                config = load_config(path if stamp else None)
+            except ConfigError as error:
+                self._faulty.add(path)
+                self._report(path, error)
+            else:
+                if path in self._faulty:
+                    self._faulty.remove(path)
+                    self._report(path, None)
+            self._known[path] = stamp, config
+        return config

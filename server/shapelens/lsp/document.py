@@ -1,0 +1,126 @@
+"""An open file: its analysis, and the work in progress on its newest version."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from urllib.parse import unquote
+
+from pygls.exceptions import JsonRpcContentModified
+
+from shapelens.config.layers import Layer
+from shapelens.config.options import Options
+from shapelens.engine.analysis import Analysis
+from shapelens.graph.diagnostic import Diagnostic
+from shapelens.ide.causes import with_causes
+from shapelens.ide.index import Index
+from shapelens.lsp.collector import collector
+from shapelens.lsp.recent import Recent
+from shapelens.lsp.slices import IDLE, URGENT, drain
+from shapelens.repair.diagnose import diagnose_steps
+from shapelens.text.edits import Replacement
+
+log = logging.getLogger(__name__)
+
+
+class Outdated(JsonRpcContentModified):
+    """The document changed, or was closed, while a request waited."""
+
+
+class OpenDocument:
+    def __init__(self, uri: str, version: int, text: str, options: Options) -> None:
+        self.uri = uri
+        self.version = version
+        self.analysis = Analysis(text, unquote(uri), options)
+        self.tried: Layer = {}  # over the settings
+        self.pinned: Options | None = None  # instead of the settings
+        self.edits = 0
+        self.stamp = 0  # counts all that voids a result: edits, other options, and closing
+        self.closed = False
+        self.publishing: asyncio.Task[None] | None = None
+        self._search: asyncio.Task[list[Diagnostic]] | None = None
+        self._recent = Recent()
+        self._fresh = True
+
+    def edit(self, change: Replacement) -> None:
+        self.analysis.edit(*change)
+        self._recent.edited(change)
+        self.edits += 1
+        self._drop_work()
+
+    def configure(self, options: Options) -> bool:
+        """Whether they are other options."""
+        if options == self.analysis.options:
+            return False
+        self.analysis.configure(options)
+        self._drop_work()
+        return True
+
+    def close(self) -> None:
+        self.closed = True
+        self._drop_work()
+        collector.sweep_soon()
+
+    def _drop_work(self) -> None:
+        self.stamp += 1
+        for task in (self.publishing, self._search):
+            if task:
+                task.cancel()
+        self.publishing = self._search = None
+
+    def _check_open(self) -> None:
+        if self.closed:
+            raise Outdated("The document was closed")
+
+    async def settle(self) -> None:
+        """On return the analysis is of the newest version."""
+        self._check_open()
+        while not self.analysis.settled:
+            analysis = self.analysis
+            try:
+                with collector.paused(replaces=not self._fresh):
+                    await drain(analysis.work(), URGENT, self._check_open)
+            except Outdated:
+                raise
+            except Exception:
+                # An analysis that failed halfway cannot be trusted with another edit.
+                self.analysis = Analysis(analysis.buffer.text, analysis.filename, analysis.options)
+                if self._fresh:
+                    raise
+                log.exception("following an edit failed, so the file is analysed anew")
+                self._fresh = True
+            else:
+                self._fresh = False
+
+    def findings(self) -> list[Diagnostic]:
+        diagnostics = [finding.diagnostic for finding in self.analysis.findings()]
+        self._recent.found(diagnostics)
+        return diagnostics
+
+    async def diagnosed(self) -> list[Diagnostic]:
+        """Of the settled analysis, with root causes and fixes. All who wait share one search."""
+        stamp = self.stamp
+        search = self._search = self._search or asyncio.create_task(self._diagnose())
+        if not search.done():
+            await asyncio.wait([search])
+        if self.stamp != stamp:
+            raise Outdated("The document has changed")
+        return search.result()
+
+    async def _diagnose(self) -> list[Diagnostic]:
+        findings = self.findings()
+        try:
+            diagnostics = await drain(diagnose_steps(self.analysis, self._recent.span), IDLE)
+            return with_causes(Index(self.analysis), diagnostics)
+        except Exception:
+            log.exception("the search for fixes failed")
+            return findings
+
+    async def newest_diagnosed(self) -> list[Diagnostic]:
+        """Follows the edits that come meanwhile."""
+        while True:
+            await self.settle()
+            try:
+                return await self.diagnosed()
+            except Outdated:
+                continue

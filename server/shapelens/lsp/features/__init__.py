@@ -1,0 +1,21 @@
+"""One module of handlers for each feature."""
+
+from shapelens.lsp.features import (  # noqa: F401
+    actions,
+    completion,
+    diagnostics,
+    formatting,
+    graph,
+    hints,
+    hover,
+    lenses,
+    lifecycle,
+    navigation,
+    rename,
+    report,
+    settings,
+    structure,
+    sync,
+    tried,
+    workspace,
+)

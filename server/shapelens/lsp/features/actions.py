@@ -1,0 +1,77 @@
+"""Quick fixes, and the refreshing of recorded shapes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from lsprotocol import types
+
+from shapelens.graph.diagnostic import Diagnostic, Fix
+from shapelens.ide.index import Span
+from shapelens.lsp.publishing import to_lsp
+from shapelens.lsp.registry import document_feature
+from shapelens.lsp.view import View
+from shapelens.repair.records import refresh_all
+
+QUICK_FIX = types.CodeActionKind.QuickFix.value
+REFACTOR = types.CodeActionKind.RefactorRewrite.value
+SOURCE = "source.refreshShapes"
+
+
+@document_feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([QUICK_FIX, REFACTOR, SOURCE]))
+async def on_actions(view: View, params: types.CodeActionParams) -> list[types.CodeAction]:
+    span, only = view.positions.span(params.range), params.context.only
+    actions = _quick_fixes(view, await view.document.diagnosed(), span) if _is_wanted(QUICK_FIX, only) else []
+    # Editors ask at each move of the cursor, and refreshing reads the whole file.
+    is_asked = bool(only) or params.context.trigger_kind == types.CodeActionTriggerKind.Invoked
+    if _is_wanted(REFACTOR, only) and _lacks_shape(view, span[0]):
+        actions += _refresh(view, REFACTOR)
+    elif is_asked and _is_wanted(SOURCE, only):
+        actions += _refresh(view, SOURCE)
+    return actions
+
+
+def _is_wanted(kind: str, only: Sequence[str] | None) -> bool:
+    return not only or any(wanted in ("", kind) or kind.startswith(wanted + ".") for wanted in only)
+
+
+def _quick_fixes(view: View, diagnostics: Sequence[Diagnostic], span: Span) -> list[types.CodeAction]:
+    """Of the diagnostics on the same lines, those that touch the span first."""
+    buffer = view.positions.buffer
+    lines = buffer.line_start(buffer.position(span[0])[0]), buffer.line_end(buffer.position(span[1])[0])
+
+    def touches(diagnostic: Diagnostic, other: Span) -> bool:
+        start, end = view.index.span(diagnostic.place)
+        return start <= other[1] and other[0] <= end
+
+    near = sorted((found for found in diagnostics if touches(found, lines)), key=lambda found: not touches(found, span))
+    actions: dict[object, types.CodeAction] = {}
+    for found in near:
+        for fix in found.fixes:
+            action = _action(view, fix, QUICK_FIX)
+            action.diagnostics = to_lsp(view.server, view.document.uri, view.index.analysis, [found])
+            action.is_preferred = fix.safe
+            actions.setdefault(fix.edits, action)
+    return list(actions.values())
+
+
+def _action(view: View, fix: Fix, kind: str) -> types.CodeAction:
+    edit = view.workspace_edit(map(view.index.document.replacement, fix.edits))
+    return types.CodeAction(fix.title, kind, edit=edit, data={"safe": fix.safe})
+
+
+def _lacks_shape(view: View, offset: int) -> bool:
+    """Whether a record of the node at an offset could state a shape and does not."""
+    found = view.index.node_at(offset)
+    if found is None:
+        return False
+    scope, cell = found
+    known = [output for output, tensor in enumerate(cell.state.outputs) if tensor.shape is not None]
+    return any(record.tensor.shape is None for output in known for record in scope.records_of(cell.node, output))
+
+
+def _refresh(view: View, kind: str) -> list[types.CodeAction]:
+    fix = refresh_all(view.index.analysis)
+    if fix and kind == SOURCE:
+        fix = fix._replace(title="Refresh recorded shapes")
+    return [_action(view, fix, kind)] if fix else []

@@ -1,0 +1,16 @@
+"""Hover."""
+
+from __future__ import annotations
+
+from lsprotocol import types
+
+from shapelens.ide.hover import hover
+from shapelens.lsp.registry import document_feature
+from shapelens.lsp.view import View, content, markup_for
+
+
+@document_feature(types.TEXT_DOCUMENT_HOVER)
+async def on_hover(view: View, params: types.HoverParams) -> types.Hover | None:
+    markup = markup_for(view.server, "text_document.hover.content_format")
+    found = hover(view.index, view.positions.offset(params.position), markup)
+    return types.Hover(content(markup, found.text), view.positions.range(found.span)) if found else None

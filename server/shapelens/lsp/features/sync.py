@@ -1,0 +1,53 @@
+"""Follows the text of open documents."""
+
+from __future__ import annotations
+
+from urllib.parse import unquote
+
+from lsprotocol import types
+
+from shapelens.lsp.document import OpenDocument
+from shapelens.lsp.publishing import announce, pulls
+from shapelens.lsp.registry import feature
+from shapelens.lsp.server import Server
+from shapelens.text.edits import Replacement, difference
+
+
+@feature(types.TEXT_DOCUMENT_DID_OPEN)
+def opened(server: Server, params: types.DidOpenTextDocumentParams) -> None:
+    item = params.text_document
+    _forget(server, item.uri)
+    document = OpenDocument(item.uri, item.version, item.text, server.options_for(item.uri))
+    server.documents[unquote(item.uri)] = document
+    announce(server, document)
+
+
+@feature(types.TEXT_DOCUMENT_DID_CHANGE)
+def changed(server: Server, params: types.DidChangeTextDocumentParams) -> None:
+    document = server.document(params.text_document.uri)
+    if document is None:
+        return
+    for change in params.content_changes:
+        buffer = document.analysis.buffer
+        if isinstance(change, types.TextDocumentContentChangePartial):
+            start, end = server.positions(buffer).span(change.range)
+        else:
+            start, end = 0, len(buffer)
+        # Some editors send a whole line, or the whole text, for one changed letter.
+        first, last, text = difference(buffer.slice(start, end), change.text)
+        document.edit(Replacement(start + first, start + last, text))
+    document.version = params.text_document.version
+    announce(server, document)
+
+
+@feature(types.TEXT_DOCUMENT_DID_CLOSE)
+def closed(server: Server, params: types.DidCloseTextDocumentParams) -> None:
+    if _forget(server, params.text_document.uri) and not pulls(server):
+        server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(params.text_document.uri, []))
+
+
+def _forget(server: Server, uri: str) -> bool:
+    document = server.documents.pop(unquote(uri), None)
+    if document:
+        document.close()
+    return document is not None

@@ -1,0 +1,102 @@
+"""The disk, for a local client: configuration files that change, and diagnostics of files that are not open."""
+
+from __future__ import annotations
+
+import asyncio
+from time import monotonic
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from lsprotocol import types
+from pygls.uris import from_fs_path
+
+from shapelens.config.settings import FILENAME
+from shapelens.dialects.recognize import OWN_SUFFIXES, SHARED_SUFFIXES
+from shapelens.lsp.configs import stamp_of
+from shapelens.lsp.document import OpenDocument
+from shapelens.lsp.progress import progress
+from shapelens.lsp.publishing import reconfigure, to_lsp
+from shapelens.lsp.registry import feature
+from shapelens.lsp.server import NAME, Server
+from shapelens.text.files import cause, read_text
+
+POLL_INTERVAL = 1.0  # seconds; not every editor watches files, and none watches above its folder
+SLOW_WALK = 0.25  # seconds
+REST = 30  # times as long as a slow walk took, before the next; VS Code asks again every two seconds
+
+_listings: WeakKeyDictionary[Server, tuple[float, list[str]]] = WeakKeyDictionary()
+
+
+def watch(server: Server) -> None:
+    server.spawn(_poll(server))
+    if server.capability("workspace.did_change_watched_files.dynamic_registration"):
+        globs = [FILENAME, ".gitignore", *(f"*{suffix}" for suffix in (*OWN_SUFFIXES, *SHARED_SUFFIXES))]
+        method, watchers = types.WORKSPACE_DID_CHANGE_WATCHED_FILES, [{"globPattern": f"**/{glob}"} for glob in globs]
+        registration = types.Registration(method, method, {"watchers": watchers})
+        server.client_register_capability(types.RegistrationParams([registration]))
+
+
+async def _poll(server: Server) -> None:
+    while True:
+        await asyncio.sleep(POLL_INTERVAL)
+        server.configs.recheck_faulty()
+        reconfigure(server)
+
+
+@feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, local=True)
+@feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, local=True)
+def disk_changed(server: Server, params: Any) -> None:
+    _listings.pop(server, None)
+    server.configs.recheck_faulty()
+    reconfigure(server)
+    if server.capability("workspace.diagnostics.refresh_support"):
+        server.workspace_diagnostic_refresh(None)
+
+
+@feature(types.WORKSPACE_DIAGNOSTIC, local=True)
+async def diagnose(server: Server, params: types.WorkspaceDiagnosticParams) -> types.WorkspaceDiagnosticReport:
+    """Open documents are left to their own diagnostics."""
+    previous = {server.path_of(known.uri): known for known in params.previous_result_ids}
+    opened = {server.path_of(document.uri) for document in server.documents.values()}
+    items: list[types.WorkspaceDocumentDiagnosticReport] = []
+    for path in await _graph_files(server):
+        uri, known = from_fs_path(path) or path, previous.pop(path, None)
+        if path in opened or (stamp := stamp_of(path)) is None:
+            previous[path] = known or types.PreviousResultId(uri, "")
+            continue
+        result = str(hash((stamp, repr(server.options_for(uri)))))
+        if known and known.value == result:
+            items.append(types.WorkspaceUnchangedDocumentDiagnosticReport(uri=uri, result_id=result))
+        else:
+            found = await _from_disk(server, uri, path)
+            items.append(types.WorkspaceFullDocumentDiagnosticReport(uri=uri, items=found, result_id=result))
+    gone = [known.uri for path, known in previous.items() if known.value and path not in opened]
+    items += [types.WorkspaceFullDocumentDiagnosticReport(uri=uri, items=[]) for uri in gone]
+    return types.WorkspaceDiagnosticReport(items)
+
+
+async def _graph_files(server: Server) -> list[str]:
+    valid_until, paths = _listings.get(server, (0.0, []))
+    finder, start = server.finder, monotonic()
+    if finder and start >= valid_until:
+        uris = [folder.uri for folder in server.workspace.folders.values()] or [server.workspace.root_uri or ""]
+        roots = list(filter(None, map(server.path_of, uris)))
+        paths = await asyncio.to_thread(lambda: list(dict.fromkeys(path for root in roots for path in finder(root))))
+        if (taken := monotonic() - start) > SLOW_WALK:
+            _listings[server] = start + REST * taken, paths
+    return paths
+
+
+async def _from_disk(server: Server, uri: str, path: str) -> list[types.Diagnostic]:
+    try:
+        text = await asyncio.to_thread(read_text, path)
+    except OSError as error:
+        start = types.Position(0, 0)
+        return [types.Diagnostic(types.Range(start, start), cause(error), types.DiagnosticSeverity.Error, source=NAME)]
+    # An editor shows no byte order mark, and counts no column for it.
+    document = OpenDocument(uri, 0, text.removeprefix("\ufeff"), server.options_for(uri))
+    try:
+        with progress(server, f"Checking {path}"):
+            return to_lsp(server, uri, document.analysis, await document.newest_diagnosed())
+    finally:
+        document.close()

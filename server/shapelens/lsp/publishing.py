@@ -1,0 +1,101 @@
+"""Tells the client what a change of text or options has brought."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from lsprotocol import types
+
+from shapelens.engine.analysis import Analysis
+from shapelens.graph.diagnostic import Diagnostic
+from shapelens.ide import lenses
+from shapelens.ide.index import Index
+from shapelens.lsp.document import OpenDocument
+from shapelens.lsp.progress import progress
+from shapelens.lsp.server import NAME, Server
+
+STATUS = "shapelens/status"
+
+_SEVERITIES = {severity.name.lower(): severity for severity in types.DiagnosticSeverity}
+_REFRESHES = {
+    "workspace.inlay_hint.refresh_support": types.WORKSPACE_INLAY_HINT_REFRESH,
+    "workspace.code_lens.refresh_support": types.WORKSPACE_CODE_LENS_REFRESH,
+    "workspace.diagnostics.refresh_support": types.WORKSPACE_DIAGNOSTIC_REFRESH,
+}
+
+
+def to_lsp(server: Server, uri: str, analysis: Analysis, diagnostics: Sequence[Diagnostic]) -> list[types.Diagnostic]:
+    positions, span = server.positions(analysis.buffer), analysis.document.span
+    return [
+        types.Diagnostic(
+            positions.range(span(found.place)),
+            found.message,
+            _SEVERITIES[found.severity],
+            found.code,
+            source=NAME,
+            related_information=[
+                types.DiagnosticRelatedInformation(types.Location(uri, positions.range(span(place))), message)
+                for place, message in found.related
+            ]
+            or None,
+        )
+        for found in diagnostics
+    ]
+
+
+def pulls(server: Server) -> bool:
+    return server.capability("text_document.diagnostic") is not None
+
+
+def announce(server: Server, document: OpenDocument) -> None:
+    """The work starts once the messages that wait have been read, so their edits are followed as one."""
+    if document.publishing:
+        document.publishing.cancel()
+    document.publishing = server.spawn(_publish(server, document))
+
+
+def reconfigure(server: Server, *, redraw: bool = False) -> None:
+    """Gives each document the options that hold now."""
+    for document in server.documents.values():
+        if document.configure(server.options_for(document.uri)):
+            announce(server, document)
+            redraw = True
+    for capability, method in _REFRESHES.items() if redraw else ():
+        if server.capability(capability):
+            server.protocol.send_request(method)
+
+
+async def _publish(server: Server, document: OpenDocument) -> None:
+    def send(diagnostics: list[types.Diagnostic]) -> None:
+        params = types.PublishDiagnosticsParams(document.uri, diagnostics, document.version)
+        server.text_document_publish_diagnostics(params)
+
+    with progress(server, f"Analysing {document.analysis.filename.rpartition('/')[2]}"):
+        await document.settle()
+        findings, pushes = document.findings(), not pulls(server)
+        first = to_lsp(server, document.uri, document.analysis, findings) if pushes else []
+        if pushes:
+            send(first)
+        if server.wants_status:
+            server.protocol.notify(STATUS, _status(document, findings))
+        if pushes:
+            second = to_lsp(server, document.uri, document.analysis, await document.diagnosed())
+            if second != first:
+                send(second)
+
+
+def _status(document: OpenDocument, findings: Sequence[Diagnostic]) -> dict[str, Any]:
+    analysis, counts = document.analysis, Counter(found.severity for found in findings)
+    inputs = lenses.inputs(Index(analysis))
+    return {
+        "uri": document.uri,
+        "version": document.version,
+        "dialect": analysis.dialect.name,
+        "phase": analysis.options.phase,
+        "errors": counts["error"],
+        "warnings": counts["warning"],
+        "tried": document.tried.get("inputs") or [],
+        "inputs": [{"name": found.name, "shape": str(found.tensor), "spec": found.spec} for found in inputs],
+    }

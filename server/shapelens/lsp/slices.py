@@ -1,0 +1,26 @@
+"""Long work in slices, between which other messages are served."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Iterator
+from time import perf_counter
+from typing import Any
+
+URGENT = 0.010  # seconds a slice, for work that all answers wait on
+IDLE = 0.001  # for work that the next keystroke must not wait on
+
+
+async def drain(steps: Iterator[None], length: float, check: Callable[[], None] | None = None) -> Any:
+    """Runs a generator to its result. After each pause `check` may raise, to drop it."""
+    deadline = perf_counter() + length
+    while True:
+        try:
+            next(steps)
+        except StopIteration as done:
+            return done.value
+        if perf_counter() > deadline:
+            await asyncio.sleep(0)
+            if check:
+                check()
+            deadline = perf_counter() + length
