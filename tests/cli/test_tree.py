@@ -4,7 +4,7 @@ from pathlib import Path
 
 import yaml
 
-from shapelens.cli.recognize import OWN_SUFFIXES
+from shapelens.dialects.recognize import OWN_SUFFIXES
 from tests.commands import BAD, GOOD, run, write
 
 

@@ -70,7 +70,7 @@ def check(
 
 def _protect(report: str, targets: Sequence[Target]) -> None:
     """`--report *.prototxt` must not write over the first of them."""
-    from shapelens.cli.recognize import is_graph_file
+    from shapelens.dialects.recognize import is_graph_file
 
     is_input = any(os.path.realpath(target.path) == os.path.realpath(report) for target in targets)
     if os.path.isfile(report) and (is_input or is_graph_file(report)):

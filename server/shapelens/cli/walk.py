@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from operator import attrgetter
 
 from shapelens.cli.flags import Settings
-from shapelens.cli.recognize import is_graph_file
 from shapelens.config.patterns import Patterns, is_valid
+from shapelens.dialects.recognize import is_graph_file
 from shapelens.text.files import cause, read_text
 
 _SKIPPED = frozenset({"node_modules", "site-packages", "__pycache__"})
