@@ -37,7 +37,8 @@ def scope_findings(
     main graph), or of missing names that they might define.
     """
     findings: dict[object, Finding] = {}
-    scopes, seen, left_out = [main], {main}, 0
+    scopes, left_out = [main], 0
+    calls: dict[Scope, tuple[Related, ...]] = {main: ()}
     for scope in scopes:
         faults, bodies = _own_faults(scope, broken if scope is main else ())
         faults += wiring_faults(scope, names_may_be_lost=bool(unreadable), limit=MAX_FAULTS)
@@ -47,13 +48,22 @@ def scope_findings(
         left_out += max(len(faults) - MAX_FAULTS, 0)
         for cell, fault in nsmallest(MAX_FAULTS, faults, key=lambda pair: (not is_error(pair[1]), pair[0].order)):
             diagnostic = describe(scope, cell, fault)
+            diagnostic = diagnostic._replace(related=diagnostic.related + calls[scope])
             key = (diagnostic.code, diagnostic.place, diagnostic.message if scope is main else "")
             findings.setdefault(key, Finding(diagnostic, scope, cell, fault))
-        for body in bodies:
-            if body not in seen:
-                seen.add(body)
+        for caller, body in bodies:
+            if body not in calls:
+                calls[body] = _call(caller, body) + calls[scope][-1:]
                 scopes.append(body)
     return list(findings.values()), left_out
+
+
+def _call(caller: Cell, body: Scope) -> tuple[Related, ...]:
+    """Where a graph that is written elsewhere gets its arguments, since the fault may lie in them."""
+    graph = body.call.graph
+    if graph is None or graph in caller.node.bodies or not body.arguments:
+        return ()
+    return (Related(node_place(body.environment.dialect, caller.node), f"'{graph.name}' is called here"),)
 
 
 def _without_repeats(faults: list[tuple[Cell, Failure | Conflict]]) -> list[tuple[Cell, Failure | Conflict]]:
@@ -65,8 +75,10 @@ def _code(fault: Failure | Conflict) -> str:
     return "recorded-shape" if isinstance(fault, Conflict) else fault.code
 
 
-def _own_faults(scope: Scope, broken: Collection[Cell]) -> tuple[list[tuple[Cell, Failure | Conflict]], list[Scope]]:
-    """The faults that stand without any guess upstream, and the bodies that have findings of their own."""
+def _own_faults(
+    scope: Scope, broken: Collection[Cell]
+) -> tuple[list[tuple[Cell, Failure | Conflict]], list[tuple[Cell, Scope]]]:
+    """The faults that stand without any guess upstream, and the bodies with findings of their own, by caller."""
     troubled = sorted(scope.troubled)
     across = sorted((fault for faults in scope.group_faults.values() for fault in faults), key=lambda f: f[0].order)
     # A misspelt input also makes a node that works in place seem to define its output again.
@@ -79,11 +91,11 @@ def _own_faults(scope: Scope, broken: Collection[Cell]) -> tuple[list[tuple[Cell
         sure = doubt(scope, broken).settle(float("inf") if across else max(cell.level for cell in suspects))
         remaining = {(cell, failure.code) for cell, failure in sure.group_faults()}
         across = [(cell, failure) for cell, failure in across if (cell, failure.code) in remaining]
-    bodies: list[Scope] = []
+    bodies: list[tuple[Cell, Scope]] = []
     for cell in troubled:
         follows = sure is not None and has_error(cell.state) and not has_error(sure.state(cell))
         faults += [(cell, fault) for fault in _distinct(cell) if not (follows and is_error(fault))]
-        bodies += [body for body in cell.state.outcome.bodies if body.has_findings and not follows]
+        bodies += [(cell, body) for body in cell.state.outcome.bodies if body.has_findings and not follows]
     return [*faults, *across], bodies
 
 
