@@ -18,6 +18,7 @@ class Problem(NamedTuple):
     site: Site
     target: Fault
     fault: Failure | Conflict | None  # None where the node's text could not be read
+    mended: frozenset[Fault]  # the errors that have their fixes already, and no longer count
 
     def disputes(self) -> list[tuple[int, int]]:
         """The pairs of sizes that should be equal; each pair is there in both orders."""

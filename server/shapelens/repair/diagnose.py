@@ -43,6 +43,7 @@ class _Diagnosis:
         self._recent = recent
         self._trials = Trials(analysis)
         self._survey = Survey(analysis)
+        self._mended: frozenset[Fault] = frozenset()
         self._budget = BUDGET + 20 * len(analysis.scope.cells)
 
     def run(self) -> Steps[list[Diagnostic]]:
@@ -59,6 +60,7 @@ class _Diagnosis:
                 waiting = [other for other in waiting if not self._is_cured(other, best)]
                 diagnostic = diagnostic._replace(related=(*diagnostic.related, *map(_consequence, cured[:3])))
                 waiting += self._uncovered(best, known)
+                self._mended |= self._trials.before - best.verdict.left if best.changes else set()
             said.append(diagnostic)
         said = yield from self._confirm_safety(said)
         return said + [finding.diagnostic for finding in (yield from advise(self._trials, self._survey))]
@@ -74,7 +76,7 @@ class _Diagnosis:
             return diagnostic, None
         search = Search(self._trials, self._survey, problem, self._recent)
         repairs = yield from search.run()
-        suspects = _distinct(repair.suspect for repair in repairs if repair.suspect)
+        suspects = _suspects(repairs)
         traced = _given_sizes(search)
         if len(suspects) < 2 and (problem.target.code != RECORD or not suspects):
             told = {suspect.message for suspect in suspects}
@@ -94,12 +96,12 @@ class _Diagnosis:
         if target is None or target.code in ("syntax-error", "limit-exceeded", "input-mismatch"):
             return None
         if finding.cell:
-            return Problem(analysis.site(finding.cell, finding.scope), target, finding.fault)
+            return Problem(analysis.site(finding.cell, finding.scope), target, finding.fault, self._mended)
         items = analysis.items.get(finding.diagnostic.place.block, ())
         cells = [
             analysis.scope.cells[item] for item in items if isinstance(item, Node) and item in analysis.scope.cells
         ]
-        return Problem(analysis.site(cells[0]), target, None) if cells else None
+        return Problem(analysis.site(cells[0]), target, None, self._mended) if cells else None
 
     def _is_cured(self, finding: Finding, repair: Repair) -> bool:
         """Stale records with different causes are different mistakes, though one action refreshes them all."""
@@ -135,11 +137,27 @@ class _Diagnosis:
 
 
 def _is_clear(repairs: Sequence[Repair]) -> bool:
-    """Whether the best fix keeps the weights and has no close rival. Another input size is the user's to choose."""
+    """Whether the best fix keeps the weights and has no close rival. Another input size is the user's to choose.
+
+    A rival that would spoil the weights counts as less likely.
+    """
     best = repairs[0]
     if best.retrains or any(change.role == "input" for change in best.changes):
         return False
-    return all(other.cost - best.cost >= _CLEAR_LEAD for other in repairs[1:])
+    return all(other.cost + _CLEAR_LEAD * other.retrains - best.cost >= _CLEAR_LEAD for other in repairs[1:])
+
+
+def _suspects(repairs: Sequence[Repair]) -> list[Related]:
+    """Two settings of one node share their arithmetic, which is given once."""
+    suspects, told = [], set()
+    for repair in repairs:
+        if repair.suspect:
+            change = repair.changes[0]
+            key = change.site.cell, repair.suspect.message
+            other = f"or this {change.role.replace('_', ' ')} is at fault"
+            suspects.append(repair.suspect._replace(message=other) if key in told else repair.suspect)
+            told.add(key)
+    return _distinct(suspects)
 
 
 def _given_sizes(search: Search) -> list[Related]:

@@ -25,7 +25,6 @@ MOST_OFFERED = 4
 _MOST_FOUND = 7
 _SPREAD = 4.5  # a candidate that costs so much more than the best is not worth a trial
 _GOOD = 3.5  # with a fix this likely, further rounds have nothing better
-_LEFT = 6.0  # for each error that remains
 _REFRESH = 3.0
 
 
@@ -54,18 +53,26 @@ class Search:
             yield from self._try((yield from proposals.single(uneven=True)), BUDGET // 2, lenient=not recorded)
         if not recorded:
             yield from self._resize()
-        if not self._satisfied(_GOOD + _SPREAD):
-            yield from self._try(proposals.paired(singles), BUDGET // 2, lenient=not recorded)
+        if not any(repair.changes and repair.cost <= _GOOD for repair in self._found):
+            failed = [candidate for candidate in singles if not self._suffices(candidate)]
+            yield from self._try(proposals.paired(failed), BUDGET // 2, lenient=not recorded)
         return self._best()
 
     def _has_record(self, suspect: tuple[Site, int]) -> bool:
         return suspect[0].node.role is Role.OPERATOR and suspect[0].record(0) is not None
 
-    def _satisfied(self, cost: float = _GOOD) -> bool:
-        return any(repair.changes and repair.cost <= cost and not repair.verdict.left for repair in self._found)
+    def _satisfied(self) -> bool:
+        return any(repair.changes and repair.cost <= _GOOD and not repair.verdict.left for repair in self._found)
+
+    def _suffices(self, candidate: Candidate) -> bool:
+        change = candidate.changes[0]
+        screened = change.shape and any(self._screened.get((change.site.cell, change.shape, b)) for b in (False, True))
+        return screened or any(repair.changes == candidate.changes for repair in self._found)
 
     def _bar(self) -> float:
-        return min((_standing(repair) for repair in self._found if repair.changes), default=float("inf")) + _SPREAD
+        """While errors remain, a less likely change may yet remove them all."""
+        costs = [repair.cost + _SPREAD * bool(repair.verdict.left) for repair in self._found if repair.changes]
+        return min(costs, default=float("inf")) + _SPREAD
 
     def _try(self, candidates: Sequence[Candidate], budget: int, *, lenient: bool) -> Steps[None]:
         trials = self._trials
@@ -119,7 +126,7 @@ class Search:
             edits, cost = edits + (more or []), cost + 1.0
         if verdict is None:
             return
-        fork = verdict.fork
+        fork, verdict = verdict.fork, verdict._replace(left=verdict.left - self._problem.mended)
         retrains = weights.retrains(fork)
         words = [rewrite.words for rewrite in rewrites if rewrite]
         title = titles.title(changes, words, fork, refreshed=len(updates), retrains=retrains)
@@ -159,7 +166,7 @@ class Search:
                             yield from self._verify(candidate, True)
 
     def _refresh(self) -> Steps[None]:
-        """All the stale records at once, if they have one cause; else at least those that follow from this one."""
+        """One action for all the stale records."""
         analysis, fault = self._trials.analysis, self._problem.fault
         updates = records.stale(analysis)
         edits = records.edits_for(analysis, updates)
@@ -169,18 +176,19 @@ class Search:
             title = f"Record '{name}' as {analysis.dialect.show(fault.inferred)}"
             if len(updates) > 1:
                 title = f"Refresh {records.counted(len(updates))}"
+            verdict = verdict._replace(left=verdict.left - self._problem.mended)
             self._found.append(Repair(_REFRESH, (), title, tuple(edits), verdict))
 
     def _best(self) -> list[Repair]:
         """The fixes that leave no more than the best one does. Input sizes and a refresh always keep their place."""
-        ranked = sorted(self._found, key=lambda repair: (_hard(repair.verdict.left), _standing(repair)))
+        ranked = sorted(self._found, key=lambda repair: (_hard(repair.verdict.left), repair.cost))
         if not ranked:
             return []
-        fewest, bar = _hard(ranked[0].verdict.left), _standing(ranked[0]) + _SPREAD
+        fewest, bar = _hard(ranked[0].verdict.left), ranked[0].cost + _SPREAD
         offered: dict[object, Repair] = {}
         for repair in ranked:
             always = not repair.changes or repair.changes[0].role == "input"
-            room = len(offered) < MOST_OFFERED and _standing(repair) <= bar
+            room = len(offered) < MOST_OFFERED and repair.cost <= bar
             if _hard(repair.verdict.left) == fewest and (always or room):
                 offered.setdefault(repair.edits if always else _key(repair.changes), repair)
         return list(offered.values())
@@ -193,7 +201,3 @@ def _key(changes: Sequence[Change]) -> tuple[tuple[Cell, str], ...]:
 def _hard(left: frozenset[Fault]) -> int:
     """A run of stale records counts once."""
     return sum(fault.code != RECORD for fault in left) + any(fault.code == RECORD for fault in left)
-
-
-def _standing(repair: Repair) -> float:
-    return repair.cost + _LEFT * _hard(repair.verdict.left)
