@@ -16,8 +16,8 @@ _HEADER_START = re.compile(r'module\s*+(?::\s*+(?:"|$)|:\s(?!\s*+=)|"|$)')
 _HEADER = re.compile(r'module\s*+:\s*+"([^"]*+)"\s*+(?:#.*+)?')
 # Comments, and what migraphx-driver writes around a program. An output buffer is named like '#output_0'.
 _REMARK = re.compile(
-    r"#(?!\S++\s++=\s++@param:#)|\[ MIGraphX |\S++ [\d.e+-]++ms\b|(?!\S++\s++=)(?:Reading|Compiling|Running|Allocating|Summary|Batch size|Rate"
-    r"|Total|Percentiles|Overhead)\b"
+    r"#(?!\S++\s++=\s++@param:#)|\[ MIGraphX |\S++ [\d.e+-]++ms\b"
+    r"|(?!\S++\s++=)(?:Reading|Compiling|Running|Allocating|Summary|Batch size|Rate|Total|Percentiles|Overhead)\b"
 )
 _BEFORE, _BEGUN = "before the main module", "after its first line"
 

@@ -62,9 +62,9 @@ def _prevailing(a: Tensor, b: Tensor, otherwise: Tensor) -> Tensor:
     if None in packed:
         return arranged(a.dtype, lens, None)
     if packed[0] != packed[1] or (packed[0] and a.strides == b.strides):
-        return Tensor(a.dtype, lens, strides=(a if packed[0] else b).strides)
+        return (a if packed[0] else b)._replace(shape=lens)
     if is_broadcast(a) != is_broadcast(b):
-        return like(b if is_broadcast(a) else a, lens)._replace(dtype=a.dtype)
+        return like(b if is_broadcast(a) else a, lens)
     return otherwise
 
 
@@ -91,9 +91,8 @@ def where(op: Instruction) -> Tensor:
     same_kind(op, 1)
     if is_dynamic(a):
         same_dtype((a, b), (1, 2))
-    result = _prevailing(a, b, standard(a.dtype, a.shape or ()))
-    # MIGraphX does not compare the two types of static inputs, and takes that of whichever gives the layout.
-    return result if a.dtype == b.dtype else result._replace(dtype=None)
+    # MIGraphX does not compare the types of static inputs, and takes that of whichever gives the layout.
+    return _prevailing(a, b, standard(a.dtype, a.shape or ()))
 
 
 @rule("clip")
