@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from shapelens.engine.cell import Conflict
@@ -14,12 +16,14 @@ from shapelens.shapes.tensor import Shape
 from shapelens.syntax.tree import Edit
 
 
-class Problem(NamedTuple):
+@dataclass(frozen=True)
+class Problem:
     site: Site
     target: Fault
     fault: Failure | Conflict | None  # None where the node's text could not be read
     mended: frozenset[Fault]  # the errors that have their fixes already, and no longer count
 
+    @cached_property
     def disputes(self) -> list[tuple[int, int]]:
         """The pairs of sizes that should be equal; each pair is there in both orders."""
         fault, inputs = self.fault, self.site.cell.state.inputs

@@ -22,6 +22,8 @@ MAX_UPSTREAM = 3_000
 MAX_DOWNSTREAM = 500
 RECENT = 3.0  # what it is worth that the node was edited just before the error came
 _RETRAINING = 0.5
+_SYMPTOM = 1.0  # a window that is too large for its input is seldom the cause of that
+_MOST_PARTNERS = 4  # nodes that share weights with the failing one
 _MOST_PAIRED = 20
 _NEAREST_WINDOWS = 4  # whose settings are tried two at a time
 
@@ -39,7 +41,7 @@ class Proposals:
         self._survey = survey
         self._problem = problem
         self._recent = recent
-        self._gaps = sorted({a - b for a, b in problem.disputes()})
+        self._gaps = sorted({a - b for a, b in problem.disputes})
         self._habits = Habits()
         self._variants: dict[object, list[_Variant]] = {}
         self.suspects: list[tuple[Site, int]] = []  # the nodes that have settings, with their distances
@@ -49,6 +51,9 @@ class Proposals:
         starts = [site]
         if isinstance(owner, Cell) and owner is not site.cell:
             starts.append(site._replace(scope=self._trials.scope, cell=owner))
+        if self._problem.target in self._trials.across:
+            partners = {cell: None for key in site.node.groups for cell in site.scope.groups[key][:_MOST_PARTNERS]}
+            starts += [site._replace(cell=cell) for cell in partners if cell is not site.cell]
         for start in starts:
             distances = upstream(start.cell, MAX_UPSTREAM)
             for cell in dict.fromkeys([*distances, *downstream([start.cell], MAX_DOWNSTREAM)]):
@@ -121,6 +126,7 @@ class Proposals:
         if failing and not uneven:
             # Writing the same window back mends a list of the wrong length.
             yield Candidate(-2.0, (Change(site, setting, "window", present),))
+        bias += _SYMPTOM * (failing and self._problem.target.code == "window-too-large")
         now = output_sizes(present, sizes)
         for round in rounds:
             for variant in self._window_variants(present, setting.learned, sizes, round):

@@ -34,7 +34,7 @@ def variants(
 def _wanted(value: int, problem: Problem) -> list[int]:
     """What a number would be, if it were one of the sizes in dispute, a term of one, or a factor."""
     found = []
-    for present, other in problem.disputes():
+    for present, other in problem.disputes:
         found.append(value + other - present)
         if present > 0 and value * other % present == 0:
             found.append(value * other // present)
@@ -74,11 +74,11 @@ def _dims(site: Site, setting: DimsSetting, problem: Problem, distance: int) -> 
             frozen_batch = axis == 0 and first is not None and first.dim(0) != dims[0]
             yield 0.8 if frozen_batch else 3.4 + 0.3 * (axis == 0), (*dims[:axis], -1, *dims[axis + 1 :])
     cost = {"input": 2.8, "reshape": 3.0, "constant": 2.5, "size": 2.2}[setting.kind]
-    for present, other in problem.disputes():
+    for present, other in problem.disputes:
         places = [axis for axis, dim in enumerate(dims) if dim == present]
         yield from ((cost, (*dims[:axis], other, *dims[axis + 1 :])) for axis in places)
         if len(places) > 1:
             yield cost, tuple(other if dim == present else dim for dim in dims)
-    others = dict(problem.disputes())
+    others = dict(problem.disputes)
     if len(others) > 2:
         yield cost, tuple(others.get(dim, dim) if isinstance(dim, int) else dim for dim in dims)

@@ -76,7 +76,7 @@ class Trials:
         self._next_pause = _PAUSE
         self._by_cell: dict[tuple[Cell, str], Fault] = {}
         faults = {Fault(cell, failure.code) for group in scope.group_faults.values() for cell, failure in group}
-        self._across = frozenset(faults)
+        self.across = frozenset(faults)
         for owner in sorted(scope.troubled):
             for _, cell, fault in located_faults(owner, owner.state):
                 self._by_cell.setdefault((cell, fault.code), fault)
@@ -93,7 +93,7 @@ class Trials:
         if cell is None:
             return Fault(diagnostic.place.block, diagnostic.code)
         across = Fault(cell, diagnostic.code)
-        return across if across in self._across else self._by_cell.get((cell, diagnostic.code))
+        return across if across in self.across else self._by_cell.get((cell, diagnostic.code))
 
     def spend(self, steps: int) -> bool:
         """Whether it is time to yield."""
@@ -129,7 +129,7 @@ class Trials:
 
     def run(self, fork: Fork, target: Fault | None, *, lenient: bool = False) -> Steps[Verdict | None]:
         """Gives up at the first new error. If `lenient`, a contradicted record is none, since it can be refreshed."""
-        goal = target.holder if target and isinstance(target.holder, Cell) and target not in self._across else None
+        goal = target.holder if target and isinstance(target.holder, Cell) and target not in self.across else None
         self.obstacle = goal
         left: set[Fault] = set()
         stale: list[tuple[Cell, Conflict]] = []
@@ -153,5 +153,5 @@ class Trials:
         across = {Fault(cell, failure.code) for cell, failure in fork.group_faults()}
         if (goal and goal not in fork.states) or target in across or not across <= self.before:
             return None
-        untouched = {fault for fault in self.before - self._across if fault.holder not in fork.states}
+        untouched = {fault for fault in self.before - self.across if fault.holder not in fork.states}
         return Verdict(fork, frozenset(left | across | untouched), tuple(stale))
