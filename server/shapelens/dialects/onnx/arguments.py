@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from shapelens.dialects.onnx.signatures import Signature
 from shapelens.dialects.onnx.types import DTYPE_BY_NUMBER
 from shapelens.graph.context import Context
-from shapelens.shapes.dims import Dim, show
+from shapelens.shapes.dims import Dim, differ, show
 from shapelens.shapes.elements import as_dim
 from shapelens.shapes.failure import OP, Failure, Side, operand
 from shapelens.shapes.tensor import UNKNOWN, Shape, Tensor, show_shape
@@ -63,6 +63,10 @@ class Arguments:
         value = self.value(name)
         return value if isinstance(value, int) else default
 
+    def flag(self, name: str) -> bool:
+        """For the switches that onnx and onnxruntime compare with 1."""
+        return self.integer(name) == 1
+
     def integers(self, name: str) -> tuple[int, ...]:
         value = self.value(name)
         return value if type(value) is tuple and all(isinstance(each, int) for each in value) else ()
@@ -101,6 +105,12 @@ class Arguments:
             return Listed(self.integers(name), name, None)
         x = self.given(index)
         return None if x is None else Listed(dims_of(x), None, index)
+
+    def require_single(self, *indices: int, likely: Sequence[Tensor] = ()) -> None:
+        """Refuses these inputs unless they have one element each."""
+        for index in indices:
+            if differ(self[index].size, 1):
+                raise misshapen(self, index, "a scalar", likely)
 
     def size(self, index: int) -> Dim:
         """The whole number that an input of one element holds."""

@@ -20,7 +20,7 @@ def multiply_adds(site: Site) -> Shape | None:
         # Each element of a transposed convolution's input meets one filter, as does each of another's output.
         return (*_dims(x if op.name == "ConvTranspose" else y), *(_dims(op[weights])[1:] or _UNKNOWN))
     if op.name in ("Gemm", "MatMul", "MatMulInteger", "QLinearMatMul"):
-        return (*_dims(y), x.dim(0 if op.integer("transA") else -1))
+        return (*_dims(y), x.dim(-2 if op.integer("transA") and x.rank != 1 else -1))
     if op.name in ("GRU", "LSTM", "RNN"):
         return x.dim(0), x.dim(1), add(op[1].size, op[2].size)
     return None

@@ -31,10 +31,10 @@ def signature_of(operation: Operation, opset: int | None, inputs: Sequence[objec
     if opset:
         return signatures.find(operation.domain, operation.name, opset)
     versions = [signature for signature in signatures.history(operation.full_name) if not signature.deprecated]
-    for signature in reversed(versions):
+    for candidate in versions[::-1]:
         with suppress(Failure):
-            check_form(operation, operation.attributes, inputs, signature)
-            return signature
+            check_form(operation, operation.attributes, inputs, candidate)
+            return candidate
     return versions[-1] if versions else None
 
 

@@ -53,7 +53,7 @@ def window_of(op: Arguments, count: int) -> Window:
     pads = op.integers("pads")
     pads = pads * 2 if len(pads) == count else _fitted(pads, 2 * count, 0)
     transposed = op.name in ("ConvTranspose", "MaxUnpool")
-    ceil = bool(op.integer("ceil_mode"))
+    ceil = op.flag("ceil_mode")
     return Window(
         kernel,
         _fitted(op.integers("strides"), count, 1),

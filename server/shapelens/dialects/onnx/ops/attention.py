@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from shapelens.dialects.onnx.arguments import Op, misshapen
 from shapelens.dialects.onnx.ops import rule
-from shapelens.shapes.checks import require_rank
+from shapelens.shapes.checks import require_dim, require_rank, shapes_differ
 from shapelens.shapes.dims import Dim, add, differ, floordiv, mod, mul, show
 from shapelens.shapes.failure import Side
-from shapelens.shapes.tensor import Shape, Tensor
+from shapelens.shapes.tensor import Shape, Tensor, show_shape
 
 
 def head_size(op: Op, index: int, heads: int) -> Dim:
@@ -31,15 +31,21 @@ def _by_head(op: Op, index: int, attribute: str) -> Shape:
 def attention(op: Op) -> list[Tensor]:
     batch, heads, length, size = _by_head(op, 0, "q_num_heads")
     _, shared_heads, new, key_size = _by_head(op, 1, "kv_num_heads")
-    _, _, values, value_size = _by_head(op, 2, "kv_num_heads")
+    _, value_heads, values, value_size = _by_head(op, 2, "kv_num_heads")
     total = add(new, op[4].dim(2)) if op.given(4) else new
     y = (batch, length, mul(heads, value_size)) if op[0].rank == 3 else (batch, heads, length, value_size)
     present = [(batch, shared_heads, total, width) for width in (key_size, value_size)]
     outputs = [Tensor(None, shape) for shape in (op[0].shape and y, *present, (batch, heads, length, total))]
     if differ(size, key_size):
         raise misshapen(op, 1, f"keys with the queries' head size, {show(size)}", outputs, Side(0))
-    if differ(new, values):
-        raise misshapen(op, 2, f"a value for each of {show(new)} keys", outputs, Side(1))
+    if differ(new, values) or differ(shared_heads, value_heads):
+        raise misshapen(op, 2, f"a value for each of {show(new)} keys in {show(shared_heads)} heads", outputs, Side(1))
+    for index in (1, 2):
+        require_dim(op[index], 0, batch, input=index, other=Side(0, 0), likely=outputs)
+    require_rank(op[3], max=4, input=3)
+    for index, shape in enumerate(present, 4):
+        if shapes_differ(op[index].shape, past := (*shape[:2], op[4].dim(2), shape[3])):
+            raise misshapen(op, index, f"a past of {show_shape(past)}", outputs)
     if differ(mod(heads, shared_heads), 0):
         raise misshapen(op, 1, f"key heads that divide the {show(heads)} query heads", outputs, Side(0))
     return outputs
@@ -62,5 +68,10 @@ def linear_attention(op: Op) -> list[Tensor]:
 
 @rule("RotaryEmbedding")
 def rotary_embedding(op: Op) -> Tensor:
-    _by_head(op, 0, "num_heads")
-    return op[0].plain()
+    batch, _, length, _ = _by_head(op, 0, "num_heads")
+    y = op[0].plain()
+    if shapes_differ(op[1].shape, op[2].shape):
+        raise misshapen(op, 2, f"sines shaped like the cosines, {show_shape(op[1].shape)}", [y], Side(1))
+    if shapes_differ(op[3].shape, (batch, length)):
+        raise misshapen(op, 3, f"positions of {show_shape((batch, length))}", [y], Side(0))
+    return y

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from shapelens.dialects.onnx.arguments import Op, invalid, misshapen
+from shapelens.dialects.onnx.arguments import Op, invalid
 from shapelens.dialects.onnx.ops import rule
 from shapelens.dialects.onnx.types import OPTIONAL, content_of, members_of, optional_of, type_name
 from shapelens.graph.model import Graph, Node, Role
@@ -48,8 +48,7 @@ def either(a: Tensor, b: Tensor) -> Tensor:
 
 @rule("If")
 def if_(op: Op) -> Sequence[Tensor]:
-    if differ(op[0].size, 1):
-        raise misshapen(op, 0, "one value as its condition")
+    op.require_single(0)
     branches = [body_of(op, name, 0, op.outputs) for name in ("then_branch", "else_branch")]
     condition = scalar(op[0])
     if isinstance(condition, int):

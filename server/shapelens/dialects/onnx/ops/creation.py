@@ -38,7 +38,7 @@ def constant_of_shape(op: Op) -> Tensor:
     filler = checked(written, "value") if isinstance(written, Stored) else values.constant("float32", (), [0])
     if differ(filler.size, 1):
         raise invalid("value", f"a value of one element, but it is {show_shape(filler.shape)}")
-    require_rank(op[0], max=1)
+    require_rank(op[0], 1)
     return values.fill(filler.dtype, values.dims_of(op[0]), values.scalar(filler))
 
 
@@ -57,9 +57,7 @@ def size(op: Op) -> Tensor:
 
 @rule("Range")
 def range_(op: Op) -> Tensor:
-    for index in range(3):
-        if differ(op[index].size, 1):
-            raise misshapen(op, index, "a scalar", [Tensor(None, (None,))])
+    op.require_single(0, 1, 2, likely=[Tensor(None, (None,))])
     y = values.range_(op[0].dtype, *(values.scalar(x) for x in op.tensors))
     return y.with_shape((op.open_size(),)) if y.shape == (None,) else y
 
@@ -90,8 +88,7 @@ def multinomial(op: Op) -> Tensor:
 @rule("OneHot")
 def one_hot(op: Op) -> Tensor:
     x = op[0]
-    if differ(op[1].size, 1):
-        raise misshapen(op, 1, "a scalar depth")
+    op.require_single(1)
     if differ(op[2].size, 2):
         raise misshapen(op, 2, "two values, off and on")
     depth = as_dim(convert(values.scalar(op[1]), "int64"))

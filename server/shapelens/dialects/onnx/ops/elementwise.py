@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from shapelens.dialects.onnx.arguments import Op, invalid, misshapen
+from shapelens.dialects.onnx.arguments import Op, invalid
 from shapelens.dialects.onnx.ops import rule
 from shapelens.dialects.onnx.types import DTYPE_BY_NAME
 from shapelens.shapes import values
 from shapelens.shapes.broadcast import broadcast
-from shapelens.shapes.checks import normalise_axis, same_shape
-from shapelens.shapes.dims import differ
+from shapelens.shapes.checks import normalise_axis, require_rank, same_shape, shapes_differ
 from shapelens.shapes.dtypes import item_bits
 from shapelens.shapes.tensor import Tensor
 
@@ -84,18 +83,19 @@ def bit_shift(op: Op) -> Tensor:
 
 @rule("PRelu")
 def prelu(op: Op) -> Tensor:
-    if op.version >= 7:
-        broadcast(op.tensors)  # onnxruntime broadcasts both ways, though the standard says one
-    return op[0].plain()
+    x = op[0].plain()
+    if op.version >= 7 and shapes_differ(broadcast(op.tensors).shape, x.shape):
+        op.context.remark("The slope is larger than the input. onnx infers the input's shape; onnxruntime broadcasts.")
+        return Tensor()
+    return x
 
 
 @rule("Clip")
 def clip(op: Op) -> Tensor:
     x = op[0] if len(op.inputs) > 1 else op[0].plain()
+    op.require_single(1, 2, likely=[x.plain()])
     for index, operation in ((1, "max"), (2, "min")):
         if bound := op.given(index):
-            if differ(bound.size, 1):
-                raise misshapen(op, index, "a scalar as a bound", [x.plain()])
             x = values.fold(operation, [x, bound._replace(shape=())], x) if x.value else x
     return x
 
@@ -124,9 +124,7 @@ def bit_cast(op: Op) -> Tensor:
 
 @rule("Dropout")
 def dropout(op: Op) -> list[Tensor]:
-    for index in (1, 2):
-        if differ(op[index].size, 1):
-            raise misshapen(op, index, "a scalar", [op[0].plain()] * 2)
+    op.require_single(1, 2, likely=[op[0].plain()] * 2)
     return [op[0].plain()] * 2
 
 
@@ -138,6 +136,8 @@ def along_axis(op: Op) -> Tensor:
 
 @rule("CumSum", "CumProd")
 def cumulative(op: Op) -> Tensor:
+    require_rank(op[0], min=1)
+    op.require_single(1, likely=[op[0].plain()])
     axis = op.size(1)
     if isinstance(axis, int):
         normalise_axis(axis, op[0].rank, input=1)
@@ -146,4 +146,5 @@ def cumulative(op: Op) -> Tensor:
 
 @rule("Expand")
 def expand(op: Op) -> Tensor:
-    return values.expand(op[0], values.dims_of(op[1]))
+    target = values.fill(None, values.dims_of(op[1]), input=1)
+    return values.expand(op[0], target.shape)

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from shapelens.dialects.onnx.arguments import Op, invalid, misshapen
 from shapelens.dialects.onnx.ops import rule
 from shapelens.dialects.onnx.ops.windows import image
-from shapelens.shapes.checks import bad_setting, blank, normalise_axes, require_dim, require_rank
+from shapelens.shapes.checks import bad_setting, blank, normalise_axes, require_dim, require_rank, shapes_differ
 from shapelens.shapes.dims import Dim, differ, less
 from shapelens.shapes.elements import apply, as_dim, convert
 from shapelens.shapes.failure import OP, Failure, Side
-from shapelens.shapes.tensor import Element, Shape, Tensor
+from shapelens.shapes.tensor import Element, Shape, Tensor, show_shape
 from shapelens.shapes.values import dims_of, elements_of
 
 
@@ -82,11 +82,11 @@ def _times(op: Op, axis: int, size: Dim, scale: Element) -> Dim:
 
 def _sized(op: Op, sizes: Shape | None) -> Tensor:
     x, axes = _resized_axes(op, None if sizes is None else len(sizes), None, 3)
-    if any(less(size, 0) for size in sizes or ()):
-        raise bad_setting(f"{OP} needs sizes of at least 0", None, 3)
     new = dict(zip(axes, sizes or [None] * len(axes), strict=False))
     policy = op.choice("keep_aspect_ratio_policy", "stretch", "not_larger", "not_smaller")
     if policy == "stretch" or not new:
+        if any(less(size, 0) for size in sizes or ()):
+            raise bad_setting(f"{OP} needs sizes of at least 0, but they are {show_shape(sizes)}", None, 3)
         return _with(op, x, new)
     known = {a: (old, n) for a, n in new.items() if isinstance(old := x.dim(a), int) and old and isinstance(n, int)}
     if len(known) < len(new):
@@ -113,7 +113,11 @@ def affine_grid(op: Op) -> Tensor:
         return Tensor()
     if len(size) not in (4, 5):
         raise misshapen(op, 1, "a size of 4 or 5 numbers")
-    return Tensor(None, (op[0].dim(0) if size[0] is None else size[0], *size[2:], len(size) - 2))
+    count = len(size) - 2
+    y = Tensor(None, (op[0].dim(0) if size[0] is None else size[0], *size[2:], count))
+    if shapes_differ(op[0].shape, matrices := (size[0], count, count + 1)):
+        raise misshapen(op, 0, f"matrices of {show_shape(matrices)}", [y])
+    return y
 
 
 @rule("RoiAlign")

@@ -6,7 +6,7 @@ from shapelens.dialects.onnx.arguments import Op, misshapen
 from shapelens.dialects.onnx.ops import rule
 from shapelens.shapes import slicing
 from shapelens.shapes.checks import bad_setting, blank, normalise_axes, normalise_axis, require_rank, shapes_differ
-from shapelens.shapes.dims import Dim, differ, less, show
+from shapelens.shapes.dims import Dim, less, show
 from shapelens.shapes.failure import OP, Failure, Side, operand
 from shapelens.shapes.layout import sized
 from shapelens.shapes.tensor import Tensor, show_shape
@@ -92,8 +92,7 @@ def scatter_nd(op: Op) -> Tensor:
 def top_k(op: Op) -> list[Tensor]:
     x = op[0]
     axis = normalise_axis(op.integer("axis"), x.rank, attribute="axis")
-    if differ(op[1].size, 1):
-        raise misshapen(op, 1, "one number as k")
+    op.require_single(1)
     k = op.integer("k") if op.version < 10 else op.size(1)
     attribute, source = ("k", None) if op.version < 10 else (None, 1)
     if less(k, 0):
@@ -123,7 +122,7 @@ def non_zero(op: Op) -> Tensor:
 
 @rule("Compress")
 def compress(op: Op) -> Tensor:
-    x, condition = op[0], require_rank(op[1], 1, input=1)
+    x, condition = op[0], op[1]
     axis = normalise_axis(op.integer("axis"), x.rank, attribute="axis") if "axis" in op.written else None
     fits = less(x.size if axis is None else x.dim(axis), condition.size) is False
     count = _count_true(op, condition if fits else condition.plain())

@@ -7,7 +7,7 @@ from shapelens.dialects.onnx.ops import rule
 from shapelens.dialects.onnx.ops.windows import image
 from shapelens.shapes import blocks, joins, reshape
 from shapelens.shapes.checks import bad_setting, blank, normalise_axes, normalise_axis, require_dim, require_rank
-from shapelens.shapes.dims import Dim, differ
+from shapelens.shapes.dims import Dim, less
 from shapelens.shapes.failure import OP, Failure, Side
 from shapelens.shapes.tensor import MAX_RANK, Tensor, show_shape
 from shapelens.shapes.values import dims_of, ints, scalar, with_value
@@ -19,7 +19,7 @@ def reshape_(op: Op) -> Tensor:
     if target is None:
         return Tensor()
     require_rank(op[1], 1, input=1)
-    literal = bool(op.integer("allowzero"))
+    literal = op.flag("allowzero")
     if literal and target.dims and 0 in target.dims and -1 in target.dims:
         message = f"{OP} with allowzero needs a shape without both 0 and -1, but it is {show_shape(target.dims)}"
         raise bad_setting(message, None, 1)
@@ -122,7 +122,7 @@ def padded_axes(op: Arguments, rank: int) -> tuple[int, ...] | None:
 def pad(op: Op) -> Tensor:
     """The pads are all begins, then all ends."""
     x, pads = op[0], written_pads(op)
-    mode = op.choice("mode", "constant", "reflect", "edge", "wrap", *["symmetric"] * (op.version >= 29))
+    mode = op.choice("mode", "constant", "reflect", "edge", "wrap")
     if x.rank is None or pads is None:
         return Tensor()
     axes = padded_axes(op, x.rank)
@@ -155,6 +155,8 @@ def center_crop_pad(op: Op) -> Tensor:
         return Tensor()
     axes = normalise_axes(op.integers("axes") or range(len(x.shape)), len(x.shape), attribute="axes")
     require_dim(require_rank(op[1], 1, input=1), 0, len(axes), input=1)
+    if any(less(size, 0) for size in sizes or ()):
+        raise bad_setting(f"{OP} needs sizes of at least 0, but they are {show_shape(sizes)}", None, 1)
     new = dict(zip(axes, sizes or [None] * len(axes), strict=True))
     return x.with_shape(tuple(new.get(axis, dim) for axis, dim in enumerate(x.shape)))
 
@@ -177,6 +179,5 @@ def reverse_sequence(op: Op) -> Tensor:
 def tensor_scatter(op: Op) -> Tensor:
     cache = op[0].plain()
     normalise_axis(op.integer("axis"), cache.rank, attribute="axis")
-    if differ(cache.rank, op[1].rank):
-        require_rank(op[1], cache.rank, input=1)
+    require_rank(op[1], cache.rank, input=1)
     return cache

@@ -25,7 +25,7 @@ def quantised_mat_mul(op: Op) -> Tensor:
 
 @rule("Gemm")
 def gemm(op: Op) -> Tensor:
-    a, b = require_rank(op[0], 2), require_rank(op[1], 2, input=1)
+    a, b = require_rank(op[0], 2 if op.version < 29 else None), require_rank(op[1], 2, input=1)
     y = matmul(a, b, transpose_a=bool(op.integer("transA")), transpose_b=bool(op.integer("transB")))
     try:
         broadcast_to(op[2], y.shape, input=2)

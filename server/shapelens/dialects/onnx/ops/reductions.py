@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 
 from shapelens.dialects.onnx.arguments import Op, invalid, misshapen
 from shapelens.dialects.onnx.ops import rule
-from shapelens.shapes.broadcast import clash
 from shapelens.shapes.checks import normalise_axes, normalise_axis, require_rank, shapes_differ
 from shapelens.shapes.dims import Dim, differ, mod, product, show
 from shapelens.shapes.failure import Side
@@ -18,7 +17,8 @@ _FOLDED = {"ReduceMax": "max", "ReduceMin": "min", "ReduceProd": "mul", "ReduceS
 
 @rule(*_FOLDED, "ReduceL1", "ReduceL2", "ReduceLogSum", "ReduceLogSumExp", "ReduceMean", "ReduceSumSquare")
 def reduction(op: Op) -> Tensor:
-    x, axes, keep = op[0], op.listed("axes", 1), bool(op.integer("keepdims"))
+    x, axes, keep = op[0], op.listed("axes", 1), op.flag("keepdims")
+    require_rank(op[1], 1, input=1)
     if axes is None or axes.dims == ():
         return x.plain() if op.integer("noop_with_empty_axes") else reduce(x, None, keep, op=_FOLDED.get(op.name))
     if axes.ints is None:
@@ -28,7 +28,7 @@ def reduction(op: Op) -> Tensor:
 
 @rule("ArgMax", "ArgMin")
 def arg_extreme(op: Op) -> Tensor:
-    return reduce(op[0], [op.integer("axis")], bool(op.integer("keepdims")), attribute="axis")
+    return reduce(op[0], [op.integer("axis")], op.flag("keepdims"), attribute="axis")
 
 
 def _per_channel(op: Op, indices: Iterable[int], channels: Dim, outputs: Sequence[Tensor]) -> None:
@@ -77,8 +77,8 @@ def layer_normalization(op: Op) -> list[Tensor]:
     outputs = [x, statistics, statistics]
     for index in (1, 2) if x.shape else ():
         dims, normalised = op[index].shape or (), (x.shape or ())[axis:]
-        stretches = not any(map(clash, dims[::-1], (x.shape or ())[::-1]))
-        if not stretches and differ(product(dims), product(normalised)):
+        stretches = not any(differ(dim, 1) and differ(dim, x.dim(i)) for i, dim in enumerate(dims, -len(dims)))
+        if len(dims) > len(x.shape or ()) or (not stretches and differ(product(dims), product(normalised))):
             raise misshapen(op, index, f"a shape that broadcasts to {show_shape(normalised)}", outputs, Side(0, axis))
     return outputs
 
@@ -105,6 +105,4 @@ def loss(op: Op) -> list[Tensor]:
     outputs = [x.with_shape(() if reduced else each or op[1].shape), x]
     if shapes_differ(each, op[1].shape):
         raise misshapen(op, 1, f"labels of {show_shape(each)}", outputs, Side(0))
-    if shapes_differ(op[2].shape, (x.dim(1),)):
-        raise misshapen(op, 2, f"a weight for each of {show(x.dim(1))} classes", outputs, Side(0, 1))
     return outputs

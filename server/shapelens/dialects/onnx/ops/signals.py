@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from shapelens.dialects.onnx.arguments import Op, invalid
+from shapelens.dialects.onnx.arguments import Op, invalid, misshapen
 from shapelens.dialects.onnx.ops import rule
 from shapelens.shapes.checks import bad_setting, blank, normalise_axis, require_rank
-from shapelens.shapes.dims import Dim, add, floordiv, less, mul, show, sub
+from shapelens.shapes.dims import Dim, add, differ, floordiv, less, mul, show, sub
 from shapelens.shapes.failure import OP
 from shapelens.shapes.tensor import Tensor
 from shapelens.shapes.window import Window, output_size
 
 
 def _count(op: Op, index: int, least: int = 1) -> Dim:
+    op.require_single(index)
     size = op.size(index)
     if less(size, least):
         raise bad_setting(f"{OP} needs a number of at least {least}, but it is {show(size)}", None, index)
@@ -38,6 +39,8 @@ def dft(op: Op) -> Tensor:
     x = require_rank(op[0], min=2)
     if x.shape is None:
         return Tensor()
+    if differ(x.dim(-1), 1) and differ(x.dim(-1), 2):
+        raise misshapen(op, 0, "a last axis of 1 or 2")
     one_sided, inverse = op.integer("onesided"), op.integer("inverse")
     dims = [*x.shape[:-1], 1 if one_sided and inverse else 2]
     axis = op.size(2) if op.given(2) else op.integer("axis", -2)

@@ -15,7 +15,7 @@ from shapelens.dialects.onnx.windows import (
     weights_input,
     window_of,
 )
-from shapelens.shapes.checks import blank, require_dim, require_rank, shapes_differ
+from shapelens.shapes.checks import blank, require_dim, require_rank, same_shape, shapes_differ
 from shapelens.shapes.dims import Dim, add, differ, floordiv, mod, mul, product, show, sub
 from shapelens.shapes.failure import OP, Failure, Side, operand
 from shapelens.shapes.tensor import Tensor, show_shape
@@ -168,6 +168,7 @@ def global_pool(op: Op) -> Tensor:
 @rule("MaxUnpool")
 def max_unpool(op: Op) -> Tensor:
     x, window, axes = _prepare(op, lambda x: x.dim(1))
+    same_shape([x, op[1]])
     if op.given(2):
         return x.with_shape(dims_of(op[2]) or blank(x, axes).shape)
     return slide(x, window, axes)

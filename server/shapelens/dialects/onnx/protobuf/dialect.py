@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from shapelens.dialects.onnx.base import OnnxDialect
 from shapelens.dialects.onnx.protobuf.read import read_field, read_node
 from shapelens.dialects.onnx.protobuf.schema import SCHEMA
+from shapelens.dialects.onnx.protobuf.shared import familiar_node, share
 from shapelens.dialects.onnx.types import DTYPE_BY_NAME, NUMBER_BY_DTYPE
 from shapelens.dialects.onnx.writer import FormWriter
 from shapelens.graph.diagnostic import Diagnostic
@@ -34,10 +35,13 @@ class ProtobufDialect(OnnxDialect, ProtoDialect):
     def read(self, block: Block) -> Sequence[Item]:
         field = block.field
         assert field is not None
-        value, faults = self.decode(block)
         at = At(block, field, block.field_start)
-        if not faults and field.name == "node" and type(value) is dict:
-            return (read_node(at, value),)
+        is_node = field.name == "node" and not block.flaws and bool(block.path) != self.bare
+        if is_node and (node := familiar_node(at)):
+            return (node,)
+        value, faults = self.decode(block)
+        if isinstance(value, dict) and not faults:
+            return (share(read_node(at, value)),) if is_node else read_field(at, value)
         pairs = zip(at.values(), value, strict=False) if isinstance(value, list) else [(at, value)]
         return [*map(_with_type_number, faults), *(item for pair in pairs for item in read_field(*pair))]
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from shapelens.dialects.onnx import model
@@ -16,11 +16,6 @@ from shapelens.syntax.tree import At
 Opsets: TypeAlias = Mapping[str, int] | None
 
 UNREADABLE_IR_VERSION = 1 << 16  # its own error is enough
-_MOST_SHARED = 4096
-_LARGEST_SHARED = 4096  # characters of a node
-
-# Equal attribute text decodes to one object, so identity tells equal operations. An entry keeps its attributes alive.
-_operations: dict[Hashable, tuple[Operation, object]] = {}
 
 
 def read_field(at: At, value: Any) -> Sequence[Node | Record | Fact]:
@@ -42,18 +37,8 @@ def read_field(at: At, value: Any) -> Sequence[Node | Record | Fact]:
 
 def read_node(at: At, message: Message, opsets: Opsets = None) -> Node:
     get = message.get
-    outputs, attributes = get("output", ()), get("attribute", ())
-    key = (get("op_type"), get("domain"), len(outputs), *map(id, attributes))
-    shareable = opsets is None and at.field.size < _LARGEST_SHARED and "" not in outputs and "overload" not in message
-    if shareable and (entry := _operations.get(key)):
-        operation = entry[0]
-    else:
-        pairs = _attributes(at, "attribute", attributes, opsets)
-        operation = Operation(get("op_type", ""), get("domain", ""), pairs, outputs, get("overload", ""), opsets)
-        if shareable and not operation.bodies:
-            if len(_operations) > _MOST_SHARED:
-                _operations.clear()
-            _operations[key] = operation, attributes
+    outputs, attributes = get("output", ()), _attributes(at, "attribute", get("attribute", ()), opsets)
+    operation = Operation(get("op_type", ""), get("domain", ""), attributes, outputs, get("overload", ""), opsets)
     return model.operator_node(at, get("name", ""), get("input", ()), outputs, operation)
 
 
