@@ -10,11 +10,11 @@ from typing import Literal, NamedTuple, TypeAlias
 from shapelens.config.layers import options_from_json
 from shapelens.config.options import UsageError as UsageError
 from shapelens.config.settings import resolve
+from shapelens.dialects.models import read_graph
 from shapelens.engine.analysis import Analysis
 from shapelens.repair.diagnose import diagnose
 from shapelens.reports.data import Json, show_tensor
 from shapelens.reports.result import file_json
-from shapelens.text.files import read_text
 
 Dim: TypeAlias = int | str | None
 Dims: TypeAlias = str | Sequence[Dim]
@@ -130,7 +130,7 @@ def analyze(
         options = resolve(name, layer | flags, os.fspath(config) if config else None)
     else:
         options = options_from_json(layer | flags)
-    analysis = Analysis(read_text(name) if text is None else text, name, options).settle()
+    analysis = Analysis(read_graph(name) if text is None else text, name, options).settle()
     file = file_json(analysis, diagnose(analysis), name, tensors=True)
     if "usage_errors" in file and (inputs or file["dialect"]):
         raise UsageError("; ".join(file["usage_errors"]))

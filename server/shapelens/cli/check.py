@@ -16,6 +16,7 @@ from shapelens.cli.gather import Target, gather
 from shapelens.cli.lint import Lint
 from shapelens.cli.verdict import conclude, exit_status, judge_inputs
 from shapelens.config.options import UsageError
+from shapelens.dialects.models import is_model
 from shapelens.reports.data import counted, fails, printable
 from shapelens.reports.failures import render_failures
 
@@ -50,11 +51,16 @@ def check(
     targets = gather(paths, settings, **selection)
     if report:
         _protect(report, targets)
+    if fix and any(target.is_stdin and is_model(target.path) for target in targets):
+        raise UsageError("--fix cannot print a binary model; leave it out")
     if not targets and not selection["force_exclude"]:
         complain("no graph files were found", "warning")
     results = run_all(Lint(fix, diff, unsafe_fixes, form == "text", bool(report)).run, targets, jobs)
     files = [done.file for done in results]
     judge_inputs(targets, files, settings)
+    for file in files if fix or diff else ():
+        if "binary" in file and any(fails(found, True) for found in file["diagnostics"]):
+            complain(f"{file['path']}: a binary model is never changed; mend it where it is exported", "warning")
     if diff:
         status = max(_show_patches(results), exit_status(files, strict))
     else:

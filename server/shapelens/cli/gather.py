@@ -10,7 +10,7 @@ from typing import NamedTuple
 from shapelens.cli.flags import Settings
 from shapelens.config.options import Options, UsageError
 from shapelens.config.patterns import Patterns, is_valid
-from shapelens.text.files import read_stream, read_text
+from shapelens.dialects.models import read_graph, read_graph_stream
 
 STDIN = "-"
 
@@ -23,10 +23,10 @@ class Target(NamedTuple):
     error: str | None = None  # why a folder could not be listed
 
     def read(self) -> str:
-        """Raises OSError."""
+        """A binary model gives its dump. Raises OSError."""
         if self.error:
             raise OSError(self.error)
-        return read_stream(sys.stdin.buffer) if self.is_stdin else read_text(self.path)
+        return read_graph_stream(sys.stdin.buffer, self.path) if self.is_stdin else read_graph(self.path)
 
 
 def gather(

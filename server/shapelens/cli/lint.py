@@ -26,7 +26,7 @@ class Lint(NamedTuple):
         diagnostics = diagnose(analysis)
         before = self._done(target, analysis, file_json(analysis, diagnostics, target.path))
         # Fixes found without an input shape that was asked for could be the wrong ones.
-        if not (self.fix or self.diff) or "usage_errors" in before.file:
+        if not (self.fix or self.diff) or "usage_errors" in before.file or "binary" in before.file:
             return before
         old = analysis.buffer.text
         titles, diagnostics = apply_fixes(analysis, diagnostics, self.unsafe)

@@ -6,6 +6,7 @@ import os
 import re
 
 from shapelens.dialects.detect import HEAD, classify
+from shapelens.dialects.models import MODEL_SUFFIXES
 from shapelens.text.files import decode
 
 OWN_SUFFIXES = (".prototxt", ".pbtxt", ".onnxtxt", ".onnxtext", ".migraphx")
@@ -25,7 +26,7 @@ def is_graph_file(path: str) -> bool:
     """A file that may be a graph but cannot be read counts as one, so that someone hears of it."""
     suffix = os.path.splitext(path)[1].lower()
     if suffix not in SHARED_SUFFIXES:
-        return suffix in OWN_SUFFIXES
+        return suffix in OWN_SUFFIXES or suffix in MODEL_SUFFIXES
     try:
         with open(path, "rb") as stream:
             head = decode(stream.read(HEAD))

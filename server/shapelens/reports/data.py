@@ -60,7 +60,14 @@ def width(text: str) -> int:
     return sum(0 if category(c) in ("Mn", "Me", "Cf") else 2 if east_asian_width(c) in "WF" else 1 for c in text)
 
 
-def notes(diagnostic: Json) -> list[str]:
+def headline(file: Json, diagnostic: Json) -> str:
+    """The message; with the node where the file has no lines to find it by."""
+    named = file.get("binary") and diagnostic["node"]
+    return f"In '{diagnostic['node']}': {diagnostic['message']}" if named else str(diagnostic["message"])
+
+
+def notes(file: Json, diagnostic: Json) -> list[str]:
     """A diagnostic's related places and best fix, for a format that has only lines of text."""
-    related = [f"line {place['range']['start']['line']}: {place['message']}" for place in diagnostic["related"]]
+    line = "dump line" if file.get("binary") else "line"
+    related = [f"{line} {place['range']['start']['line']}: {place['message']}" for place in diagnostic["related"]]
     return related + [f"fix: {fix['title']}" for fix in diagnostic["fixes"][:1]]

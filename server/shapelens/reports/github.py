@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
-from shapelens.reports.data import Json, notes, printable
+from shapelens.reports.data import Json, headline, notes, printable
 
 _LEVELS = {"error": "error", "warning": "warning", "information": "notice", "hint": "notice"}
 
@@ -17,13 +17,16 @@ def render_github(files: Sequence[Json]) -> str:
         if "error" in file:
             lines.append(_command("error", {"title": "shapelens", "file": path}, [file["error"]]))
         for found in file["diagnostics"]:
-            start, end = found["range"]["start"], found["range"]["end"]
             properties = {"title": f"shapelens ({found['code']})", "file": path}
-            properties |= {"line": start["line"], "endLine": end["line"]}
-            if start["line"] == end["line"]:  # GitHub takes columns only then
-                properties |= {"col": start["column"], "endColumn": end["column"]}
-            lines.append(_command(_LEVELS[found["severity"]], properties, [found["message"], *notes(found)]))
+            properties |= {} if file.get("binary") else _span(**found["range"])
+            lines.append(_command(_LEVELS[found["severity"]], properties, [headline(file, found), *notes(file, found)]))
     return "".join(lines)
+
+
+def _span(start: Json, end: Json) -> Json:
+    """GitHub takes columns only within one line."""
+    lines = {"line": start["line"], "endLine": end["line"]}
+    return lines | {"col": start["column"], "endColumn": end["column"]} if start["line"] == end["line"] else lines
 
 
 def _command(level: str, properties: Json, lines: Sequence[str]) -> str:

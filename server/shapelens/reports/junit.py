@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from shapelens.reports.data import Json, fails, notes, printable, start_of
+from shapelens.reports.data import Json, fails, headline, notes, printable, start_of
 
 
 def render_junit(files: Sequence[Json], strict: bool) -> str:
@@ -21,12 +21,14 @@ def _suite(file: Json, strict: bool) -> Element:
     suite = Element("testsuite", name=path)
     for found in file["diagnostics"]:
         case = SubElement(suite, "testcase", name=f"{found['code']} at {start_of(found)}", classname=path, file=path)
-        case.set("line", str(found["range"]["start"]["line"]))
+        message = headline(file, found)
+        if not file.get("binary"):
+            case.set("line", str(found["range"]["start"]["line"]))
         if fails(found, strict):
-            detail = SubElement(case, "failure", type=found["code"], message=printable(found["message"]))
+            detail = SubElement(case, "failure", type=found["code"], message=printable(message))
         else:
             detail = SubElement(case, "system-out")
-        lines = [f"{path}:{start_of(found)}: {found['severity']}: {found['message']}", *notes(found)]
+        lines = [f"{path}:{start_of(found)}: {found['severity']}: {message}", *notes(file, found)]
         detail.text = "\n".join(map(printable, lines))
     if "error" in file or not file["diagnostics"]:
         case = SubElement(suite, "testcase", name="check", classname=path, file=path)

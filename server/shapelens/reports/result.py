@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from shapelens.dialects.models import is_model
 from shapelens.engine import listing
 from shapelens.engine.analysis import Analysis
 from shapelens.graph.diagnostic import Diagnostic
@@ -20,6 +21,8 @@ def file_json(analysis: Analysis, diagnostics: Iterable[Diagnostic], path: str, 
         "dialect": analysis.dialect.name,
         "diagnostics": [_diagnostic_json(analysis, diagnostic) for diagnostic in diagnostics],
     }
+    if is_model(path):
+        result["binary"] = True
     # A syntax error may have swallowed the input that was named.
     if analysis.usage_errors and not any(found["code"] == "syntax-error" for found in result["diagnostics"]):
         bound = analysis.environment.overrides.values()

@@ -9,13 +9,13 @@ from importlib.metadata import version
 from pathlib import Path
 from urllib.parse import quote
 
-from shapelens.reports.data import Json, printable
+from shapelens.reports.data import Json, headline, notes, printable
 
 _LEVELS = {"error": "error", "warning": "warning", "information": "note", "hint": "note"}
 
 
 def render_sarif(files: Sequence[Json]) -> str:
-    results = [_result(file["path"], found) for file in files for found in file["diagnostics"]]
+    results = [_result(file, found) for file in files for found in file["diagnostics"]]
     rules = [{"id": code} for code in sorted({result["ruleId"] for result in results})]
     notifications = [
         {
@@ -37,16 +37,18 @@ def render_sarif(files: Sequence[Json]) -> str:
     return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
 
-def _result(path: str, diagnostic: Json) -> Json:
-    artifact = _artifact(path)
+def _result(file: Json, diagnostic: Json) -> Json:
+    artifact = _artifact(file["path"])
 
     def location(marked: Json) -> Json:
         return {"physicalLocation": {"artifactLocation": artifact, "region": _region(marked["range"])}}
 
     node = {"logicalLocations": [{"name": printable(diagnostic["node"])}]} if diagnostic["node"] else {}
-    return {
-        "ruleId": diagnostic["code"],
-        "level": _LEVELS[diagnostic["severity"]],
+    kind = {"ruleId": diagnostic["code"], "level": _LEVELS[diagnostic["severity"]]}
+    if file.get("binary"):  # regions and edits of its dump would be taken for the file's own
+        message = _message("; ".join([headline(file, diagnostic), *notes(file, diagnostic)]))
+        return kind | {"message": message, "locations": [{"physicalLocation": {"artifactLocation": artifact}} | node]}
+    return kind | {
         "message": _message(diagnostic["message"]),
         "locations": [location(diagnostic) | node],
         "relatedLocations": [

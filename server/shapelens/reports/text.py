@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from shapelens.reports.data import BOM, Json, counted, printable, start_of, width
+from shapelens.reports.data import BOM, Json, counted, headline, printable, start_of, width
 from shapelens.text.buffer import Buffer
 
 MAX_EXCERPT = 120  # characters of a line
@@ -40,7 +40,7 @@ def _kind(diagnostic: Json, color: bool) -> str:
 
 def render_concise(files: Sequence[Json], color: bool = False) -> str:
     return "".join(
-        f"{printable(file['path'])}:{start_of(found)}: {_kind(found, color)}: {_brief(found['message'])}\n"
+        f"{printable(file['path'])}:{start_of(found)}: {_kind(found, color)}: {_brief(headline(file, found))}\n"
         for file in files
         for found in file["diagnostics"]
     )
@@ -51,16 +51,17 @@ def render_full(files: Sequence[Json], sources: Mapping[str, str], color: bool =
     for file in files:
         buffer = Buffer(sources[file["path"]].removeprefix(BOM) if file["diagnostics"] else "")
         for diagnostic in file["diagnostics"]:
-            lines += _drawn(file["path"], buffer, diagnostic, color)
+            lines += _drawn(file, buffer, diagnostic, color)
     return "".join(f"{line}\n" for line in lines)
 
 
-def _drawn(path: str, buffer: Buffer, diagnostic: Json, color: bool) -> Iterator[str]:
+def _drawn(file: Json, buffer: Buffer, diagnostic: Json, color: bool) -> Iterator[str]:
     marks = [(diagnostic["range"], "^", diagnostic.get("label", ""), diagnostic["severity"])]
     marks += [(related["range"], "-", related["message"], "frame") for related in diagnostic["related"]]
     gutter = max(len(str(span["start"]["line"])) for span, *_ in marks)
-    yield f"{_kind(diagnostic, color)}: {_paint(_brief(diagnostic['message']), 'bold', color)}"
-    yield f"{' ' * gutter}{_paint('-->', 'frame', color)} {printable(path)}:{start_of(diagnostic)}"
+    yield f"{_kind(diagnostic, color)}: {_paint(_brief(headline(file, diagnostic)), 'bold', color)}"
+    where = f"{printable(file['path'])}:{start_of(diagnostic)}" + " of its dump" * ("binary" in file)
+    yield f"{' ' * gutter}{_paint('-->', 'frame', color)} {where}"
     shown = None
     for span, sign, label, style in marks:
         number = span["start"]["line"]
@@ -106,7 +107,10 @@ def render_tally(files: Sequence[Json]) -> str:
         lines.append(f"Checked {counted(len(files) - failed, 'file')}: {found or 'no problems'}.")
     if failed and len(files) > 1:
         lines.append(f"{counted(failed, 'file')} had a fault in the call or on disk.")
-    mendable = [found for found in diagnostics if found["fixes"] and found["severity"] in ("error", "warning")]
+    if any(file["diagnostics"] for file in files if "binary" in file):
+        lines.append("Lines in a binary model are those of 'shapelens dump MODEL'.")
+    editable = (found for file in files if "binary" not in file for found in file["diagnostics"])
+    mendable = [found for found in editable if found["fixes"] and found["severity"] in ("error", "warning")]
     safe = sum(any(fix["safe"] for fix in found["fixes"]) for found in mendable)
     if safe:
         lines.append(f"{safe:,} can be fixed with --fix.")

@@ -11,6 +11,7 @@ from lsprotocol import types
 from pygls.uris import from_fs_path
 
 from shapelens.config.settings import FILENAME
+from shapelens.dialects.models import is_model
 from shapelens.dialects.recognize import OWN_SUFFIXES, SHARED_SUFFIXES
 from shapelens.lsp.configs import stamp_of
 from shapelens.lsp.document import OpenDocument
@@ -55,13 +56,13 @@ def disk_changed(server: Server, params: Any) -> None:
 
 @feature(types.WORKSPACE_DIAGNOSTIC, local=True)
 async def diagnose(server: Server, params: types.WorkspaceDiagnosticParams) -> types.WorkspaceDiagnosticReport:
-    """Open documents are left to their own diagnostics."""
+    """Open documents are left to their own diagnostics, and a binary model has no lines to show them on."""
     previous = {server.path_of(known.uri): known for known in params.previous_result_ids}
     opened = {server.path_of(document.uri) for document in server.documents.values()}
     items: list[types.WorkspaceDocumentDiagnosticReport] = []
     for path in await _graph_files(server):
         uri, known = from_fs_path(path) or path, previous.pop(path, None)
-        if path in opened or (stamp := stamp_of(path)) is None:
+        if path in opened or is_model(path) or (stamp := stamp_of(path)) is None:
             previous[path] = known or types.PreviousResultId(uri, "")
             continue
         result = str(hash((stamp, repr(server.options_for(uri)))))
