@@ -32,9 +32,10 @@ class Wiring:
         return writers[0] if len(writers) == 1 else min(writers, key=lambda cell: _PRECEDENCE.get(cell.node.role, 2))
 
     def clashes(self, name: str) -> list[Cell]:
-        """The definitions of a name after its first. A constant may give an input its default."""
+        """The definitions of a name after its first. Where order counts, a constant may give an input its default."""
         writers = sorted(self.writers.get(name, ()), key=lambda cell: _PRECEDENCE.get(cell.node.role, 2))
-        default = [cell.node.role for cell in writers[:2]] == [Role.CONSTANT, Role.INPUT]
+        roles = [cell.node.role for cell in writers[:2]]
+        default = self.binding is Binding.ORDERED and roles == [Role.CONSTANT, Role.INPUT]
         return writers[1 + default :]
 
     def change(self, removed: Sequence[Cell], added: Sequence[Cell]) -> list[Cell]:
