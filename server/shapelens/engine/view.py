@@ -179,7 +179,11 @@ class View(ABC):
     def check_group(self, key: Hashable, cells: Iterable[Cell]) -> list[tuple[Cell, Failure]]:
         by_node = {self.node(cell): cell for cell in sorted(cells)}
         members = [Member(node, self.state(cell).outcome.weights) for node, cell in by_node.items()]
-        return [(by_node[node], failure) for node, failure in self.environment.dialect.check_group(key, members)]
+        try:
+            return [(by_node[node], failure) for node, failure in self.environment.dialect.check_group(key, members)]
+        except Exception as error:
+            message = f"shapelens could not check this against others because of a bug ({error!r})"
+            return [(by_node[members[0].node], Failure("internal-error", message, severity="information"))]
 
 
 def passes_on(old: State, new: State) -> bool:
