@@ -22,6 +22,7 @@ CLASSIFIER = (EXAMPLES / "classifier.migraphx").read_text()
         ("relu", "1..4,3", "4,3", False),
         ("reshape[dims={2,2,3}]", "4,3:1,4", "2,2,3:2,1,4", True),
         ("reshape[dims={2,2,3}]", "4,3", "2,2,3:2,1,4", False),
+        ("softmax", "2,3:2,8", "2,3:1,2", True),
         ("lrn", "1..4,3", "1..4,3", True),
         ("gpu::relu", "2,3", "7", True),
     ],

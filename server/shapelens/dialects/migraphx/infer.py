@@ -14,6 +14,8 @@ from shapelens.shapes.failure import OP, Failure
 from shapelens.shapes.tensor import UNKNOWN, Tensor
 from shapelens.syntax.spelling import closest
 
+MAX_STRANGERS = 5  # unknown attributes reported on one instruction
+
 
 def infer(node: Node, inputs: Sequence[Tensor], context: Context) -> Tensor:
     if node.data.broken:
@@ -48,7 +50,7 @@ def _without_rule(node: Node, inputs: Sequence[Tensor], context: Context) -> Ten
 
 def _check_names(node: Node, context: Context) -> None:
     """Releases add attributes, so a strange one is no error. If it is a slip, the default would mislead."""
-    for name in strangers(node):
+    for name in strangers(node)[:MAX_STRANGERS]:
         near = closest(name, (known for known in OPERATORS[node.op].defaults if known not in node.attrs))
         message = f"{OP} has no attribute '{name}'" + (f"; did you mean '{near}'?" if near else "")
         failure = Failure("unknown-attribute", message, attribute=name, severity="warning", suggestion=near)

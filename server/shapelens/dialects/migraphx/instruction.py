@@ -69,7 +69,7 @@ class Instruction:
         return Failure("invalid-input", message, input=input)
 
     def either(self, usual: Tensor, newer: Tensor) -> Tensor:
-        """Where releases lay a result out in two ways, the printed one tells which is meant."""
+        """Where releases give two different results, the printed one tells which is meant."""
         printed = None if usual == newer else self.context.recorded(0)
         return newer if printed and not reconcile(usual, printed) and reconcile(newer, printed) else usual
 

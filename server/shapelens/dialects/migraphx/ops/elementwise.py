@@ -136,7 +136,7 @@ def layout(op: Instruction) -> Tensor:
 def softmax(op: Instruction) -> Tensor:
     (x,) = op.take(1) if op.node.op == "softmax" else op.take_static(1)
     op.axis(x)
-    return contiguous(op) if is_packed(x) is False else x
+    return op.either(contiguous(op), like(x)) if is_packed(x) is False else x
 
 
 @rule("lrn")

@@ -98,4 +98,6 @@ def nonmaxsuppression(op: Instruction) -> Tensor:
     same_size(op.inputs, Side(0, 1), Side(1, 2), "numbers of boxes")
     same_size(op.inputs, Side(0, 0), Side(1, 0), "batch sizes")
     most = product(map(high, sizes_of(boxes)[:2]))
-    return dynamic("int64", (between(0, most), 3)) if ranged else standard("int64", (most, 3))
+    by_class = mul(most, high(sizes_of(scores)[1]))  # release 2.16 leaves room for each class
+    counts = most, by_class
+    return op.either(*(dynamic("int64", (between(0, n), 3)) if ranged else standard("int64", (n, 3)) for n in counts))

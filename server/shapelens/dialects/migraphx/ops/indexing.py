@@ -40,13 +40,17 @@ _REDUCTIONS = ("none", "add", "mul", "min", "max")
 
 @rule("gather")
 def gather(op: Instruction) -> Tensor:
-    """Indices whose strides are all 0 count as a scalar, whatever their lens."""
+    """Indices whose strides are all 0 count as a scalar: whatever their lens, or from release 2.16 only with one."""
     x, picks = op.take(2)
     axis, old = op.axis(x), sizes_of(x)
     if not (is_dynamic(picks) or is_static(picks)):
         return Tensor(x.dtype)
-    sizes = old[:axis] + (() if is_scalar(picks) else sizes_of(picks)) + old[axis + 1 :]
-    return fresh(x.dtype, sizes, x, picks) if sizes or is_dynamic(x) else scalar(x.dtype)
+    picked = fresh(x.dtype, old[:axis] + sizes_of(picks) + old[axis + 1 :], x, picks)
+    if not is_scalar(picks):
+        return picked
+    sizes = old[:axis] + old[axis + 1 :]
+    dropped = fresh(x.dtype, sizes, x) if sizes or is_dynamic(x) else scalar(x.dtype)
+    return dropped if picks.shape == (1,) else op.either(dropped, picked)
 
 
 def _depth(op: Instruction, room: int) -> int:
