@@ -33,4 +33,5 @@ class Diagnostic(NamedTuple):
 
 def from_flaw(block: Block, flaw: Flaw, severity: Severity = "error") -> Diagnostic:
     place = Place(block, flaw.start, flaw.end)
-    return Diagnostic(flaw.code, severity, flaw.message, place, replacement=flaw.replacement)
+    related = (Related(Place(block, *flaw.next_block), "the next block starts here"),) if flaw.next_block else ()
+    return Diagnostic(flaw.code, severity, flaw.message, place, related=related, replacement=flaw.replacement)

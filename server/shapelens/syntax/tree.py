@@ -49,6 +49,7 @@ class Flaw(NamedTuple):
     message: str
     code: str = "syntax-error"
     replacement: str | None = None  # text for the same span that would mend it
+    next_block: tuple[int, int] | None = None  # the name, past this block's end, at which a missing closing shows
 
 
 class Block:

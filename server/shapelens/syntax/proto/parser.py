@@ -120,6 +120,9 @@ class ProtoSyntax:
     def _read_field(self, text: str, pos: int, item: Item, scope: Scope) -> Reading:
         if item.kind is Kind.CLOSE and scope.outer:
             return Reading(past_separator(text, item.end), None, stray_flaw(item))
+        if item.kind is Kind.OPEN and not item.name and scope.outer and scope.goes_on(text, item.end, patient=True):
+            flaw = Flaw(item.start, item.end, f"This '{item.bracket}' opens nothing", replacement="")
+            return Reading(item.end, None, flaw)
         if item.kind is Kind.LEAF and not item.flaw and not _touches_next(text, item):
             return Reading(past_separator(text, item.end), item.field, None)
         fault = None
@@ -167,5 +170,7 @@ def _unclosed_container(state: _State) -> tuple[Flaw, ...]:
 
 def _block(pos: int, start: int, state: _State, reading: Reading, nesting: int = 0) -> Block:
     end, field, flaw = reading
-    flaws = (flaw._replace(start=min(flaw.start, end) - pos, end=min(flaw.end, end) - pos),) if flaw else ()
-    return Block(end - pos, state, state.path, field, start - pos, flaws, nesting)
+    if flaw:
+        next_block = flaw.next_block and (flaw.next_block[0] - pos, flaw.next_block[1] - pos)
+        flaw = flaw._replace(start=min(flaw.start, end) - pos, end=min(flaw.end, end) - pos, next_block=next_block)
+    return Block(end - pos, state, state.path, field, start - pos, (flaw,) if flaw else (), nesting)

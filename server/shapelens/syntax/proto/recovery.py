@@ -70,6 +70,8 @@ class Recovery:
         self._indent = indent_after(text, block_start, start) or 0
         self._items: list[Item] = []
         self._open: list[tuple[MessageType, str]] = []  # each open message's type and bracket
+        self._closed: set[MessageType] = set()
+        self._next_block: tuple[int, int] | None = None  # the name that ended a block which was still open
         self._missing = 0
         self._flaws = 0
         self._reach = 0
@@ -92,6 +94,7 @@ class Recovery:
         else:
             flaw = self._take_spilled_fields()
         field, unclosed, used = _build(self._text, self._items)
+        unclosed = unclosed and unclosed._replace(next_block=self._next_block)
         flaw = next((item.flaw for item in self._items if item.flaw), None) or unclosed or flaw
         if not flaw and fault is not None:
             flaw = Flaw(fault, min(fault + 1, self._end), f"Unexpected {excerpt(self._text[fault : fault + 1])}")
@@ -119,10 +122,11 @@ class Recovery:
             item = self._next()
             if item.kind is Kind.END:
                 return None
-            if item.kind is Kind.OPEN and self._open:
+            if item.kind is Kind.OPEN and self._open and not self._was_shut_out(item):
                 dedented = item.indent is not None and item.indent <= self._indent
                 count = self._scope.levels_left_open(item.name, [owner for owner, _ in self._open], dedented)
                 if count == len(self._open):
+                    self._next_block = item.start, item.start + len(item.name)
                     return None
                 self._missing += count
                 del self._open[len(self._open) - count :]
@@ -133,6 +137,11 @@ class Recovery:
                 return next(item.flaw for item in self._items if item.flaw)
             if not self._open:
                 return None
+
+    def _was_shut_out(self, opening: Item) -> bool:
+        """Whether an indented message belongs in one that an extra closing has ended, as a subgraph's node may."""
+        indented = opening.indent is not None and opening.indent > self._indent
+        return indented and any(closed.holds(opening.name, True) for closed in self._closed)
 
     def _add(self, item: Item) -> None:
         self._mend_list(item)
@@ -149,7 +158,7 @@ class Recovery:
         if item.kind is Kind.OPEN:
             self._open.append((self._owner() if in_list else self._owner().inner(item.name), item.bracket))
         elif item.kind is Kind.CLOSE:
-            self._open.pop()
+            self._closed.add(self._open.pop()[0])
         self._items.append(item)
         self._end = item.end
         self._flaws += item.flaw is not None

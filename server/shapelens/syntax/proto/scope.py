@@ -39,16 +39,16 @@ class Scope:
         return item.kind is Kind.END or (item.kind is Kind.OPEN and belongs_outside)
 
     def is_stray(self, text: str, closing: Item, patient: bool = False) -> bool:
-        """Whether a closing brace closes nothing, for the container goes on after it.
+        """Whether a closing brace closes nothing, for the container goes on after it."""
+        return self.outer is None or self.goes_on(text, closing.end, patient)
 
-        A `patient` look goes past one scalar field.
-        """
-        if self.outer is None:
-            return True
-        item = self.item_after(text, closing.end)
+    def goes_on(self, text: str, end: int, patient: bool) -> bool:
+        """Whether a block that can only stand here comes next. A `patient` look goes past one scalar field."""
+        item = self.item_after(text, end)
         if patient and item.kind is Kind.LEAF and not item.flaw:
             item = self.item_after(text, item.end)
-        return item.kind is Kind.OPEN and item.name in self.own_starts and item.name not in self.outer.own_starts
+        fits_outside = self.outer is not None and item.name in self.outer.own_starts
+        return item.kind is Kind.OPEN and item.name in self.own_starts and not fits_outside
 
     def item_after(self, text: str, end: int) -> Item:
         return read_item(text, skip(text, past_separator(text, end)), self.owner)
