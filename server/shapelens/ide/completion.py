@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from shapelens.engine.cell import Cell
 from shapelens.engine.listing import outputs_of
+from shapelens.engine.places import find_mark
 from shapelens.engine.scope import Scope
 from shapelens.graph.dialect import Binding
 from shapelens.graph.model import Mark, Node
@@ -62,12 +63,25 @@ def _operators(index: Index, typed: str) -> tuple[list[Word], bool]:
 
 def _spelt(index: Index, words: list[Word], spot: Spot, place: Place) -> Iterator[Choice]:
     text, mark = index.document.text(place.block), Mark("input", 0, place, place)
+    by_port = index.dialect.by_port
+    is_control = text[place.start - 1 : place.start] == "^"
+    first_port = ":0" if by_port and not is_control and _writes_first_port(index, place) else ""
     for word in words:
         name, colon, port = word.text.rpartition(":")
-        if not (index.dialect.by_port and colon):
-            name, colon, port = word.text, "", ""
+        name, suffix = (name, colon + port) if by_port and colon and port.isdecimal() else (word.text, first_port)
         if edit := index.dialect.spell(name, mark, text):
-            yield Choice(word, spot.quote + edit.text + colon + port + spot.quote)
+            yield Choice(word, spot.quote + edit.text + suffix + spot.quote)
+
+
+def _writes_first_port(index: Index, typed: Place) -> bool:
+    """Whether a reference to output 0 says so, as the first one in the file does."""
+    for cell in index.analysis.scope.cells.values():
+        node = cell.node
+        if node.ports and node.ports[0] == 0 and cell.links[0] and node.at.block is not typed.block:
+            mark = find_mark(index.dialect, node, ("input", 0))
+            end = index.span(mark.word)[1] if mark and mark.word else 0
+            return index.document.buffer.slice(end, end + 2) == ":0"
+    return False
 
 
 def _tensors(index: Index, offset: int, typed: str) -> tuple[list[Word], bool]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from shapelens.engine.listing import Listed
-from shapelens.graph.model import Mark, Node
+from shapelens.graph.model import Mark, Node, Role
 from shapelens.graph.nesting import Nested
 from shapelens.ide.index import Index, Span
 from shapelens.ide.markup import one_line
@@ -49,9 +49,12 @@ def _is_known(listed: Listed) -> bool:
 
 
 def _is_stated(index: Index, listed: Listed, marks: Marks, offset: int) -> bool:
-    """Whether the same line already records this very shape."""
-    mark, records = marks.get(("shape", listed.output)), listed.scope.records_of(listed.cell.node, listed.output)
-    if mark is None or not records or records[-1].tensor[:2] != listed.tensor[:2]:
-        return False
+    """Whether the same line already states this very shape."""
+    node, mark = listed.cell.node, marks.get(("shape", listed.output))
+    if node.role is Role.OPERATOR:
+        records = listed.scope.records_of(node, listed.output)
+        is_same = bool(records) and records[-1].tensor[:2] == listed.tensor[:2]
+    else:
+        is_same = listed.name not in index.analysis.environment.overrides
     position = index.document.buffer.position
-    return position(index.span(mark.place)[0])[0] == position(offset)[0]
+    return is_same and mark is not None and position(index.span(mark.place)[0])[0] == position(offset)[0]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from heapq import nsmallest
 from typing import NamedTuple
 
 from shapelens.engine.cell import Cell
@@ -12,6 +13,8 @@ from shapelens.graph.model import Fact, Graph, Node, Record
 from shapelens.graph.nesting import graphs_of
 from shapelens.ide.index import Index, Marked
 from shapelens.syntax.tree import Block
+
+MAX_NEAR = 100  # blocks
 
 
 class Use(NamedTuple):
@@ -44,7 +47,7 @@ def use_of(index: Index, marked: Marked) -> Use | None:
 
 def use_at(index: Index, offset: int) -> Use | None:
     uses = [use for marked in index.marks_at(offset) if (use := use_of(index, marked))]
-    return uses[0] if uses else None
+    return min(uses, key=lambda use: use.marked.mark.word is None, default=None)
 
 
 def source(index: Index, use: Use) -> tuple[Scope, Cell, int] | None:
@@ -88,10 +91,12 @@ def blocks_with(index: Index, name: str) -> set[Block]:
 
 def uses_in(index: Index, blocks: Iterable[Block], name: str) -> list[Use]:
     """Each writing of a name in these blocks, whichever graph's it is, in file order."""
+    uses = [use for use in _uses(index, blocks) if use.name == name]
+    worded = {use.marked.mark.place for use in uses if use.marked.mark.word}
     found: dict[tuple[int, int], Use] = {}
-    for use in _uses(index, blocks):
+    for use in uses:
         span = index.span(use.marked.word)
-        if use.name == name and (use.writes or span not in found):
+        if (use.marked.mark.word or use.marked.mark.place not in worded) and (use.writes or span not in found):
             found[span] = use
     return [found[span] for span in sorted(found)]
 
@@ -104,7 +109,12 @@ def _uses(index: Index, blocks: Iterable[Block]) -> Iterator[Use]:
 
 
 def same_tensor(index: Index, use: Use, *, everywhere: bool) -> list[Use]:
-    """The uses that go with one. Without `everywhere`, only wired ones, at a cost that the file's size leaves alone."""
-    blocks = linked_blocks(index, use) | (blocks_with(index, use.name) if everywhere else set())
+    """The uses that go with one. Without `everywhere`, only the nearest wired ones, which is quick in any file."""
+    blocks = linked_blocks(index, use)
+    if everywhere:
+        blocks |= blocks_with(index, use.name)
+    else:
+        start, here = index.document.start, index.span(use.marked.word)[0]
+        blocks = {use.marked.word.block, *nsmallest(MAX_NEAR, blocks, key=lambda block: abs(start(block) - here))}
     owner = index.owner(use.graph, use.name)
     return [other for other in uses_in(index, blocks, use.name) if index.owner(other.graph, use.name) is owner]

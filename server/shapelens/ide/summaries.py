@@ -84,7 +84,7 @@ def _window_lines(index: Index, scope: Scope, cell: Cell, markup: Markup) -> Ite
             # A node that is told its output's size does not follow the window's sum.
             if is_known(result) and found in (result, None):
                 sum_text = f"{arithmetic(setting.window, i, x.dim(axis))} = {show(result)}"
-                yield f"{axis_word(x, axis).capitalize()}: {markup.code(sum_text)}"
+                yield f"{axis_word(x if x.layout else state.output(0), axis).capitalize()}: {markup.code(sum_text)}"
 
 
 def _cost_line(index: Index, scope: Scope, cell: Cell, markup: Markup) -> str:
