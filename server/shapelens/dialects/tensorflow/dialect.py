@@ -34,6 +34,7 @@ _FORMS = {
 }
 _MENTIONING = ("signature_def", "collection_def", "saver_def", "asset_file_def")
 _STARTS = ("node", "function", "versions", "signature_def", "collection_def")
+_OF_ATTRIBUTES = ("missing-attribute", "invalid-attribute", "unknown-enum-value")
 _OF_THE_TEXT = ("syntax-error", "unknown-field", "invalid-value", "duplicate-field", "unknown-enum-value")
 
 
@@ -63,6 +64,8 @@ class TensorFlow(ProtoDialect):
             items = [item for pair in pairs if isinstance(pair[1], dict) for item in self._read_message(*pair)]
         else:
             return faults
+        if faults and len(nodes := [item for item in items if isinstance(item, Node)]) == 1:
+            faults = [fault._replace(node=nodes[0].name or None) for fault in faults]
         return [*items, *faults] if faults else items
 
     def _read_message(self, at: At, message: dict[str, object]) -> Sequence[Item]:
@@ -97,6 +100,8 @@ class TensorFlow(ProtoDialect):
         return super().override(declared, shape, dtype)._replace(extra=declared.extra)
 
     def review(self, diagnostic: Diagnostic, facts: FileFacts) -> Diagnostic | None:
+        if diagnostic.node and diagnostic.code in _OF_ATTRIBUTES and "DT_" in diagnostic.message:
+            diagnostic = diagnostic._replace(message=f"In '{diagnostic.node}', {diagnostic.message}")
         if diagnostic.code in _OF_THE_TEXT:
             return diagnostic
         if is_opencv(facts):

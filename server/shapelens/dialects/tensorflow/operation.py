@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from shapelens.dialects.tensorflow.attributes import Message, Undecided, read_attribute
+from shapelens.dialects.tensorflow.dtypes import SPELLINGS
 from shapelens.dialects.tensorflow.opdefs import OpDef
 from shapelens.graph.context import Context
 from shapelens.shapes.checks import limit_rank, require_dim, require_rank
@@ -34,9 +35,12 @@ class Attributes:
                 except Failure as failure:
                     self.faults.append(failure)
             elif spec.required:
-                self.faults.append(Failure("missing-attribute", f"{OP} needs the attribute '{key}' ({spec.kind})"))
+                self.faults.append(self._missing(key, spec.kind))
             else:
                 self.values[key] = spec.default
+
+    def _missing(self, key: str, kind: str) -> Failure:
+        return Failure("missing-attribute", f"{OP} needs the attribute '{key}', of kind {kind}")
 
     def __getitem__(self, key: str) -> Any:
         if key not in self.values:
@@ -54,11 +58,21 @@ class Op(Attributes):
     def __init__(
         self, name: str, definition: OpDef, written: Message, inputs: tuple[Tensor, ...], context: Context
     ) -> None:
-        super().__init__(name, definition, written)
         self.inputs = inputs
+        super().__init__(name, definition, written)
         self.context = context
         self.outputs: list[Tensor] = []
         self.reports: list[Failure] = []
+
+    def _missing(self, key: str, kind: str) -> Failure:
+        """Says which type an input has, for those who expect TensorFlow to take it from there."""
+        for index, (arg, x) in enumerate(zip(self.definition.inputs, self.inputs, strict=False)):
+            if kind == "type" and arg.type == key and x.dtype in SPELLINGS:
+                message = f"{OP} needs the type attribute '{key}'; for {operand(index)} it is {SPELLINGS[x.dtype]}"
+                return Failure("missing-attribute", message)
+            if self.definition.is_list(arg):
+                break
+        return super()._missing(key, kind)
 
     def ranked(self, index: int, rank: int) -> Tensor:
         return require_rank(self.inputs[index], rank, input=index)

@@ -110,7 +110,7 @@ class _WindowText:
         if kernel == self.window.kernel:
             return [], ""
         source, shape = write.origin(self._site, 1), (*kernel, *(self._input(1).shape or ())[len(kernel) :])
-        return source and write.set_dims(source, shape), f"filter shape: {show_shape(shape)}"
+        return write.set_dims(source, shape) if source else None, f"filter shape: {show_shape(shape)}"
 
     def _padding(self, new: Window) -> list[_Change]:
         mode, pads = new.padding.upper(), []

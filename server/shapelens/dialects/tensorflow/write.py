@@ -115,14 +115,14 @@ def set_elements(site: Site, input: int, numbers: Sequence[Dim]) -> list[Edit] |
     """Makes an input hold these integers, where it is a constant or a Pack of them."""
     source = origin(site, input)
     if source is None or source.node.op != "Pack":
-        return source and _set_constant(source, numbers)
+        return _set_constant(source, numbers) if source else None
     if len(source.inputs) != len(numbers):
         return None
     edits: list[Edit] = []
     for index, (x, number) in enumerate(zip(source.inputs, numbers, strict=True)):
         if dims_of(x) != (number,):
             part = origin(source, index)
-            changes = part and _set_constant(part, [number])
+            changes = _set_constant(part, [number]) if part else None
             if changes is None or any(change.place == edit.place for change in changes for edit in edits):
                 return None
             edits += changes

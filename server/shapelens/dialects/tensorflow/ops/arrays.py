@@ -28,7 +28,8 @@ def size_or_rank(op: Op, x: Tensor) -> Tensor:
 def reshape_(op: Op, x: Tensor, target: Tensor) -> Tensor:
     """A 0 is a size of zero, not a copy of the input's dim."""
     dims = op.vector(1)
-    if dims is None or x.shape is None or dims.count(-1) > 1 or sum(n in (None, -1) for n in (*x.shape, *dims)) < 2:
+    gaps = sum(n in (None, -1) for n in (*(x.shape if x.shape and x.size != 0 else ()), *(dims or ())))
+    if dims is None or gaps < 2 or dims.count(-1) > 1:
         return reshape.reshape(x, dims, source=1)
     # The import counts no elements while two dims are open.
     result = Tensor(None, op.shape(1))
@@ -56,12 +57,10 @@ def squeeze(op: Op, x: Tensor) -> Tensor:
 def transpose(op: Op, x: Tensor, perm: Tensor) -> Tensor:
     order = values.ints(perm)
     if order is None:
-        dims = op.vector(1, x.rank) if perm.size != 1 else None
+        dims = op.vector(1, x.rank) if x.rank is not None or perm.size != 1 else None
         return x.with_shape(None if dims is None else (None,) * len(dims))
     if x.rank is None and len(order) == 1:
         return Tensor()
-    if x.rank is not None and x.rank < 2:
-        return x
     op.vector(1, x.rank)
     axes = normalise_axes(order, len(order), unique=False, input=1)
     with op.at_run():
@@ -128,6 +127,8 @@ def tile(op: Op, x: Tensor, multiples: Tensor) -> Tensor:
 
 @rules("BroadcastTo")
 def broadcast_to(op: Op, x: Tensor, target: Tensor) -> Tensor:
+    with op.at_run():
+        values.fill(None, op.vector(1), input=1)
     return values.expand(x, op.shape(1), one_way=True)
 
 
@@ -165,6 +166,8 @@ def reverse_sequence(op: Op, x: Tensor, lengths: Tensor) -> Tensor:
     lengths = op.ranked(1, 1)
     if x.shape is None:
         return Tensor()
+    if op["batch_dim"] < 0:
+        raise bad_attribute("batch_dim", f"a batch_dim of at least 0, but it is {op['batch_dim']}")
     normalise_axis(op["seq_dim"], x.rank, attribute="seq_dim")
     axis = normalise_axis(op["batch_dim"], x.rank, attribute="batch_dim")
     batch = require_dim(lengths, 0, x.dim(axis), input=1, other=Side(0, axis), likely=[x.plain()])
@@ -218,7 +221,7 @@ def one_hot(op: Op, indices: Tensor, *others: Tensor) -> Tensor:
         return Tensor()
     if axis > len(indices.shape):
         op.warn(bad_attribute("axis", f"an axis of at most {indices.rank}, the rank of {operand(0)}, not {axis}"))
-    axis = len(indices.shape) if axis == -1 else axis
+    axis = len(indices.shape) if axis == -1 else axis % (len(indices.shape) + 1)
     return shaped(*indices.shape[:axis], depth, *indices.shape[axis:])
 
 

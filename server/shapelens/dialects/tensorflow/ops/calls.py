@@ -27,9 +27,7 @@ def _function(op: Op, attribute: str, name: str, count: int) -> Graph | None:
         failure = bad_attribute(attribute, f"'{name}' to take {count} arguments, but it takes {len(graph.parameters)}")
     else:
         return graph
-    # The import does not mind, and the function may come with another graph.
-    failure.severity = "warning"
-    op.reports.append(failure)
+    op.warn(failure)
     return None
 
 

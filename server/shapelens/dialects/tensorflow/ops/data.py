@@ -28,6 +28,8 @@ def _listed(op: Op, attribute: str, count: int) -> tuple[Shape | None, ...]:
 @rules("IteratorGetNext", "IteratorGetNextSync", "OptionalGetValue", "DatasetToSingleElement", "ReduceDataset")
 @rules("MultiDeviceIteratorGetNextFromShard", "InfeedDequeueTuple", "OutfeedDequeueTuple")
 def next_element(op: Op, *inputs: Tensor) -> list[Tensor]:
+    if op.name.startswith("Iterator"):
+        op.ranked(0, 0)
     attribute = "shapes" if "Tuple" in op.name else "output_shapes"
     return [Tensor(None, shape) for shape in _listed(op, attribute, len(op.outputs))]
 

@@ -55,10 +55,7 @@ _BROADCASTING = """
     Atan2 BitwiseAnd BitwiseOr BitwiseXor Complex DivNoNan Igamma IgammaGradA Igammac LeftShift MulNoNan NextAfter
     Polygamma RandomGammaGrad RightShift SquaredDifference Xdivy Xlog1py Xlogy Zeta
 """
-_EQUAL_SHAPES = """
-    AccumulateNV2 ApproximateEqual Cross EluGrad InvGrad LeakyReluGrad ReciprocalGrad Relu6Grad ReluGrad RsqrtGrad
-    SeluGrad SigmoidGrad SoftplusGrad SoftsignGrad SqrtGrad TanhGrad
-"""
+_EQUAL_SHAPES = "ApproximateEqual Cross EluGrad LeakyReluGrad Relu6Grad ReluGrad SeluGrad SoftplusGrad SoftsignGrad"
 
 
 @rules("Identity", "Snapshot", "StopGradient", "PreventGradient", "GuaranteeConst", "Print", "DebugGradientIdentity")
@@ -93,7 +90,7 @@ def arithmetic(op: Op, *inputs: Tensor) -> Tensor:
     except Failure:
         if op.get("incompatible_shape_error", True):
             raise
-        return Tensor()
+        return Tensor(None, ())
 
 
 @rules(*_BROADCASTING.split())
@@ -104,6 +101,13 @@ def broadcasting(op: Op, *inputs: Tensor) -> Tensor:
 @rules(*_EQUAL_SHAPES.split())
 def equal_shapes(op: Op, *inputs: Tensor) -> Tensor:
     return same_shape(inputs)
+
+
+@rules("InvGrad", "ReciprocalGrad", "RsqrtGrad", "SigmoidGrad", "SqrtGrad", "TanhGrad")
+def gradient_from_output(op: Op, y: Tensor, gradient: Tensor) -> Tensor:
+    with op.at_run():
+        same_shape([y, gradient])
+    return y.plain()
 
 
 @rules("AddN")

@@ -29,11 +29,11 @@ _TABLE = {
         TensorArraySizeV2 TensorArraySize TensorArraySplitV3 TensorArrayWriteV2 TensorArrayWrite TensorArrayScatterV2
         TensorArrayScatter TFRecordReaderV2 TextLineReaderV2 WholeFileReaderV2 IdentityReaderV2
         FixedLengthRecordReaderV2 ReaderRead ReaderReadV2 GetSessionHandle GetSessionHandleV2 TPUCompilationResult
-        StatelessRandomGetAlg DummyMemoryCache DummySeedGenerator DummyIterationCounter ResourceCountUpTo StackV2
+        StatelessRandomGetAlg DummyMemoryCache DummySeedGenerator DummyIterationCounter ResourceCountUpTo
     """,
     "-> [2]": """
         FIFOQueue PaddingFIFOQueue RandomShuffleQueue PriorityQueue HashTable MutableHashTable TFRecordReader
-        TextLineReader WholeFileReader IdentityReader FixedLengthRecordReader TensorArrayV2 TensorArrayGradV2
+        TextLineReader WholeFileReader IdentityReader FixedLengthRecordReader TensorArrayV2 TensorArrayGradV2 StackV2
     """,
     "-> [?]": "MatchingFiles ReaderReadUpTo ReaderReadUpToV2 Bincount",
     "[] -> []": "LoopCond CountUpTo ReadFile ShardedFilename ShardedFilespec",

@@ -8,7 +8,7 @@ from shapelens.dialects.tensorflow.ops.reductions import after_prefix
 from shapelens.dialects.tensorflow.ops.sources import require_shape
 from shapelens.shapes import slicing, values
 from shapelens.shapes.checks import blank, require_rank, same_shape
-from shapelens.shapes.dims import less, show
+from shapelens.shapes.dims import less, show, sub
 from shapelens.shapes.failure import operand
 from shapelens.shapes.tensor import Element, Shape, Tensor
 
@@ -31,11 +31,13 @@ def slice_(op: Op, x: Tensor, begin: Tensor, size: Tensor) -> Tensor:
     begins, sizes = vectors
     require_rank(x, len(sizes))
     op.shape(2)
-    if values.ints(begin) is not None and values.ints(size) is not None:
+    # The import checks only that something is left where a size is -1.
+    rest = [sub(x.dim(axis), begins[axis]) if n == -1 else n for axis, n in enumerate(sizes)]
+    if any(less(n, 0) for n in rest):
         return slicing.slice_by_size(x, begins, sizes)
     with op.at_run():
         return slicing.slice_by_size(x, begins, sizes)
-    return Tensor(None, op.shape(2))
+    return shaped(*rest)
 
 
 @rules("StridedSlice")
@@ -80,10 +82,9 @@ def check_scatter(op: Op, target: Shape | None, indices: int, updates: int) -> N
     """The updates have the shape that GatherNd would give."""
     picks = require_rank(op.inputs[indices], min=1, input=indices)
     depth = picks.dim(-1)
-    if target is None or picks.shape is None or not isinstance(depth, int) or picks.size == 0:
+    if target is None or picks.shape is None or not isinstance(depth, int) or op.inputs[updates].shape == ():
         return
-    if len(picks.shape) > 1 and depth <= len(target):
-        require_shape(op, updates, picks.shape[:-1] + target[depth:], f"a slice for each index in {operand(indices)}")
+    require_shape(op, updates, picks.shape[:-1] + target[depth:], f"a slice for each index in {operand(indices)}")
 
 
 @rules("ScatterNd")
@@ -97,7 +98,7 @@ def scatter_into_zeros(op: Op, indices: Tensor, updates: Tensor, shape: Tensor) 
 @rules(*(f"{family}{kind}" for family in ("TensorScatter", "ScatterNd") for kind in _UPDATES))
 @rules("ScatterNdNonAliasingAdd")
 def scatter(op: Op, x: Tensor, indices: Tensor, updates: Tensor) -> Tensor:
-    check_scatter(op, x.shape, 1, 2)
+    check_scatter(op, require_rank(x, min=1).shape, 1, 2)
     return x.plain()
 
 

@@ -34,7 +34,12 @@ def einstein_sum(op: Op, *inputs: Tensor) -> Tensor:
         raise bad_attribute("equation", "an equation with '->'")
     if len(inputs) > 2:
         raise bad_attribute("N", f"1 or 2 inputs, but has {len(inputs)}")
-    return einsum(op["equation"], inputs, broadcast=False)
+    result = einsum(op["equation"], inputs, broadcast=False)
+    terms, _, output = op["equation"].replace(" ", "").partition("->")
+    for index, term in enumerate(terms.split(",") if "..." not in output else ()):
+        # Unlike NumPy, TensorFlow does not sum the axes of an ellipsis.
+        require_rank(inputs[index], len(term.replace("...", "")), input=index)
+    return result
 
 
 def _with_channels(op: Op, data: int, axis: int, vectors: range) -> tuple[Tensor, Dim]:

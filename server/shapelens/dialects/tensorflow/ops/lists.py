@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from shapelens.dialects.tensorflow.operation import SCALAR, Op, dims_from, joined, shaped
+from contextlib import nullcontext
+
+from shapelens.dialects.tensorflow.operation import SCALAR, Op, bad_input, dims_from, joined, shaped
 from shapelens.dialects.tensorflow.ops import rules
 from shapelens.dialects.tensorflow.ops.variables import content, held, holding
 from shapelens.shapes.checks import require_dim, require_rank, same_shape
-from shapelens.shapes.failure import Side
+from shapelens.shapes.failure import Side, operand
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.shapes.values import shape_of
 
@@ -60,7 +62,10 @@ def concat_array(op: Op, handle: Tensor, flow: Tensor) -> list[Tensor]:
 
 def _element_shape(op: Op, index: int) -> Shape | None:
     """A scalar -1 stands for an unknown rank."""
-    return None if op.inputs[index].rank in (0, None) else op.shape(index)
+    rank = op.inputs[index].rank
+    if rank == 0 and isinstance(number := op.scalar(index), int) and number != -1:
+        raise bad_input(index, f"a vector of sizes, or -1 for an unknown rank, but {operand(index)} is {number}")
+    return op.shape(index) if rank else None
 
 
 def _element(op: Op, index: int) -> Shape | None:
@@ -92,7 +97,9 @@ def list_from_parts(op: Op, *inputs: Tensor) -> Tensor:
 
 @rules("TensorListSetItem", "TensorListPushBack")
 def put_item(op: Op, handle: Tensor, *others: Tensor) -> Tensor:
-    same_shape([content(op, "element_dtype"), others[-1]], (0, len(others)))
+    sides = [content(op, "element_dtype"), others[-1]]
+    with op.at_run() if op.name == "TensorListPushBack" else nullcontext():
+        same_shape(sides, (0, len(others)))
     return _list_of(op, held(handle).shape)
 
 

@@ -61,6 +61,7 @@ def ensure_shape(op: Op, x: Tensor) -> Tensor:
 
 
 @rules("ImmutableConst", "FakeParam", "TemporaryVariable", "InfeedDequeue", "OutfeedDequeue", "ParallelConcat")
+@rules("AccumulateNV2")
 def shape_from_attribute(op: Op, *inputs: Tensor) -> Tensor:
     return Tensor(None, op["shape"])
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shapelens.dialects.tensorflow import opdefs
-from shapelens.dialects.tensorflow.operation import Op, dims_from, joined
+from shapelens.dialects.tensorflow.operation import Op, bad_attribute, dims_from, joined
 from shapelens.dialects.tensorflow.ops import rules
 from shapelens.dialects.tensorflow.ops.indexing import check_scatter, gather
 from shapelens.dialects.tensorflow.ops.sources import require_shape
@@ -72,8 +72,9 @@ def assign_resource(op: Op, resource: Tensor, value: Tensor) -> Tensor:
 
 @rules("ResourceGather")
 def gather_resource(op: Op, resource: Tensor, picks: Tensor) -> Tensor:
-    batch = op["batch_dims"]
-    return gather(op, content(op), picks, batch + (picks.rank or 0) if batch < 0 else batch)
+    if op["batch_dims"] < 0:
+        raise bad_attribute("batch_dims", f"batch_dims of at least 0, but it is {op['batch_dims']}")
+    return gather(op, content(op), picks, op["batch_dims"])
 
 
 @rules("ResourceGatherNd")
@@ -121,4 +122,8 @@ def optimiser(op: Op, *inputs: Tensor) -> Tensor:
         require_rank(step, min=1, input=gradient)
         require_dim(op.ranked(rows, 1), 0, step.dim(0), input=rows, other=Side(gradient, 0))
         step = joined((None,), dims_from(step, 1))
+    if op.name.startswith("Resource"):
+        with op.at_run():
+            same_shape([states[0], step], [0, gradient])
+        step = UNKNOWN
     return same_shape([*states, step], [*slots, gradient])

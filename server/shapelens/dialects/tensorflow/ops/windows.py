@@ -9,12 +9,12 @@ from shapelens.dialects.tensorflow.geometry import OTHER_LAYOUT, Geometry
 from shapelens.dialects.tensorflow.operation import Op, bad_attribute, bad_input, shaped
 from shapelens.dialects.tensorflow.ops import rules
 from shapelens.shapes.checks import require_dim, same_shape
-from shapelens.shapes.dims import Dim, differ, mul, product, show
+from shapelens.shapes.dims import Dim, add, differ, less, merge, mul, product, show, truncdiv
 from shapelens.shapes.failure import OP, Failure, Side, operand
 from shapelens.shapes.layout import sized
 from shapelens.shapes.tensor import Tensor, show_shape
 from shapelens.shapes.values import ints
-from shapelens.shapes.window import Window, arithmetic, check_window, output_size, slide
+from shapelens.shapes.window import Window, arithmetic, check_window, output_size, output_sizes, slide
 
 
 def _layout(op: Op) -> str:
@@ -65,6 +65,25 @@ def _slide(op: Op, x: Tensor, geometry: Geometry, kernel: Sequence[Dim], channel
     return slide(x, window, geometry.axes, channels=(geometry.channels, channels), smallest=0)
 
 
+def _slide_loosely(op: Op, x: Tensor, geometry: Geometry, kernel: Sequence[Dim], channels: Dim) -> Tensor:
+    """For operators whose import checks only a window of known sizes, and only that the result is not negative."""
+    window = geometry.window(kernel)
+    sizes: list[Dim] = [None] * len(kernel)
+    if all(isinstance(size, int) for size in (*kernel, *map(x.dim, geometry.axes))):
+        check_window(window._replace(kernel=()))
+        # It computes (size - kernel + stride) / stride as C does (kernel_shape_util.cc).
+        spans = output_sizes(window._replace(stride=()), [x.dim(axis) for axis in geometry.axes])
+        sizes = [truncdiv(add(span, step - 1), step) for span, step in zip(spans, window.stride, strict=True)]
+        if any(less(size, 0) for size in sizes):
+            return _slide(op, x, geometry, kernel, channels)
+    try:
+        return _slide(op, x, geometry, kernel, channels)
+    except Failure as failure:
+        failure.severity = "warning"
+        op.reports.append(failure.with_traceback(None))
+    return shaped(x.dim(0), *sizes, channels)
+
+
 def _check_groups(x: Tensor, weights: Tensor, axis: int, result: Tensor) -> None:
     """There is no attribute for groups: they are the input's channels over the filter's."""
     have, takes, gives = x.dim(axis), weights.dim(-2), weights.dim(-1)
@@ -90,7 +109,7 @@ def convolution(op: Op, *inputs: Tensor) -> Tensor:
     axis, depthwise = geometry.channels, op.name == "DepthwiseConv2dNative"
     takes, gives = weights.dim(-2), weights.dim(-1)
     if depthwise:
-        gives = mul(x.dim(axis) if takes is None else takes, gives)
+        gives = mul(merge(takes, x.dim(axis)), gives)
     try:
         result = _slide(op, x, geometry, (weights.shape or ())[:-2], gives)
         if depthwise:
@@ -153,6 +172,8 @@ def _pool(op: Op, geometry: Geometry, ksize: Sequence[int]) -> Tensor:
         if "3D" not in op.name:
             _only_spatial(op, geometry, ksize=ksize, strides=geometry.strides)
         return _slide(op, x, geometry, geometry.spatial(ksize), x.dim(axis))
+    if op.name == "MaxPoolWithArgmax":
+        check_window(Window(tuple(ksize)))
     # MaxPool also pools over the channels.
     across = geometry.window(())._replace(kernel=(ksize[axis],), stride=(geometry.strides[axis],), pads=())
     check_window(across._replace(kernel=()))
@@ -191,7 +212,7 @@ def dilation(op: Op, x: Tensor, weights: Tensor) -> Tensor:
     geometry = _geometry(op)
     x, weights = _image(op, 0, "NHWC"), op.ranked(1, 3)
     channels = require_dim(x, 3, weights.dim(2), other=Side(1, 2))
-    return _slide(op, x, geometry, (weights.dim(0), weights.dim(1)), channels)
+    return _slide_loosely(op, x, geometry, (weights.dim(0), weights.dim(1)), channels)
 
 
 @rules("ExtractImagePatches", "ExtractVolumePatches")
@@ -199,7 +220,7 @@ def patches(op: Op, x: Tensor) -> Tensor:
     geometry = _geometry(op)
     kernel = geometry.spatial(_per_axis(op, "ksizes", geometry.layout))
     x = _image(op, 0, geometry.layout)
-    return _slide(op, x, geometry, kernel, product((*kernel, x.dim(-1))))
+    return _slide_loosely(op, x, geometry, kernel, product((*kernel, x.dim(-1))))
 
 
 @rules("FractionalMaxPool", "FractionalAvgPool")
