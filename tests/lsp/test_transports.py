@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from tests.commands import GOOD, run
+from tests.commands import BAD, GOOD, run
 from tests.lsp.editor import PATIENCE
 from tests.lsp.raw import Raw, connected, running
 
@@ -32,11 +32,12 @@ def test_clients_have_their_own_documents_and_may_leave(address, raw):
 
 def test_over_tcp_no_named_path_is_opened(raw, tmp_path):
     (tmp_path / "shapelens.yaml").write_text("overrides: [{files: '*', inputs: {data: [9, 3, 8, 8]}}]")
-    (tmp_path / "net.prototxt").write_text(GOOD)
+    (tmp_path / "net.prototxt").write_text(BAD)
     uri = (tmp_path / "net.prototxt").as_uri()
     assert not raw.greet(rootUri=tmp_path.as_uri())["diagnosticProvider"]["workspaceDiagnostics"]
     assert raw.ask("workspace/diagnostic", {"previousResultIds": []})["error"]["code"] == -32601
     assert raw.hover(uri, 0, 40)["result"] is None
+    assert raw.ask("textDocument/diagnostic", {"textDocument": {"uri": uri}})["result"]["items"] == []
     assert "not open" in raw.ask("shapelens/report", {"uri": uri})["error"]["message"]
     raw.open(uri, GOOD)
     assert shape_of_data(raw, uri) == "float32[1, 3, 8, 8]"

@@ -68,8 +68,10 @@ async def test_unopened_files_follow_the_disk(editor, root):
     assert (len(second["a.prototxt"].items), len(second["b.prototxt"].items)) == (0, 2)
     assert second["wide.prototxt"].kind == "unchanged"
 
-    editor.open(GOOD, (root / "b.prototxt").as_uri())
+    unsaved = editor.open(GOOD, (root / "b.prototxt").as_uri())
     assert list(await scan(editor, second.values())) == ["wide.prototxt"]
+    unsaved.close()
+    assert len((await unsaved.ask("diagnostic")).items) == 2
 
 
 async def test_the_configuration_is_reloaded_and_its_mistakes_are_shown(editor, tmp_path):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -17,6 +18,7 @@ from shapelens.lsp.progress import progress
 from shapelens.lsp.server import NAME, Server
 
 STATUS = "shapelens/status"
+SEARCH_DELAY = 0.025  # seconds; in a burst of edits, the next would wait on a search that it then drops
 
 _SEVERITIES = {severity.name.lower(): severity for severity in types.DiagnosticSeverity}
 _REFRESHES = {
@@ -81,6 +83,7 @@ async def _publish(server: Server, document: OpenDocument) -> None:
         if server.wants_status:
             server.protocol.notify(STATUS, _status(document, findings))
         if pushes:
+            await asyncio.sleep(SEARCH_DELAY)
             second = to_lsp(server, document.uri, document.analysis, await document.diagnosed())
             if second != first:
                 send(second)

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import asyncio
+import re
+from pathlib import Path
 from time import monotonic
 from typing import Any
+from urllib.parse import unquote
 from weakref import WeakKeyDictionary
 
 from lsprotocol import types
-from pygls.uris import from_fs_path
 
 from shapelens.config.settings import FILENAME
-from shapelens.dialects.models import is_model
 from shapelens.dialects.recognize import OWN_SUFFIXES, SHARED_SUFFIXES
 from shapelens.lsp.configs import stamp_of
 from shapelens.lsp.document import OpenDocument
@@ -57,23 +58,27 @@ def disk_changed(server: Server, params: Any) -> None:
 @feature(types.WORKSPACE_DIAGNOSTIC, local=True)
 async def diagnose(server: Server, params: types.WorkspaceDiagnosticParams) -> types.WorkspaceDiagnosticReport:
     """Open documents are left to their own diagnostics, and a binary model has no lines to show them on."""
-    previous = {server.path_of(known.uri): known for known in params.previous_result_ids}
-    opened = {server.path_of(document.uri) for document in server.documents.values()}
+    previous = {unquote(known.uri): known for known in params.previous_result_ids}
     items: list[types.WorkspaceDocumentDiagnosticReport] = []
     for path in await _graph_files(server):
-        uri, known = from_fs_path(path) or path, previous.pop(path, None)
-        if path in opened or is_model(path) or (stamp := stamp_of(path)) is None:
-            previous[path] = known or types.PreviousResultId(uri, "")
+        uri, stamp = _uri(path), stamp_of(path)
+        if stamp is None or server.document(uri):
             continue
+        known = previous.pop(unquote(uri), None)
         result = str(hash((stamp, repr(server.options_for(uri)))))
         if known and known.value == result:
             items.append(types.WorkspaceUnchangedDocumentDiagnosticReport(uri=uri, result_id=result))
         else:
-            found = await _from_disk(server, uri, path)
+            found = await from_disk(server, uri, path)
             items.append(types.WorkspaceFullDocumentDiagnosticReport(uri=uri, items=found, result_id=result))
-    gone = [known.uri for path, known in previous.items() if known.value and path not in opened]
+    gone = [known.uri for known in previous.values() if not server.document(known.uri)]
     items += [types.WorkspaceFullDocumentDiagnosticReport(uri=uri, items=[]) for uri in gone]
     return types.WorkspaceDiagnosticReport(items)
+
+
+def _uri(path: str) -> str:
+    """With a drive letter in lower case, as editors write it, and also for a name that is no UTF-8."""
+    return re.sub("^file:///[A-Z]:", lambda drive: drive[0].lower(), Path(path).absolute().as_uri())
 
 
 async def _graph_files(server: Server) -> list[str]:
@@ -88,7 +93,7 @@ async def _graph_files(server: Server) -> list[str]:
     return paths
 
 
-async def _from_disk(server: Server, uri: str, path: str) -> list[types.Diagnostic]:
+async def from_disk(server: Server, uri: str, path: str) -> list[types.Diagnostic]:
     try:
         text = await asyncio.to_thread(read_text, path)
     except OSError as error:
