@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from shapelens.graph.model import Fact, Graph, Node, Role
-from shapelens.shapes.dtypes import is_integer
+from shapelens.shapes.dtypes import is_integer, unpack
 from shapelens.shapes.tensor import Element, Tensor
 from shapelens.shapes.values import constant, small_shape
 from shapelens.syntax.tree import At
@@ -114,25 +114,34 @@ def stored(
     return Stored(Tensor(dtype, shape), held or None)
 
 
+def listed_elements(dtype: str | None, entries: Iterable[Any]) -> Iterable[Element] | None:
+    if dtype == "float16":
+        return unpack(dtype, b"".join((bits & 0xFFFF).to_bytes(2, "little") for bits in entries))
+    return None if dtype in ("string", "bfloat16") else entries
+
+
 def operator_node(at: At, name: str, inputs: Sequence[str], outputs: Sequence[str], operation: Operation) -> Node:
     node = Node(at, operation.name, name, inputs, outputs, operation.values, operation, data=operation)
+    if name and operation.opsets is None:
+        node.groups = (name,)
     if operation.bodies or operation.calls:
         node.bodies, node.calls = operation.bodies, operation.calls
     return node
 
 
 def input_node(at: At, name: str, declared: Tensor) -> Node:
-    return Node(at, "Input", "", (), (name,), NO_ATTRIBUTES, None, Role.INPUT, data=declared)
+    return Node(at, "Input", "", (), (name,), NO_ATTRIBUTES, None, Role.INPUT, groups=(name,), data=declared)
 
 
 def input_fact(node: Node) -> Fact:
     """Goes with each input of the main graph."""
-    return Fact(node.at, input_key(node.outputs[0]), node.data)
+    return Fact(node.at, input_key(node.outputs[0]), node)
 
 
 def constant_node(at: At, name: str, value: Stored, main: bool = True) -> Node:
     """An initializer, of the `main` graph or of a subgraph."""
-    return Node(at, "Initializer", "", (), (name,), NO_ATTRIBUTES, (value, main), Role.CONSTANT, data=(value, main))
+    data = value, main
+    return Node(at, "Initializer", "", (), (name,), NO_ATTRIBUTES, data, Role.CONSTANT, groups=(name,), data=data)
 
 
 def output_node(at: At, name: str) -> Node:

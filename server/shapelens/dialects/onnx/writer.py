@@ -12,6 +12,20 @@ from shapelens.syntax.tree import Edit
 Value: TypeAlias = int | str | tuple[int, ...] | tuple[float, ...]
 
 
+def kind_of(value: Value) -> str:
+    if isinstance(value, tuple):
+        return "floats" if any(isinstance(each, float) for each in value) else "ints"
+    return "string" if isinstance(value, str) else "int"
+
+
+def constant_list(node: Node, dims: Sequence[int], values: Sequence[float] | None) -> dict[str, Value]:
+    """The change that gives these values to a Constant that is written as a list, if it is."""
+    name = next(iter(node.attrs), "")
+    if values is None or name not in ("value_ints", "value_floats") or len(dims) != 1:
+        return {}
+    return {name: tuple(map(int if name == "value_ints" else float, values))}
+
+
 class FormWriter(Protocol):
     """Made from the text of the item's block. It changes only what differs, and gives None for what it cannot say."""
 

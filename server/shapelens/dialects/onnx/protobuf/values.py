@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
-from shapelens.dialects.onnx.model import Attribute, Reference, Stored, stored
+from shapelens.dialects.onnx.model import Attribute, Reference, Stored, listed_elements, stored
 from shapelens.dialects.onnx.types import DTYPE_BY_NUMBER, declared_dim, map_of, optional_of, sequence_of
 from shapelens.shapes.dtypes import BITS, unpack
-from shapelens.shapes.tensor import MAX_ELEMENTS, UNKNOWN, Element, Tensor
+from shapelens.shapes.tensor import MAX_ELEMENTS, UNKNOWN, Tensor
 from shapelens.syntax.proto.decode import INVALID
 
 Message: TypeAlias = Mapping[str, Any]
@@ -25,6 +25,7 @@ DATA_FIELDS = {
     **{"float32": "float_data", "float64": "double_data", "int64": "int64_data", "string": "string_data"},
     **dict.fromkeys(("uint32", "uint64"), "uint64_data"),
 }
+_PAYLOADS = frozenset(DATA_FIELDS.values())
 _KINDS = {field: kind for kind, field in VALUE_FIELDS.items()}
 _LONGEST_RAW = 4 * 8 * MAX_ELEMENTS + 2  # characters of a small tensor
 
@@ -44,7 +45,7 @@ def read_type(message: Message | None) -> Tensor:
     if "map_type" in message:
         entry = message["map_type"]
         return map_of(DTYPE_BY_NUMBER.get(entry.get("key_type")), read_type(entry.get("value_type")))
-    return UNKNOWN
+    return Tensor("opaque") if "opaque_type" in message else UNKNOWN
 
 
 def read_tensor(message: Message) -> Stored:
@@ -54,18 +55,14 @@ def read_tensor(message: Message) -> Stored:
     dims, raw = message.get("dims", ()), message.get("raw_data")
     if raw is None:
         entries = message.get(DATA_FIELDS.get(dtype or "", ""), ())
-        return stored(dtype, dims, len(entries), lambda: _elements(dtype, entries))
+        if not entries and dtype in DATA_FIELDS and any(map(message.get, _PAYLOADS)):
+            return Stored(Tensor(dtype, tuple(dims)), 0)  # they are in the field of another type
+        return stored(dtype, dims, len(entries), lambda: listed_elements(dtype, entries))
     bits = BITS.get(dtype or "", 0)
     if bits < 8 or len(raw.raw) > _LONGEST_RAW or (len(raw.raw) > _LONGEST_RAW // 16 and "float" in (dtype or "")):
         return stored(dtype, dims, None, tuple)
     data = raw.data
     return stored(dtype, dims, len(data) * 8 // bits, lambda: unpack(dtype, data))
-
-
-def _elements(dtype: str | None, entries: Iterable[Any]) -> Iterable[Element] | None:
-    if dtype == "float16":
-        return unpack(dtype, b"".join((bits & 0xFFFF).to_bytes(2, "little") for bits in entries))
-    return None if dtype in ("string", "bfloat16") else entries
 
 
 def read_sparse(message: Message) -> Stored:

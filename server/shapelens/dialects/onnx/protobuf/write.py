@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from shapelens.dialects.onnx.protobuf.marks import attributes_of
 from shapelens.dialects.onnx.protobuf.values import DATA_FIELDS, VALUE_FIELDS
 from shapelens.dialects.onnx.types import NUMBER_BY_DTYPE
-from shapelens.dialects.onnx.writer import Value
+from shapelens.dialects.onnx.writer import Value, constant_list, kind_of
 from shapelens.graph.model import Node, Record, Role
 from shapelens.shapes.dims import Dim, is_known, show
 from shapelens.shapes.dtypes import is_float, pack
@@ -38,7 +38,7 @@ class ProtobufWriter:
             if value is None:
                 edits += writer.remove(at) if at else []
                 continue
-            kind = _kind(value)
+            kind = kind_of(value)
             content = {"name": quote(name), VALUE_FIELDS[kind]: _texts(value), "type": kind.upper()}
             if at is None:
                 added.append(content)
@@ -55,10 +55,8 @@ class ProtobufWriter:
         attribute = attributes_of(node.at).get("value")
         if attribute and node.data.attributes["value"].kind == "tensor" and (at := attribute.get("t")):
             return self._set_tensor(at, node.attrs["value"].tensor.dtype, dims, values)
-        name = next(iter(node.attrs), "")
-        if values is None or name not in ("value_ints", "value_floats") or len(dims) != 1:
-            return None
-        return self.set_attributes(node, {name: tuple(map(int if name == "value_ints" else float, values))})
+        changes = constant_list(node, dims, values)
+        return self.set_attributes(node, changes) if changes else None
 
     def _set_tensor(
         self, at: At, dtype: str | None, dims: Sequence[int], values: Sequence[float] | None
@@ -104,12 +102,6 @@ class ProtobufWriter:
                 value = dim.get("dim_value") if isinstance(after, int) else None
                 edits += writer.replace_value(value, str(after)) if value else writer.replace_message(dim, _dim(after))
         return edits
-
-
-def _kind(value: Value) -> str:
-    if isinstance(value, tuple):
-        return "floats" if any(isinstance(each, float) for each in value) else "ints"
-    return "string" if isinstance(value, str) else "int"
 
 
 def _texts(value: Value) -> list[str]:
