@@ -6,6 +6,10 @@ from shapelens.graph.dialect import Dialect
 
 
 def load(form: str) -> Dialect:
+    if form == "syntax":
+        from shapelens.dialects.onnx.textual.dialect import TextualDialect
+
+        return TextualDialect()
     from shapelens.dialects.onnx.protobuf.dialect import ProtobufDialect
 
     return ProtobufDialect(bare=form == "graph")

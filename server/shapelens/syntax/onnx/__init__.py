@@ -1,0 +1,1 @@
+"""ONNX's own textual syntax, as onnx/defs/parser.cc reads it."""
