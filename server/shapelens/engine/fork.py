@@ -36,6 +36,7 @@ class Fork(View):
         self.base = base
         self.call = base.call
         self.arguments = base.arguments
+        self.declared = base.declared
         self.environment = base.environment.varied(facts or {}, inputs or {}) if facts or inputs else base.environment
         self.nodes = nodes or {}
         self.states: dict[Cell, State] = {}

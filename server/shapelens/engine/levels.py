@@ -3,26 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from math import inf
 
 from shapelens.engine.cell import Cell
 
-MAX_ADJUSTED = 64  # beyond this many rewired cells, sorting afresh is as quick
+MAX_ADJUSTED = 500  # beyond this many rewired cells, sorting afresh is as quick
 
 
 def adjust(rewired: Sequence[Cell]) -> bool:
-    """Moves only the given cells. Returns whether that was enough."""
+    """Fits the given cells in between the others, which stay. Returns whether there was room."""
     if len(rewired) > MAX_ADJUSTED:
         return False
-    for cell in sorted(rewired, key=lambda cell: (cell.level > 0, bool(cell.links))):
-        low = max((source.level for source in cell.sources()), default=-1.0)
-        if cell.level <= low:
-            high = min((user.level for user in cell.users if user.level > low), default=low + 2)
-            cell.level = min(low + 1, (low + high) / 2)
-    return all(
-        all(source.level < cell.level for source in cell.sources())
-        and (cell.cut or all(user.level > cell.level for user in cell.users))
-        for cell in rewired
-    )
+    waiting = dict.fromkeys(rewired, 0)
+    for cell in waiting:
+        waiting[cell] = sum(source in waiting for source in cell.sources())
+    order = [cell for cell, count in waiting.items() if not count]
+    for cell in order:
+        for user in filter(waiting.__contains__, () if cell.cut else cell.users):
+            waiting[user] -= 1
+            if not waiting[user]:
+                order.append(user)
+    room: dict[Cell, tuple[float, int]] = {}  # the level to stay below, and how many more must fit under it
+    for cell in reversed(order):
+        above = [room.get(user) or (user.level, 0) for user in (() if cell.cut else cell.users)]
+        room[cell] = min((high for high, _ in above), default=inf), 1 + max((count for _, count in above), default=0)
+    for cell in order:
+        low, (high, count) = max((source.level for source in cell.sources()), default=-1.0), room[cell]
+        cell.level = low + min(1.0, (high - low) / (count + 1))
+        if not low < cell.level < high:
+            return False
+    return len(order) == len(waiting)
 
 
 def sort(cells: Collection[Cell]) -> set[Cell]:

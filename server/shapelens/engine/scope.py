@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import insort
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from heapq import heapify, heappop, heappush
+from math import inf
 
 from shapelens.engine import levels
 from shapelens.engine.cell import PENDING, Cell, State
@@ -172,12 +173,24 @@ class Scope(View):
                 yield
         self._check_groups()
 
+    def only_fades(self) -> bool:
+        """Whether all that is left to infer is knowing less of nodes that have no faults, which brings none."""
+        if len(self._dirty) > BATCH or self.group_faults or any(self._dirty.values()):
+            return False
+        if any(len(self.groups.get(key, ())) >= self.environment.dialect.least_group for key in self._dirty_groups):
+            return False
+        lowest = min((cell.level for cell in self._dirty), default=inf)
+        if any(cell.level >= lowest for cell in self.troubled):
+            return False
+        return all(self.knows_no_more(cell) for cell in self._dirty)
+
     def _check_groups(self) -> None:
+        least = self.environment.dialect.least_group
         for key in self._dirty_groups:
             self.group_faults.pop(key, None)
             if not self.groups.get(key):
                 self.groups.pop(key, None)
-            elif faults := self.check_group(key, self.groups[key]):
+            elif len(self.groups[key]) >= least and (faults := self.check_group(key, self.groups[key])):
                 self.group_faults[key] = faults
         self._dirty_groups.clear()
 

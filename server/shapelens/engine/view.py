@@ -36,6 +36,7 @@ class View(ABC):
     environment: Environment
     call: Call
     arguments: dict[Node, Tensor]
+    declared: dict[str, list[Record]]
     doubting = False  # go on from a mistake with only what is certain
 
     @abstractmethod
@@ -81,7 +82,7 @@ class View(ABC):
         if self.environment.overrides and self.call.graph is None:
             outputs, overridden = self._override(node, outputs, faults)
             stale = stale or overridden
-        if not (stale or self.environment.options.ignore_declared):
+        if (node.records or self.declared) and not (stale or self.environment.options.ignore_declared):
             outputs = self._reconcile(node, outputs, None if failed else faults)
             stale = self.doubting and any(isinstance(fault, Conflict) and is_error(fault) for fault in faults)
         return State(inputs, outcome, outputs, stale, tuple(faults))
@@ -90,6 +91,14 @@ class View(ABC):
         """What a cell's rule would give for other inputs."""
         self.environment.expansion = 0
         return self._outcome(cell, self.node(cell), inputs, True)
+
+    def knows_no_more(self, cell: Cell) -> bool:
+        """Whether a cell's inputs are now as its state has them, but for parts that have become unknown."""
+        faults: Faults = []
+        inputs, stale = self._gather(cell, self.node(cell), faults)
+        state = self.state(cell)
+        same_kind = not faults and stale == state.stale and len(inputs) == len(state.inputs)
+        return same_kind and all(map(_is_faded, inputs, state.inputs))
 
     def _gather(self, cell: Cell, node: Node, faults: Faults) -> tuple[tuple[Tensor | None, ...], bool]:
         inputs: list[Tensor | None] = []
@@ -184,6 +193,13 @@ class View(ABC):
         except Exception as error:
             message = f"shapelens could not check this against others because of a bug ({error!r})"
             return [(by_node[members[0].node], Failure("internal-error", message, severity="information"))]
+
+
+def _is_faded(new: Tensor | None, old: Tensor | None) -> bool:
+    if new is None or old is None or (new.shape is not None and new.rank != old.rank):
+        return new == old
+    parts = zip(new._replace(shape=None) + (new.shape or ()), old + (old.shape or ()), strict=False)
+    return all(now is None or now == before for now, before in parts)
 
 
 def passes_on(old: State, new: State) -> bool:

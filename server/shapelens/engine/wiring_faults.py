@@ -15,6 +15,7 @@ from shapelens.shapes.failure import Failure
 from shapelens.syntax.spelling import closest
 
 MAX_SUGGESTIONS = 20
+MANY_NAMES = 2_000
 NEARBY = 100  # names on each side to compare with a misspelt one
 
 
@@ -52,12 +53,11 @@ def _suggest(scope: Scope, reader: Cell, name: str) -> tuple[str | None, str]:
             output = namesake.outputs[0]
             return output, f"; that is a {dialect.node_word}, did you mean its output '{output}'?"
     size = len(name)
-    similar = [
-        (cells[0].order, other)
-        for other, cells in writers.items()
-        if -4 < len(other) - size < 4 and (other[0] == name[0] or other[-1] == name[-1] or size < 4)
-    ]
-    similar.sort()
+    # One slip leaves the start or the end of a name as it was. Among many names, that is all we look for.
+    kept = max(size // 2, 1) if len(writers) > MANY_NAMES else int(size >= 4)
+    head, tail = name[:kept], name[size - kept :]
+    alike = [other for other in writers if other.startswith(head) or other.endswith(tail)]
+    similar = sorted((writers[other][0].order, other) for other in alike if -4 < len(other) - size < 4)
     here = bisect_left(similar, (reader.order, ""))
     nearby = [other for _, other in similar[max(here - NEARBY, 0) : here][::-1] + similar[here : here + NEARBY]]
     near = closest(name, [other for other in nearby if scope.wiring.resolve(other, reader) not in (None, reader)])

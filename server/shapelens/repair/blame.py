@@ -12,12 +12,15 @@ from shapelens.graph.diagnostic import Related
 from shapelens.graph.settings import WindowSetting
 from shapelens.repair.candidate import Change, Problem
 from shapelens.repair.survey import Survey, input_sizes
-from shapelens.repair.trace import Thread, entering, history
+from shapelens.repair.trace import Step, Thread, entering, history
+from shapelens.repair.trial import Steps
 from shapelens.shapes.dims import Dim, show
 from shapelens.shapes.layout import axis_word
 from shapelens.shapes.tensor import Tensor
 from shapelens.shapes.window import arithmetic, output_size
 from shapelens.syntax.tree import Edit, Place
+
+MOST_ORIGINS = 3
 
 
 def suspect(change: Change, edits: Sequence[Edit], mended: Tensor) -> Related:
@@ -68,8 +71,9 @@ def _window_line(site: Site, setting: WindowSetting, i: int) -> str | None:
 def _line(site: Site, tensor: Tensor, axis: int, before: Dim) -> str:
     word, size = axis_word(tensor, axis), tensor.dim(axis)
     if before is None:
-        return f"{word} {'are' if word == 'channels' else 'is'} {show(size)} from this {site.node.op or 'input'} on"
-    return f"{_passage(word, before, size)} in this {site.node.op}"
+        verb = "are" if word == "channels" else "is"
+        return f"{word} {verb} {show(size)} from this {site.node.written_op or 'input'} on"
+    return f"{_passage(word, before, size)} in this {site.node.written_op}"
 
 
 def _passage(word: str, before: Dim, after: Dim) -> str:
@@ -79,15 +83,18 @@ def _passage(word: str, before: Dim, after: Dim) -> str:
     return f"{word} {'go' if plural else 'goes'} {show(before)} -> {show(after)}"
 
 
-def origins(survey: Survey, problem: Problem) -> list[Related]:
+def origins(survey: Survey, problem: Problem) -> Steps[list[Related]]:
     """The places where the disagreeing dims changed since they parted, nearest first and side by side."""
-    site = problem.site
-    histories = [history(site.scope, thread) for thread in _disputed(problem)]
-    shared = set(histories[0]).intersection(*histories[1:]) if len(histories) > 1 else set()
-    turns = [[step for step in found.items() if step[0] not in shared and _turns(*step)] for found in histories]
-    common = [step for found in histories[:1] for step in found.items() if step[0] in shared and _turns(*step)]
-    steps = [step for row in zip_longest(*turns) for step in row if step]
-    return [_origin(survey, site._replace(cell=thread.cell), thread, made) for thread, made in (steps or common)[:3]]
+    site, starts = problem.site, _disputed(problem)
+    turns: list[list[Step]] = [[] for _ in starts]
+    for step in history(site.scope, starts):
+        if step.turns and len(step.sides) == 1:
+            turns[min(step.sides)].append(step)
+        if min(map(len, turns)) >= MOST_ORIGINS:
+            break
+        yield
+    steps = [step for row in zip_longest(*turns) for step in row if step][:MOST_ORIGINS]
+    return [_origin(survey, site._replace(cell=step.thread.cell), step.thread, step.made_from) for step in steps]
 
 
 def _disputed(problem: Problem) -> list[Thread]:
@@ -98,10 +105,6 @@ def _disputed(problem: Problem) -> list[Thread]:
         return [Thread(cell, fault.output, axis) for axis in axes[:1]]
     sides = fault.sides[:2] if fault else ()
     return [thread for side in sides if (thread := entering(cell, side.input, -1 if side.axis is None else side.axis))]
-
-
-def _turns(thread: Thread, made_from: list[Thread]) -> bool:
-    return not thread.element and thread.size is not None and all(source.size != thread.size for source in made_from)
 
 
 def _origin(survey: Survey, site: Site, thread: Thread, made_from: list[Thread]) -> Related:

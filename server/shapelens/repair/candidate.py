@@ -11,8 +11,9 @@ from shapelens.engine.site import Site
 from shapelens.graph.diagnostic import Related
 from shapelens.graph.settings import Setting
 from shapelens.repair.trial import Fault, Verdict
+from shapelens.shapes.dims import differ
 from shapelens.shapes.failure import Failure
-from shapelens.shapes.tensor import Shape
+from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.syntax.tree import Edit
 
 
@@ -24,15 +25,26 @@ class Problem:
     mended: frozenset[Fault]  # the errors that have their fixes already, and no longer count
 
     @cached_property
-    def disputes(self) -> list[tuple[int, int]]:
-        """The pairs of sizes that should be equal; each pair is there in both orders."""
+    def _sides(self) -> list[tuple[Tensor, int]]:
+        """The dims at fault, with those that should be equal side by side."""
         fault, inputs = self.fault, self.site.cell.state.inputs
         if isinstance(fault, Conflict):
-            pairs = list(zip(fault.inferred.shape or (), fault.record.tensor.shape or (), strict=False))
-        else:
-            sides = [side for side in (fault.sides if fault else ()) if side.input < len(inputs)]
-            dims = [x.dim(axis) for index, axis in sides if axis is not None and (x := inputs[index])]
-            pairs = list(zip(dims[::2], dims[1::2], strict=False))
+            both = fault.inferred, fault.record.tensor
+            axes = [axis for axis in range(both[0].rank or 0) if differ(both[0].dim(axis), both[1].dim(axis))]
+            return [(tensor, axis) for axis in axes for tensor in both]
+        sides = [side for side in (fault.sides if fault else ()) if side.input < len(inputs)]
+        return [(tensor, axis) for index, axis in sides if axis is not None and (tensor := inputs[index])]
+
+    @cached_property
+    def axes(self) -> set[tuple[int | None, int]]:
+        """Each axis at fault, after the rank of its tensor."""
+        return {(tensor.rank, axis % (tensor.rank or 1)) for tensor, axis in self._sides}
+
+    @cached_property
+    def disputes(self) -> list[tuple[int, int]]:
+        """The pairs of sizes that should be equal; each pair is there in both orders."""
+        dims = [tensor.dim(axis) for tensor, axis in self._sides]
+        pairs = zip(dims[::2], dims[1::2], strict=False)
         known = [(a, b) for a, b in pairs if isinstance(a, int) and isinstance(b, int) and a != b]
         return list(dict.fromkeys([*known, *(pair[::-1] for pair in known)]))
 

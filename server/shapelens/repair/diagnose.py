@@ -80,7 +80,7 @@ class _Diagnosis:
         traced = _given_sizes(search)
         if len(suspects) < 2 and (problem.target.code != RECORD or not suspects):
             told = {suspect.message for suspect in suspects}
-            traced += [origin for origin in origins(self._survey, problem) if origin.message not in told]
+            traced += [origin for origin in (yield from origins(self._survey, problem)) if origin.message not in told]
         # An error about a record must point at its node too; a suspect in that node does so already.
         own = bool(repairs and repairs[0].changes) and repairs[0].changes[0].site.cell is problem.site.cell
         lead = 3 if own else 2

@@ -28,7 +28,7 @@ def spatial_axes(survey: Survey, site: Site, output: int) -> tuple[int, ...]:
     for cell in downstream([site.cell], _NEAR)[1:_NEAR]:
         setting = survey.window(site._replace(cell=cell))
         threads = [entering(cell, setting.input, axis) for axis in setting.axes] if setting else []
-        reached = [source for thread in threads if thread for source in history(site.scope, thread)]
+        reached = [step.thread for thread in threads if thread for step in history(site.scope, [thread])]
         axes = {source.axis for source in reached if source[:2] == (site.cell, output) and not source.element}
         if axes:
             return tuple(sorted(axes))

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from heapq import merge
 from itertools import combinations
+from operator import attrgetter
 from typing import NamedTuple
 
 from shapelens.engine.cell import Cell
@@ -24,8 +26,10 @@ RECENT = 3.0  # what it is worth that the node was edited just before the error 
 _RETRAINING = 0.5
 _SYMPTOM = 1.0  # a window that is too large for its input is seldom the cause of that
 _MOST_PARTNERS = 4  # nodes that share weights with the failing one
+_BESIDE = 2  # nodes from the error, within which a constant may have the height and width in dispute
 _MOST_PAIRED = 20
 _NEAREST_WINDOWS = 4  # whose settings are tried two at a time
+_cost = attrgetter("cost")
 
 
 class _Variant(NamedTuple):
@@ -66,27 +70,31 @@ class Proposals:
                 if self._trials.spend(1):
                     yield
 
-    def single(self, *, uneven: bool) -> Steps[list[Candidate]]:
-        """One setting of one node. Only in the `uneven` round does an even window get different axes or sides."""
-        found: list[Candidate] = []
+    def single(self, *, uneven: bool) -> Steps[Iterator[Candidate]]:
+        """One setting of one node, likeliest first. Only if `uneven` does an even window get unlike axes or sides."""
+        found: list[Candidate] = [] if uneven else self._layouts()
+        streams: list[Iterable[Candidate]] = []
+        spatial = self._is_spatial()
         for site, distance in self.suspects:
-            count = len(found)
             bias = self.bias(site, distance)
             for setting in self._survey.settings(site):
                 if isinstance(setting, WindowSetting):
-                    found += self._windows(site, setting, bias, uneven)
+                    streams.append(self._windows(site, setting, bias, self._ranked(site, setting, uneven)))
+                    if site.cell is self._problem.site.cell and not uneven:
+                        # Writing the same window back mends a list of the wrong length.
+                        found.append(Candidate(-2.0, (Change(site, setting, "window", setting.window),)))
                 elif uneven:
                     continue
                 elif isinstance(setting, PadSetting):
                     found += self._pads(site, setting, bias)
-                else:
+                elif not (spatial and distance > _BESIDE and scalars.sets_channels(setting)):
                     for cost, role, value in scalars.variants(site, setting, self._problem, distance):
                         found.append(Candidate(cost + bias, (Change(site, setting, role, value),)))
-            if self._trials.spend((len(found) - count) // 8):
+            if self._trials.spend(1):
                 yield
-        return found if uneven else found + self._layouts()
+        return merge(sorted(found, key=_cost), *streams, key=_cost)
 
-    def paired(self, singles: Sequence[Candidate]) -> list[Candidate]:
+    def paired(self, singles: Iterable[Candidate]) -> Steps[list[Candidate]]:
         """Two settings of one window, or the likeliest changes of two nodes."""
         found: list[Candidate] = []
         nearest = [(site, setting) for site, _ in self.suspects if (setting := self._survey.window(site))]
@@ -99,16 +107,18 @@ class Proposals:
                     for second in seconds
                     if second.role < first.role
                 ]
+                yield
         distinct: dict[object, Candidate] = {}
         for candidate in singles:
-            if len(candidate.changes) == 1 and len(distinct) < _MOST_PAIRED:
-                change = candidate.changes[0]
-                distinct.setdefault((change.site.cell, change.shape or change.value), candidate)
+            change = candidate.changes[0]
+            distinct.setdefault((change.site.cell, change.shape or change.value), candidate)
+            if len(distinct) == _MOST_PAIRED:
+                break
         for one, other in combinations(distinct.values(), 2):
             if one.changes[0].site.cell is not other.changes[0].site.cell:
                 changes = tuple(change._replace(shape=None) for change in one.changes + other.changes)
                 found.append(Candidate(one.cost + other.cost + 1, changes))
-        return found
+        return sorted(found, key=_cost)
 
     def bias(self, site: Site, distance: int) -> float:
         """What speaks for or against a node, whatever is changed in it."""
@@ -116,23 +126,36 @@ class Proposals:
         edited = self._recent is not None and self._recent[0] <= end and start <= self._recent[1]
         return min(0.01 * distance, 0.4) - RECENT * edited
 
-    def _windows(self, site: Site, setting: WindowSetting, bias: float, uneven: bool) -> Iterator[Candidate]:
+    def _is_spatial(self) -> bool:
+        """Whether the dims in dispute lie on the axes that the nearest window slides along."""
+        axes = self._problem.axes
+        for site, _ in self.suspects if axes else ():
+            if setting := self._survey.window(site):
+                return axes <= {(site.cell.state.output(0).rank, axis) for axis in setting.axes}
+        return False
+
+    def _ranked(self, site: Site, setting: WindowSetting, uneven: bool) -> list[_Variant]:
+        """A window's variants, with what the rest of the file says of them."""
         present, sizes, kin = setting.window, input_sizes(site, setting), _kin(site, setting)
-        rounds = [uneven]
-        if windows.is_uneven(present):
-            rounds = [] if uneven else [False, True]
-        bias += self._habits.support(kin, present, own=True)
+        key = present, setting.learned, sizes, uneven, kin
+        if key not in self._variants:
+            rounds = [uneven]
+            if windows.is_uneven(present):
+                rounds = [] if uneven else [False, True]
+            own = self._habits.support(kin, present, own=True)
+            found = [variant for r in rounds for variant in self._window_variants(present, setting.learned, sizes, r)]
+            supported = (v._replace(cost=v.cost + own - self._habits.support(kin, v.window)) for v in found)
+            self._variants[key] = sorted(supported, key=_cost)
+            self._trials.spend(len(found) // 4)
+        return self._variants[key]
+
+    def _windows(self, site: Site, setting: WindowSetting, bias: float, ranked: list[_Variant]) -> Iterator[Candidate]:
         failing = site.cell is self._problem.site.cell
-        if failing and not uneven:
-            # Writing the same window back mends a list of the wrong length.
-            yield Candidate(-2.0, (Change(site, setting, "window", present),))
         bias += _SYMPTOM * (failing and self._problem.target.code == "window-too-large")
-        now = output_sizes(present, sizes)
-        for round in rounds:
-            for variant in self._window_variants(present, setting.learned, sizes, round):
-                if failing or variant.sizes != now:
-                    cost = variant.cost + bias - self._habits.support(kin, variant.window)
-                    yield Candidate(cost, (self._change(site, setting, variant, now=now),))
+        now = output_sizes(setting.window, input_sizes(site, setting))
+        for variant in ranked:
+            if failing or variant.sizes != now:
+                yield Candidate(variant.cost + bias, (self._change(site, setting, variant, now=now),))
 
     def _change(
         self, site: Site, setting: WindowSetting, variant: _Variant, role: str = "", now: Shape | None = None

@@ -31,6 +31,10 @@ def variants(
                 yield cost, setting.kind, dims
 
 
+def sets_channels(setting: NumberSetting | DimsSetting | LayoutSetting) -> bool:
+    return not isinstance(setting, LayoutSetting) and setting.kind in ("width", "constant")
+
+
 def _wanted(value: int, problem: Problem) -> list[int]:
     """What a number would be, if it were one of the sizes in dispute, a term of one, or a factor."""
     found = []

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from operator import attrgetter
+from collections.abc import Iterable, Sequence
+from itertools import filterfalse
 
 from shapelens.engine.cell import Cell, Conflict
 from shapelens.engine.fork import Fork
@@ -26,6 +26,7 @@ _MOST_FOUND = 7
 _SPREAD = 4.5  # a candidate that costs so much more than the best is not worth a trial
 _GOOD = 3.5  # with a fix this likely, further rounds have nothing better
 _REFRESH = 3.0
+_RESIZE = 3.0  # about the least that another input size costs
 
 
 class Search:
@@ -45,17 +46,16 @@ class Search:
         if recorded:
             yield from self._refresh()
         yield from proposals.gather()
-        singles = sorted((yield from proposals.single(uneven=False)), key=attrgetter("cost"))
-        yield from self._try(singles, BUDGET, lenient=False)
+        yield from self._try((yield from proposals.single(uneven=False)), BUDGET, lenient=False)
         if not recorded and not self._satisfied() and any(map(self._has_record, proposals.suspects)):
-            yield from self._try(singles, BUDGET // 2, lenient=True)
+            yield from self._try((yield from proposals.single(uneven=False)), BUDGET // 2, lenient=True)
         if not self._satisfied():
             yield from self._try((yield from proposals.single(uneven=True)), BUDGET // 2, lenient=not recorded)
-        if not recorded:
+        if not recorded and (self._bar() > _RESIZE or self._trials.scope.environment.overrides):
             yield from self._resize()
         if not any(repair.changes and repair.cost <= _GOOD for repair in self._found):
-            failed = [candidate for candidate in singles if not self._suffices(candidate)]
-            yield from self._try(proposals.paired(failed), BUDGET // 2, lenient=not recorded)
+            failed = filterfalse(self._suffices, (yield from proposals.single(uneven=False)))
+            yield from self._try((yield from proposals.paired(failed)), BUDGET // 2, lenient=not recorded)
         return self._best()
 
     def _has_record(self, suspect: tuple[Site, int]) -> bool:
@@ -74,14 +74,16 @@ class Search:
         costs = [repair.cost + _SPREAD * bool(repair.verdict.left) for repair in self._found if repair.changes]
         return min(costs, default=float("inf")) + _SPREAD
 
-    def _try(self, candidates: Sequence[Candidate], budget: int, *, lenient: bool) -> Steps[None]:
+    def _try(self, candidates: Iterable[Candidate], budget: int, *, lenient: bool) -> Steps[None]:
         trials = self._trials
         limit = trials.spent + budget + 4 * len(trials.scope.cells)
         start = len(self._found)
-        for candidate in sorted(candidates, key=attrgetter("cost")):
+        for candidate in candidates:
             clean = sum(not repair.verdict.left for repair in self._found[start:])
             if trials.spent > limit or candidate.cost > self._bar() or clean >= _MOST_FOUND:
                 return
+            if trials.spend(1):
+                yield
             if not self._is_covered(candidate) and (yield from self._screen(candidate, lenient)):
                 yield from self._verify(candidate, lenient)
 

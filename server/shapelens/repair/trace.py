@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import islice
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from shapelens.engine.cell import Cell
@@ -25,6 +25,18 @@ class Thread(NamedTuple):
     @property
     def size(self) -> Dim:
         return _read(self.cell.state.output(self.output), self)
+
+
+class Step(NamedTuple):
+    thread: Thread
+    made_from: list[Thread]
+    sides: frozenset[int]  # which of the dims that were asked about it leads to
+
+    @property
+    def turns(self) -> bool:
+        """Whether a size arises here, rather than passing through."""
+        size = self.thread.size
+        return not self.thread.element and size is not None and all(source.size != size for source in self.made_from)
 
 
 def _read(tensor: Tensor, thread: Thread) -> Dim:
@@ -64,12 +76,20 @@ def _with_dims(tensor: Tensor, dims: tuple[Dim, ...]) -> Tensor:
     return tensor._replace(shape=dims, value=None, strides=None)
 
 
-def history(scope: Scope, start: Thread) -> dict[Thread, list[Thread]]:
-    """Each thread that leads to a dim, nearest first, with those that it is made from."""
-    found: dict[Thread, list[Thread]] = {}
-    waiting = [start]
-    for thread in islice(waiting, MAX_STEPS):
-        if thread not in found:
-            found[thread] = sources(scope, thread)
-            waiting += found[thread]
-    return found
+def history(scope: Scope, starts: Sequence[Thread]) -> Iterator[Step]:
+    """The threads that lead to some dims, latest first. For several dims it ends where their ways have parted."""
+    reached: dict[Thread, set[int]] = {}
+    for side, start in enumerate(starts):
+        reached.setdefault(start, set()).add(side)
+    waiting = list(reached)
+    for _ in range(MAX_STEPS):
+        if not waiting or (len(starts) > 1 and all(len(reached[thread]) > 1 for thread in waiting)):
+            return
+        thread = max(waiting, key=lambda thread: thread.cell.level)
+        waiting.remove(thread)
+        made_from = sources(scope, thread)
+        for source in made_from:
+            if source not in reached:
+                waiting.append(source)
+            reached.setdefault(source, set()).update(reached[thread])
+        yield Step(thread, made_from, frozenset(reached[thread]))
