@@ -58,6 +58,8 @@ def with_ints(kind, *inputs, **attrs):
         (with_ints("ArgMax", "x", "1"), "int64[2, 4]"),
         (with_ints("TopKV2", "x", "1"), "float32[2, 3, 1]"),
         (with_ints("Where", "x"), "int64[?, 3]"),
+        (with_ints("ListDiff", [0, 1, 2], [1], T=INT), "int32[2]"),
+        (with_ints("Unique", [4, 4, 1, 4], T=INT), "int32[2]"),
         (with_ints("Slice", "x", [0, 1, 0], [1, -1, 2], Index=INT), "float32[1, 2, 2]"),
         (with_ints("StridedSlice", "x", [1], [2], [1], shrink_axis_mask=1, Index=INT), "float32[3, 4]"),
         (with_ints("GatherV2", "x", "ids", "1", Tparams="DT_FLOAT", Tindices=INT, Taxis=INT), "float32[2, 5, 4]"),

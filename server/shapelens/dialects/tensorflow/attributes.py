@@ -93,6 +93,17 @@ def read_attribute(name: str, written: Message, spec: AttrDef) -> Any:
     return values if is_list else values[0]
 
 
+def untyped(written: Message) -> object:
+    """An attribute that no definition describes: a number, a string, a shape or a list. None for any other."""
+    holder = written.get("list", written)
+    field = next((field for field in (*FIELDS.values(), "shape") if field in holder), None)
+    if field is None or INVALID in holder:
+        return [] if "list" in written and not holder else None
+    values = holder[field] if "list" in written else [holder[field]]
+    plain = [value.text if field == "s" else shape_of(value) if field == "shape" else value for value in values]
+    return plain if "list" in written else plain[0]
+
+
 def spelled(value: Any, kind: str) -> str:
     """A plain value as the file would write it."""
     if isinstance(value, tuple):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from shapelens.dialects.tensorflow import opdefs
+from shapelens.dialects.tensorflow.attributes import untyped
 from shapelens.dialects.tensorflow.facts import MENTIONS, PRODUCER, is_called, is_opencv
 from shapelens.dialects.tensorflow.functions import function_name, read_function
 from shapelens.dialects.tensorflow.infer import infer
@@ -101,6 +102,7 @@ class TensorFlow(ProtoDialect):
 
     def review(self, diagnostic: Diagnostic, facts: FileFacts) -> Diagnostic | None:
         if diagnostic.node and diagnostic.code in _OF_ATTRIBUTES and "DT_" in diagnostic.message:
+            # Every node has a type attribute, so a message about one says which node it means.
             diagnostic = diagnostic._replace(message=f"In '{diagnostic.node}', {diagnostic.message}")
         if diagnostic.code in _OF_THE_TEXT:
             return diagnostic
@@ -113,6 +115,14 @@ class TensorFlow(ProtoDialect):
             if name and not is_called(name, facts):
                 return diagnostic._replace(severity="warning")
         return diagnostic
+
+    def attribute(self, node: Node, name: str) -> object:
+        return untyped(node.attrs[name])
+
+    def read_as(self, node: Node, op: str) -> bool:
+        if definition := opdefs.lookup(op):
+            node.op, node.attrs = op, {name: value for name, value in node.attrs.items() if name in definition.attrs}
+        return definition is not None
 
     def describe(self, tensor: Tensor) -> Sequence[str]:
         lines = ["A reference to a variable"] if tensor.extra == REFERENCE else []

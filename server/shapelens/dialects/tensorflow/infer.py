@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from shapelens.dialects.tensorflow import opdefs
-from shapelens.dialects.tensorflow.attributes import Undecided
+from shapelens.dialects.tensorflow.attributes import Message, Undecided
+from shapelens.dialects.tensorflow.dtypes import SPELLINGS
 from shapelens.dialects.tensorflow.facts import OPENCV_OPERATORS, PRODUCER, function_key, is_opencv
 from shapelens.dialects.tensorflow.operation import Op
 from shapelens.dialects.tensorflow.ops import Rule, rules
@@ -38,7 +39,8 @@ def infer(node: Node, given: tuple[Tensor | None, ...], context: Context) -> Seq
         return (layer_output(node.op, inputs),)
     else:
         raise _unknown_operator(node.op)
-    op = Op(node.op, definition, node.attrs, inputs, context)
+    attributes = {**_implied(definition, inputs), **node.attrs} if node.own_op else node.attrs
+    op = Op(node.op, definition, attributes, inputs, context)
     try:
         outputs = _checked(op, rule)
     except Failure as failure:
@@ -52,6 +54,17 @@ def infer(node: Node, given: tuple[Tensor | None, ...], context: Context) -> Seq
     for report in (*op.reports, *unknown_attributes(op)):
         context.report(report)
     return outputs
+
+
+def _implied(definition: opdefs.OpDef, inputs: Sequence[Tensor]) -> Message:
+    """What the inputs tell, since a custom operator that is like this one need not have its `T` or `N`."""
+    implied: dict[str, Message] = {}
+    for (_, kind, count), x in reversed(list(zip(definition.inputs, inputs, strict=False))):
+        if count:
+            implied[count] = {"i": len(inputs) - len(definition.inputs) + 1}
+        if kind in definition.attrs and definition.attrs[kind].required:
+            implied[kind] = {"type": SPELLINGS[x.dtype]} if x.dtype in SPELLINGS else {"placeholder": ""}
+    return implied
 
 
 def _unknown_operator(name: str) -> Failure:

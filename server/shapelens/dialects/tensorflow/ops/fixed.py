@@ -42,7 +42,6 @@ _TABLE = {
     "[*] _ -> [*]": "Substr Reverse",
     "[*] -> [*,?]": "DecodeRaw",
     "[2] -> [1] [2] []": "StatelessRandomGetKeyCounter StatelessRandomGetKeyCounterAlg",
-    "[?] [?] -> [?]": "ListDiff",
     "[b,?] [b,n] -> [b,n]": "LowerBound UpperBound",
     "[*,?] _ -> [*]": "NthElement",
     # Layers.

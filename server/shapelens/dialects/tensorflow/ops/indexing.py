@@ -13,7 +13,7 @@ from shapelens.shapes.failure import operand
 from shapelens.shapes.tensor import Element, Shape, Tensor
 
 _MASKS = ("begin_mask", "end_mask", "ellipsis_mask", "new_axis_mask", "shrink_axis_mask")
-_UPDATES = ("Update", "Add", "Sub", "Min", "Max")
+UPDATES = ("Update", "Add", "Sub", "Min", "Max")
 
 
 def _vectors(op: Op, indices: range) -> list[Shape] | None:
@@ -95,7 +95,7 @@ def scatter_into_zeros(op: Op, indices: Tensor, updates: Tensor, shape: Tensor) 
     return Tensor(None, target)
 
 
-@rules(*(f"{family}{kind}" for family in ("TensorScatter", "ScatterNd") for kind in _UPDATES))
+@rules(*(f"{family}{kind}" for family in ("TensorScatter", "ScatterNd") for kind in UPDATES))
 @rules("ScatterNdNonAliasingAdd")
 def scatter(op: Op, x: Tensor, indices: Tensor, updates: Tensor) -> Tensor:
     check_scatter(op, require_rank(x, min=1).shape, 1, 2)

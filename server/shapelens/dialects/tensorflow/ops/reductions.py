@@ -8,6 +8,7 @@ from shapelens.dialects.tensorflow.ops import rules
 from shapelens.shapes import values
 from shapelens.shapes.checks import normalise_axis, require_dim, require_rank, shapes_differ
 from shapelens.shapes.dims import less, show
+from shapelens.shapes.dtypes import is_integer
 from shapelens.shapes.failure import OP, Failure, Side, operand
 from shapelens.shapes.reduce import reduce, reduce_unknown
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
@@ -89,10 +90,28 @@ def sparse_segments(op: Op, x: Tensor, indices: Tensor, ids: Tensor, *count: Ten
     return joined((op.count(3) if count else None,), dims_from(x, 1))
 
 
+def _vector(elements: list[int]) -> Tensor:
+    return values.with_value(shaped(len(elements)), elements)
+
+
 @rules("Unique", "UniqueWithCounts")
 def unique(op: Op, x: Tensor) -> list[Tensor]:
+    length, known = op.ranked(0, 1).dim(0), values.ints(x) if is_integer(x.dtype) else None
+    if known is not None:
+        kept = list(dict.fromkeys(known))
+        return [_vector(kept), _vector([*map(kept.index, known)]), _vector([*map(known.count, kept)])]
     found = shaped(op.context.symbol(0, 0, hidden=True))
-    return [found, shaped(op.ranked(0, 1).dim(0)), found]
+    return [found, shaped(length), found]
+
+
+@rules("ListDiff")
+def difference(op: Op, x: Tensor, y: Tensor) -> list[Tensor]:
+    """Gradients and tensordot find the axes that remain with it, so values flow through."""
+    whole, removed = values.ints(op.ranked(0, 1)), values.ints(op.ranked(1, 1))
+    if whole is None or removed is None or not is_integer(x.dtype):
+        return [shaped(None)] * 2
+    places = [place for place, element in enumerate(whole) if element not in removed]
+    return [_vector([whole[place] for place in places]), _vector(places)]
 
 
 @rules("Where")

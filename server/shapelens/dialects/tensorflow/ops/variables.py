@@ -5,7 +5,7 @@ from __future__ import annotations
 from shapelens.dialects.tensorflow import opdefs
 from shapelens.dialects.tensorflow.operation import Op, bad_attribute, dims_from, joined
 from shapelens.dialects.tensorflow.ops import rules
-from shapelens.dialects.tensorflow.ops.indexing import check_scatter, gather
+from shapelens.dialects.tensorflow.ops.indexing import UPDATES, check_scatter, gather
 from shapelens.dialects.tensorflow.ops.sources import require_shape
 from shapelens.shapes.checks import require_dim, require_rank, same_shape
 from shapelens.shapes.failure import OP, Failure, Side, operand
@@ -13,7 +13,6 @@ from shapelens.shapes.slicing import gather_nd
 from shapelens.shapes.tensor import UNKNOWN, Tensor
 from shapelens.shapes.values import shape_of
 
-_UPDATES = ("Update", "Add", "Sub", "Min", "Max")
 _OPTIMISERS = """
     AdaMax Adadelta Adagrad AdagradDA AdagradV2 Adam AdamWithAmsgrad AddSign CenteredRMSProp Ftrl FtrlV2 GradientDescent
     KerasMomentum Momentum PowerSign ProximalAdagrad ProximalGradientDescent RMSProp
@@ -86,7 +85,7 @@ def _state(op: Op, index: int) -> Tensor:
     return held(op.inputs[index]) if op.name.startswith("Resource") else op.inputs[index]
 
 
-@rules(*(f"{family}Scatter{kind}" for family in ("", "Resource") for kind in (*_UPDATES, "Mul", "Div")))
+@rules(*(f"{family}Scatter{kind}" for family in ("", "Resource") for kind in (*UPDATES, "Mul", "Div")))
 def scatter_rows(op: Op, target: Tensor, indices: Tensor, updates: Tensor) -> Tensor:
     x = require_rank(_state(op, 0), min=1)
     if updates.rank:
@@ -94,7 +93,7 @@ def scatter_rows(op: Op, target: Tensor, indices: Tensor, updates: Tensor) -> Te
     return x.plain()
 
 
-@rules(*(f"ResourceScatterNd{kind}" for kind in _UPDATES))
+@rules(*(f"ResourceScatterNd{kind}" for kind in UPDATES))
 def scatter_resource(op: Op, resource: Tensor, indices: Tensor, updates: Tensor) -> tuple[()]:
     check_scatter(op, held(resource).shape, 1, 2)
     return ()
