@@ -33,6 +33,14 @@ graph {
 }
 """
 
+ONNX_SYNTAX = """\
+<ir_version: 8, opset_import: ["" : 17]>
+net (float[1,3,8,8] data, float[4,3,3,3] w) => (float[N,C,H,W] out) {
+  conv = Conv (data, w)
+  out = Relu (conv)
+}
+"""
+
 TENSORFLOW = """\
 node { name: "data" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } }
   attr { key: "shape" value { shape { dim { size: 1 } dim { size: 3 } dim { size: 8 } dim { size: 8 } } } } }
@@ -98,6 +106,7 @@ graph {
 NETWORKS = {
     "caffe": (CAFFE, "float32[1, 4, 6, 6]", 'bottom: "|conv"'),
     "onnx": (ONNX, "float32[1, 4, 6, 6]", 'input: "|conv"'),
+    "onnx-syntax": (ONNX_SYNTAX, "float32[1, 4, 6, 6]", "Relu (|conv)"),
     "tensorflow": (TENSORFLOW, "float32[1, 4, 6, 6]", 'input: "|conv"'),
     "ge": (GE, "float32[1, 4, 6, 6]", 'input: "|conv:0"'),
     "recipe": (RECIPE, "float32[1, 6, 6, 4]", 'input: "|conv"'),

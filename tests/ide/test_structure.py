@@ -7,7 +7,7 @@ from shapelens.ide.hints import hints
 from shapelens.ide.outline import outline
 from shapelens.ide.selection import selections
 from shapelens.text.edits import apply
-from tests.ide.samples import BRANCHES, CAFFE, MIGRAPHX, ONNX, at, indexed, line_of
+from tests.ide.samples import BRANCHES, CAFFE, MIGRAPHX, ONNX, ONNX_SYNTAX, at, indexed, line_of
 
 
 def test_hints_follow_the_names_in_a_range():
@@ -20,6 +20,8 @@ def test_hints_follow_the_names_in_a_range():
 def test_no_hint_repeats_what_its_line_records():
     index = indexed(MIGRAPHX.replace("relu(@2)", "relu(@2) -> float_type, {1, 4, 6, 6}, {144, 36, 6, 1}"))
     assert [line_of(index, hint.offset)[:2] for hint in hints(index, (0, 10_000))] == ["@2"]
+    assert len(list(hints(indexed(ONNX_SYNTAX), (0, 10_000)))) == 2
+    assert len(list(hints(indexed(ONNX_SYNTAX, inputs=(parse_input("data=2,3,8,8"),)), (0, 10_000)))) == 3
 
 
 def test_hints_and_the_outline_enter_branches():

@@ -53,6 +53,7 @@ async def test_a_plain_client_gets_plain_answers(editor):
 async def test_unopened_files_follow_the_disk(editor, root):
     for name, text in {"a.prototxt": BAD, "b.prototxt": GOOD, "skip.prototxt": BAD, ".gitignore": "skip.*"}.items():
         (root / name).write_text(text)
+    (root / "model.onnx").write_bytes(b"\x08\x08\0")
     (root / "wide.prototxt").write_text(GOOD, "utf-16")
     first = await scan(editor)
     assert {name: len(item.items) for name, item in first.items()} == {

@@ -74,7 +74,16 @@ def graph_view(
                 constants.append(Constant(name, shape))
         spans = index.span(node.at.place), index.span(node_place(index.dialect, node, ("name", None), ("output", 0)))
         boxes.append(
-            Box(cell_id, title(node), node.op, node.role.value, *spans, problems.get(cell), cell in suspects, constants)
+            Box(
+                cell_id,
+                title(node),
+                node.written_op,
+                node.role.value,
+                *spans,
+                problems.get(cell),
+                cell in suspects,
+                constants,
+            )
         )
     name = graph.name if graph else index.analysis.filename.replace("\\", "/").rpartition("/")[2]
     return GraphView(name, len(drawn), ids[selected] if selected else None, boxes, list(dict.fromkeys(arrows)))

@@ -56,5 +56,8 @@ def _is_stated(index: Index, listed: Listed, marks: Marks, offset: int) -> bool:
         is_same = bool(records) and records[-1].tensor[:2] == listed.tensor[:2]
     else:
         is_same = listed.name not in index.analysis.environment.overrides
+        declared = marks.get(("attribute", "shape")) or marks.get(("attribute", "dims"))
+        if declared and index.span(declared.place)[1] < offset:  # as in `float[1, 3] x`
+            mark = declared
     position = index.document.buffer.position
     return is_same and mark is not None and position(index.span(mark.place)[0])[0] == position(offset)[0]

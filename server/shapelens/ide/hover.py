@@ -75,7 +75,7 @@ def _tensor(index: Index, use: names.Use, markup: Markup) -> Sections:
 
 def _node(index: Index, nested: Nested, node: Node, markup: Markup) -> Sections:
     word = index.dialect.document(node.op, index.analysis.environment)
-    head = [f"{markup.bold(node.op)} {markup.code(title(node))}".strip()]
+    head = [f"{markup.bold(node.written_op)} {markup.code(title(node))}".strip()]
     if word:
         head += [markup.prose(word.doc), markup.code(word.detail)]
     cell = index.cell(nested)

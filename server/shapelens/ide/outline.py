@@ -36,7 +36,7 @@ def _symbols(index: Index, items: Iterable[Item], graph: Graph | None) -> Iterat
             continue
         tensors = [listed.tensor for listed in index.outputs(Nested(item, graph))]
         shapes = ", ".join(str(tensor) for tensor in tensors if tensor.shape is not None)
-        name, detail = one_line(title(item), MAX_TEXT), one_line(f"{item.op} {shapes}".strip(), MAX_TEXT)
+        name, detail = one_line(title(item), MAX_TEXT), one_line(f"{item.written_op} {shapes}".strip(), MAX_TEXT)
         yield Symbol(name, detail, item.role.value, index.span(item.at.place), index.span(item.at.name_place), graphs)
 
 

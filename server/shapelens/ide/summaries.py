@@ -38,7 +38,7 @@ def origin_line(index: Index, cell: Cell, name: str, markup: Markup) -> str:
     node = cell.node
     line = index.document.buffer.position(index.span(node.at.place)[0])[0] + 1
     origin = {Role.INPUT: "A graph input", Role.CONSTANT: "A constant"}.get(node.role)
-    origin = origin or f"From {markup.text(node.op)} {markup.code(title(node))}"
+    origin = origin or f"From {markup.text(node.written_op)} {markup.code(title(node))}"
     given = "; its shape is given by the settings, not by the file" * (name in index.analysis.environment.overrides)
     return f"{origin}, line {line}{given}"
 

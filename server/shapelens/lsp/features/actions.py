@@ -10,6 +10,7 @@ from shapelens.graph.diagnostic import Diagnostic, Fix
 from shapelens.ide.index import Span
 from shapelens.lsp.publishing import to_lsp
 from shapelens.lsp.registry import document_feature
+from shapelens.lsp.rule_action import rule_action
 from shapelens.lsp.view import View
 from shapelens.repair.records import refresh_all
 
@@ -47,11 +48,13 @@ def _quick_fixes(view: View, diagnostics: Sequence[Diagnostic], span: Span) -> l
     near = sorted((found for found in diagnostics if touches(found, lines)), key=lambda found: not touches(found, span))
     actions: dict[object, types.CodeAction] = {}
     for found in near:
-        for fix in found.fixes:
-            action = _action(view, fix, QUICK_FIX)
+        offers: list[tuple[object, types.CodeAction]] = [(f.edits, _action(view, f, QUICK_FIX)) for f in found.fixes]
+        if found.code == "unknown-operator" and (offer := rule_action(view, found)):
+            offers.append((offer.title, offer))
+        for key, action in offers:
             action.diagnostics = to_lsp(view.server, view.document.uri, view.index.analysis, [found])
-            action.is_preferred = fix.safe
-            actions.setdefault(fix.edits, action)
+            action.is_preferred = bool(action.data and action.data["safe"])
+            actions.setdefault(key, action)
     return list(actions.values())
 
 

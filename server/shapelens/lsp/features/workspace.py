@@ -13,6 +13,7 @@ from weakref import WeakKeyDictionary
 from lsprotocol import types
 
 from shapelens.config.settings import FILENAME
+from shapelens.dialects.models import is_model
 from shapelens.dialects.recognize import OWN_SUFFIXES, SHARED_SUFFIXES
 from shapelens.lsp.configs import stamp_of
 from shapelens.lsp.document import OpenDocument
@@ -62,7 +63,7 @@ async def diagnose(server: Server, params: types.WorkspaceDiagnosticParams) -> t
     items: list[types.WorkspaceDocumentDiagnosticReport] = []
     for path in await _graph_files(server):
         uri, stamp = _uri(path), stamp_of(path)
-        if stamp is None or server.document(uri):
+        if stamp is None or server.document(uri) or is_model(path):
             continue
         known = previous.pop(unquote(uri), None)
         result = str(hash((stamp, repr(server.options_for(uri)))))

@@ -1,0 +1,55 @@
+"""The action that adds a starting rule for an unknown operator to `shapelens.yaml`."""
+
+from __future__ import annotations
+
+import os
+
+from lsprotocol import types
+from pygls.uris import from_fs_path
+
+from shapelens.config.reader import MAX_CONFIG_BYTES
+from shapelens.config.settings import FILENAME, find_config
+from shapelens.config.starter import add_rule
+from shapelens.graph.diagnostic import Diagnostic
+from shapelens.lsp.server import Server
+from shapelens.lsp.view import View
+from shapelens.text.buffer import Buffer
+from shapelens.text.files import read_text
+
+
+def rule_action(view: View, diagnostic: Diagnostic) -> types.CodeAction | None:
+    """None for a remote client, whose disk is never read, and where the client could not make the file."""
+    server, found = view.server, view.index.node_at(view.index.span(diagnostic.place)[0])
+    path = server.path_of(view.document.uri) if view.document.uri.startswith("file:") else None
+    if path is None or found is None:
+        return None
+    node, inputs = found[1].node, found[1].state.inputs
+    name = next(iter(view.index.dialect.operator_names(node)), "")
+    config = find_config(path)
+    can_create = types.ResourceOperationKind.Create in (
+        server.capability("workspace.workspace_edit.resource_operations") or ()
+    )
+    if not name or node.rule or not (config or can_create):
+        return None
+    try:
+        text = read_text(config, MAX_CONFIG_BYTES).removeprefix("\ufeff") if config else ""
+    except OSError:
+        return None
+    change = add_rule(text, name, inputs[: len(node.inputs)], len(node.outputs))
+    uri = from_fs_path(config or os.path.join(_home(server, path), FILENAME))
+    if change is None or uri is None:
+        return None
+    edits = server.positions(Buffer(text)).edits([change])
+    edit = types.WorkspaceEdit(changes={uri: edits})
+    if config is None:
+        filled = types.TextDocumentEdit(types.OptionalVersionedTextDocumentIdentifier(uri=uri), edits)
+        edit = types.WorkspaceEdit(document_changes=[types.CreateFile(uri), filled])
+    title = f"Add a rule for '{name[:80]}' to {'' if config else 'a new '}{FILENAME}"
+    return types.CodeAction(title, types.CodeActionKind.QuickFix, edit=edit, data={"safe": False})
+
+
+def _home(server: Server, path: str) -> str:
+    """The innermost workspace folder around a file, or else the file's own folder."""
+    uris = [folder.uri for folder in server.workspace.folders.values()] or [server.workspace.root_uri or ""]
+    roots = [root for root in map(server.path_of, uris) if root and path.startswith(os.path.join(root, ""))]
+    return max(roots, key=len, default=os.path.dirname(path))
