@@ -15,10 +15,9 @@ from shapelens.graph.settings import WindowSetting
 from shapelens.repair import titles, windows
 from shapelens.repair.candidate import Change
 from shapelens.repair.convention import oddness
-from shapelens.repair.survey import Survey, input_sizes
+from shapelens.repair.survey import Survey, input_sizes, window_word
 from shapelens.repair.trial import Steps, Trials
 from shapelens.repair.weights import retrains
-from shapelens.shapes.layout import axis_word
 from shapelens.shapes.tensor import Shape
 from shapelens.shapes.window import Window, effective_pads, output_size, output_sizes, unread
 
@@ -42,10 +41,10 @@ def advise(trials: Trials, survey: Survey) -> Steps[list[Finding]]:
     for scope in analysis.scopes():
         by_outcome: dict[int, tuple[WindowSetting, _Hint | None] | None] = {}
         for cell in scope.cells.values():
-            if trials.spend(1):
-                yield
             key = id(cell.state.outcome)
             if key not in by_outcome:
+                if trials.spend(2):
+                    yield
                 site = Site(analysis.document, scope, cell)
                 setting = survey.window(site) if cell.node.role is Role.OPERATOR and not cell.state.faults else None
                 by_outcome[key] = setting and (setting, _hint(site, setting, setting.window))
@@ -75,13 +74,11 @@ def _finding(site: Site, hint: _Hint, fixes: tuple[Fix, ...], *related: Related)
 
 
 def _hint(site: Site, setting: WindowSetting, window: Window) -> _Hint | None:
-    tensor = site.inputs[setting.input] if setting.input < len(site.inputs) else None
-    if window.transposed or tensor is None:
-        return None
-    for i, (axis, size) in enumerate(zip(setting.axes, input_sizes(site, setting), strict=True)):
-        kernel, stride, word = window.kernel[i], window.stride[i], axis_word(tensor, axis)
-        if not isinstance(kernel, int) or stride < 1:
+    for i, size in enumerate(() if window.transposed else input_sizes(site, setting)):
+        kernel, stride = window.kernel[i], window.stride[i]
+        if not isinstance(kernel, int) or stride < 1 or (stride == 1 and max(window.pads[i]) < kernel):
             continue
+        word = window_word(site, setting, i)
         extent, count = window.dilation[i] * (kernel - 1) + 1, output_size(window, i, size)
         # A 1x1 window with stride 2 is how residual networks halve their shortcuts.
         if stride > extent and (extent, stride) != (1, 2) and count != 1:

@@ -9,18 +9,25 @@ from shapelens.engine.cell import Conflict
 from shapelens.engine.places import node_place
 from shapelens.engine.site import Site
 from shapelens.graph.diagnostic import Related
-from shapelens.graph.settings import WindowSetting
+from shapelens.graph.settings import DimsSetting, LayoutSetting, NumberSetting, WindowSetting
 from shapelens.repair.candidate import Change, Problem
-from shapelens.repair.survey import Survey, input_sizes
+from shapelens.repair.survey import Survey, input_sizes, window_word
 from shapelens.repair.trace import Step, Thread, entering, history
 from shapelens.repair.trial import Steps
 from shapelens.shapes.dims import Dim, show
-from shapelens.shapes.layout import axis_word
-from shapelens.shapes.tensor import Tensor
+from shapelens.shapes.layout import axis_word, sized
+from shapelens.shapes.tensor import Tensor, show_shape
 from shapelens.shapes.window import arithmetic, output_size
 from shapelens.syntax.tree import Edit, Place
 
 MOST_ORIGINS = 3
+_DIMS = {
+    "input": "the input",
+    "constant": "the shape of",
+    "reshape": "the target of",
+    "size": "the size asked of",
+    "order": "the order of",
+}
 
 
 def suspect(change: Change, edits: Sequence[Edit], mended: Tensor) -> Related:
@@ -31,6 +38,12 @@ def suspect(change: Change, edits: Sequence[Edit], mended: Tensor) -> Related:
     if isinstance(setting, WindowSetting) and setting.axes:
         moved = [i for i, axis in enumerate(setting.axes) if output.dim(axis) != mended.dim(axis)]
         message = _window_line(site, setting, moved[0] if moved else 0) or message
+    elif isinstance(setting, DimsSetting):
+        message = f"{_DIMS[setting.kind]} '{site.node.label}' is {show_shape(setting.dims)}"
+    elif isinstance(setting, LayoutSetting):
+        message = f"'{site.node.label}' reads its input as {setting.value}"
+    elif isinstance(setting, NumberSetting) and setting.kind != "width":
+        message = f"the {setting.kind} of '{site.node.label}' is {setting.value}"
     elif output.shape != mended.shape and output.rank == mended.rank:
         axis = next(axis for axis in range(output.rank or 0) if output.dim(axis) != mended.dim(axis))
         first = site.inputs[0] if site.inputs else None
@@ -59,11 +72,10 @@ def _place(change: Change, edited: Place) -> Place:
 def _window_line(site: Site, setting: WindowSetting, i: int) -> str | None:
     size = input_sizes(site, setting)[i]
     result = output_size(setting.window, i, size)
-    tensor = site.inputs[setting.input] if size is not None else None
-    if result is None or tensor is None:
+    if result is None or size is None:
         return None
     window = setting.window
-    line = f"{_passage(axis_word(tensor, setting.axes[i]), size, result)} here: {arithmetic(window, i, size)}"
+    line = f"{_passage(window_word(site, setting, i), size, result)} here: {arithmetic(window, i, size)}"
     down, up = (output_size(window._replace(rounding=way), i, size) for way in ("floor", "ceil"))
     return line if down == up or not isinstance(size, int) else f"{line}, rounded {'up' if result == up else 'down'}"
 
@@ -71,8 +83,7 @@ def _window_line(site: Site, setting: WindowSetting, i: int) -> str | None:
 def _line(site: Site, tensor: Tensor, axis: int, before: Dim) -> str:
     word, size = axis_word(tensor, axis), tensor.dim(axis)
     if before is None:
-        verb = "are" if word == "channels" else "is"
-        return f"{word} {verb} {show(size)} from this {site.node.written_op or 'input'} on"
+        return f"'{site.node.label}' gives {sized(tensor, axis, show(size))}"
     return f"{_passage(word, before, size)} in this {site.node.written_op}"
 
 

@@ -19,7 +19,7 @@ from shapelens.repair.trial import RECORD, Fault, Steps, Trials, finish
 
 BUDGET = 150_000  # steps for a file; the errors beyond it get no fixes
 MOST_RELATED = 5
-_CLEAR_LEAD = 1.5  # by which the best fix must beat the next to be safe
+_CLEAR_LEAD = 2.0  # by which the best fix must beat the next to be safe
 
 
 def diagnose(analysis: Analysis) -> list[Diagnostic]:
@@ -78,7 +78,8 @@ class _Diagnosis:
         repairs = yield from search.run()
         suspects = _suspects(repairs)
         traced = _given_sizes(search)
-        if len(suspects) < 2 and (problem.target.code != RECORD or not suspects):
+        two_sided = problem.target.code != RECORD and bool(problem.disputes)
+        if not repairs or (two_sided and len(suspects) < 2):
             told = {suspect.message for suspect in suspects}
             traced += [origin for origin in (yield from origins(self._survey, problem)) if origin.message not in told]
         # An error about a record must point at its node too; a suspect in that node does so already.
@@ -137,14 +138,18 @@ class _Diagnosis:
 
 
 def _is_clear(repairs: Sequence[Repair]) -> bool:
-    """Whether the best fix keeps the weights and has no close rival. Another input size is the user's to choose.
-
-    A rival that would spoil the weights counts as less likely.
-    """
+    """Whether the best fix keeps the weights and has no close rival. Another input size is the user's to choose."""
     best = repairs[0]
     if best.retrains or any(change.role == "input" for change in best.changes):
         return False
-    return all(other.cost + _CLEAR_LEAD * other.retrains - best.cost >= _CLEAR_LEAD for other in repairs[1:])
+    return all(other.cost - best.cost >= _lead(other) for other in repairs[1:])
+
+
+def _lead(rival: Repair) -> float:
+    """A rival that would spoil the weights is less likely. Convention says little about where strides belong."""
+    if rival.retrains:
+        return 0.0
+    return _CLEAR_LEAD + any(change.role == "stride" for change in rival.changes)
 
 
 def _suspects(repairs: Sequence[Repair]) -> list[Related]:

@@ -193,7 +193,10 @@ class Search:
             room = len(offered) < MOST_OFFERED and repair.cost <= bar
             if _hard(repair.verdict.left) == fewest and (always or room):
                 offered.setdefault(repair.edits if always else _key(repair.changes), repair)
-        return list(offered.values())
+        # The sizes below and above stand together.
+        repairs = list(offered.values())
+        sizes = [repair for repair in repairs if repair.changes and repair.changes[0].role == "input"]
+        return sorted(repairs, key=lambda repair: sizes[0].cost if repair in sizes else repair.cost)
 
 
 def _key(changes: Sequence[Change]) -> tuple[tuple[Cell, str], ...]:

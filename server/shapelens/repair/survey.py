@@ -11,7 +11,8 @@ from shapelens.engine.analysis import Analysis
 from shapelens.engine.cell import Cell
 from shapelens.engine.site import Site
 from shapelens.graph.settings import Rewrite, Setting, WindowSetting
-from shapelens.shapes.tensor import Shape
+from shapelens.shapes.layout import axis_word
+from shapelens.shapes.tensor import UNKNOWN, Shape
 from shapelens.shapes.window import Window
 
 log = logging.getLogger(__name__)
@@ -36,6 +37,12 @@ def input_sizes(site: Site, setting: WindowSetting) -> Shape:
     inputs = site.inputs
     tensor = inputs[setting.input] if setting.input < len(inputs) else None
     return tuple(tensor.dim(axis) if tensor else None for axis in setting.axes)
+
+
+def window_word(site: Site, setting: WindowSetting, i: int) -> str:
+    """What to call a window's axis. A graph input often has no layout, but the window's output does."""
+    tensors = [tensor for tensor in (*site.outputs[:1], *site.inputs[setting.input :][:1]) if tensor and tensor.layout]
+    return axis_word(tensors[0] if tensors else UNKNOWN, setting.axes[i])
 
 
 def upstream(cell: Cell, limit: int) -> dict[Cell, int]:

@@ -22,6 +22,7 @@ def mended_output(change: Change, fork: Fork) -> Tensor:
 
 
 def title(changes: Sequence[Change], words: Sequence[str], fork: Fork, *, refreshed: int, retrains: bool) -> str:
+    words = [f"shape {said}" if said.startswith("[") else said for said in words]
     if len(changes) > 2:
         text = f"Set {words[0]} on '{changes[0].site.node.label}' and {len(changes) - 1} more nodes"
     else:

@@ -10,7 +10,6 @@ from shapelens.text.buffer import Buffer
 
 MAX_EXCERPT = 120  # characters of a line
 MAX_MESSAGE = 500
-MAX_FIXES = 3
 _LEAD = 40  # characters that an excerpt keeps before the marked text
 
 _COLORS = {
@@ -71,10 +70,8 @@ def _drawn(file: Json, buffer: Buffer, diagnostic: Json, color: bool) -> Iterato
         shown = number, line
         underline = _paint(f"{sign * length} {_brief(label)}".rstrip(), style, color)
         yield f"{_paint(' ' * gutter + ' |', 'frame', color)} {' ' * indent}{underline}"
-    for fix in diagnostic["fixes"][:MAX_FIXES]:
+    for fix in diagnostic["fixes"]:
         yield f"{_paint('fix' if fix['safe'] else 'unsafe fix', 'fix', color)}: {_brief(fix['title'])}"
-    if len(diagnostic["fixes"]) > MAX_FIXES:
-        yield f"and {counted(len(diagnostic['fixes']) - MAX_FIXES, 'more fix', 'more fixes')} (see --format json)"
     yield ""
 
 
