@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Collection, Mapping
 from typing import Any, TypeAlias
 
@@ -15,7 +16,11 @@ _DEFAULTS = Options()
 
 
 def options_to_json(options: Options) -> dict[str, Any]:
-    return options._asdict() | {"inputs": list(map(str, options.inputs)), "severity": dict(options.severity)}
+    return options._asdict() | {
+        "inputs": list(map(str, options.inputs)),
+        "severity": dict(options.severity),
+        "operators": {name: json.loads(rule) for name, rule in options.operators},
+    }
 
 
 def options_from_json(layer: Layer, base: Options = _DEFAULTS) -> Options:
@@ -30,6 +35,8 @@ def options_from_json(layer: Layer, base: Options = _DEFAULTS) -> Options:
         elif key == "severity":
             given = {code: one_of(level, SEVERITIES, "severity") for code, level in _typed(key, value, dict).items()}
             changes[key] = tuple(sorted((dict(base.severity) | given).items()))
+        elif key == "operators":
+            changes[key] = tuple(sorted((dict(base.operators) | _rules(_typed(key, value, dict))).items()))
         elif key in ("phase", "dialect"):
             changes[key] = one_of(value, PHASES if key == "phase" else FORMS, key)
         else:
@@ -51,6 +58,18 @@ def _typed(key: str, value: object, kind: type) -> Any:
     if not isinstance(value, kind):
         raise UsageError(f"option '{key}' must be a {kind.__name__}, not a {type(value).__name__}")
     return value
+
+
+def _rules(operators: Layer) -> dict[str, str]:
+    rules = {name: json.dumps(rule) for name, rule in operators.items()}
+    for name, rule in rules.items():
+        from shapelens.config.rules import load_rule
+
+        try:
+            load_rule(rule)
+        except UsageError as error:
+            raise UsageError(f"the rule for '{name[:80]}': {error}") from error
+    return rules
 
 
 def _layered_inputs(base: tuple[InputShape, ...], texts: list[object]) -> tuple[InputShape, ...]:

@@ -35,6 +35,7 @@ class Options(NamedTuple):
     strict_type: bool = False
     strict_lens: bool = False
     severity: tuple[tuple[str, str], ...] = ()  # codes, each with its severity or "off"
+    operators: tuple[tuple[str, str], ...] = ()  # names, each with its rule as JSON text; see rules.load_rule
 
 
 def _parse_dim(text: str) -> Dim:

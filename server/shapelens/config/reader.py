@@ -11,14 +11,15 @@ import yaml
 from shapelens.config.codes import CODES
 from shapelens.config.options import PHASES, SEVERITIES, parse_input
 from shapelens.config.patterns import Patterns, is_valid
+from shapelens.config.rule_reader import read_operators
 from shapelens.config.settings import Config, ConfigError
 from shapelens.config.yaml_nodes import Mistake, blamed_on, choice, compose, entries, is_null, items, mistake, scalar
 from shapelens.dialects.detect import FORMS
 from shapelens.text.files import cause, encode, read_text
 
 MAX_CONFIG_BYTES = 256 << 10
-TOP_KEYS = ("exclude", "include", "phase", "severity", "overrides")
-OVERRIDE_KEYS = ("files", "inputs", "phase", "dialect", "severity")
+TOP_KEYS = ("exclude", "include", "phase", "severity", "operators", "overrides")
+OVERRIDE_KEYS = ("files", "inputs", "phase", "dialect", "severity", "operators")
 
 
 def read_config(path: str) -> Config:
@@ -90,6 +91,7 @@ _OPTIONS: dict[str, Callable[[yaml.Node], object]] = {
     "phase": lambda node: choice(node, PHASES, "phase"),
     "dialect": lambda node: choice(node, FORMS, "dialect"),
     "severity": _severity,
+    "operators": read_operators,
 }
 
 

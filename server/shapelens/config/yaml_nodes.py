@@ -49,6 +49,8 @@ def compose(text: str) -> yaml.Node | None:
             message = "YAML allows no tab here; use spaces"
         elif "alias" in message:
             message += "; a glob that starts with * needs quotes"
+        elif "expected ',' or ']', but got '['" in message:
+            message += '; inside [ ], an expression with brackets needs quotes, as in "size[0]"'
         raise Mistake(message, mark.line, mark.column) from error
     except yaml.reader.ReaderError as error:
         raise Mistake("YAML allows no control characters", text.count("\n", 0, error.position)) from error

@@ -37,13 +37,13 @@ class _Revision(NamedTuple):
     end: int
 
 
-def read(dialect: Dialect, block: Block) -> Sequence[Item]:
+def read(dialect: Dialect, block: Block, options: Options) -> Sequence[Item]:
     """A block's items, with its syntax errors, and a node for each function that can stand alone."""
     items: list[Item] = [from_flaw(block, flaw) for flaw in block.flaws]
     if block.field is None:
         return items
     try:
-        items += dialect.read(block)
+        items += _with_rules(dialect, dialect.read(block), options) if options.operators else dialect.read(block)
     except Exception as error:
         log.debug("reading a block failed", exc_info=True)
         message = f"shapelens could not read this because of a bug ({type(error).__name__}: {error})"
@@ -54,6 +54,12 @@ def read(dialect: Dialect, block: Block) -> Sequence[Item]:
             graph = item.value
             items.append(Node(graph.at, "", graph.name, (), (), {}, role=Role.DEFINITION, bodies=(graph,)))
     return items
+
+
+def _with_rules(dialect: Dialect, items: Sequence[Item], options: Options) -> Sequence[Item]:
+    from shapelens.engine.custom import taught
+
+    return taught(dialect, items, dict(options.operators))
 
 
 class Analysis:
@@ -70,7 +76,7 @@ class Analysis:
         self.usage_errors: list[str] = []
         self._detection = detect(self.buffer, filename, self.options.dialect)
         self._revisions: deque[_Revision] = deque()
-        self._settled_version = -1
+        self._settled_version = self._checked_version = -1
         self._worker: Iterator[None] | None = None
         self._start_over()
 
@@ -103,6 +109,11 @@ class Analysis:
     @property
     def settled(self) -> bool:
         return self._settled_version == self.version
+
+    @property
+    def checked(self) -> bool:
+        """Whether `findings` may be read. After a deleted node, that is long before every later shape is unknown."""
+        return self.settled or self._checked_version == self.version
 
     def work(self) -> Iterator[None]:
         """Yields after each batch, until settled. Edits may come in between, and several callers may share the work."""
@@ -142,13 +153,15 @@ class Analysis:
         gone = [item for block in removed for item in self.items.pop(block, ())]
         new: list[Item] = []
         for count, block in enumerate(added, 1):
-            items = self.items[block] = read(self.dialect, block)
+            items = self.items[block] = read(self.dialect, block, options)
             new += items
             if count % BATCH == 0:
                 yield
         self._faulty.update(item.place.block for item in new if isinstance(item, Diagnostic))
         yield from self._apply(gone, new, options)
-        for _ in self.scope.infer():
+        for count, _ in enumerate(self.scope.infer()):
+            if count < 2 and self.scope.only_fades():
+                self._findings, self._checked_version = None, version
             yield
             if self.version != version:
                 return
@@ -163,6 +176,8 @@ class Analysis:
             self._detection = detect(self.buffer, self.filename, forced)
             if self._detection.dialect is not self.dialect:
                 self._start_over()
+        if self.options.operators != self.environment.options.operators:  # nodes get their rules as they are read
+            self._start_over()
 
     def _apply(self, gone: Sequence[Item], new: Sequence[Item], options: Options) -> Iterator[None]:
         environment = self.environment

@@ -120,11 +120,11 @@ def describe(scope: Scope, cell: Cell, fault: Failure | Conflict) -> Diagnostic:
         return Diagnostic(
             _code(fault),
             fault.record.severity,
-            f"'{name}' is recorded as {recorded}, but {node.op} gives {inferred}",
+            f"'{name}' is recorded as {recorded}, but {node.written_op} gives {inferred}",
             record_place(dialect, node, fault.output, fault.record),
             node.label,
             f"inferred as {inferred}",
-            (Related(node_place(dialect, node), f"this {node.op} gives {inferred}"),),
+            (Related(node_place(dialect, node), f"this {node.written_op} gives {inferred}"),),
         )
     parts = failure_parts(fault)
     place = node_place(dialect, node, *parts)
@@ -135,5 +135,5 @@ def describe(scope: Scope, cell: Cell, fault: Failure | Conflict) -> Diagnostic:
         label = str(tensor) if tensor and tensor.shape is not None else ""
     if mark and mark.word and fault.suggestion is not None:
         place, replacement = mark.word, fault.suggestion
-    message = with_names(fault.message, node.op, input_names(cell))
+    message = with_names(fault.message, node.written_op, input_names(cell))
     return Diagnostic(fault.code, fault.severity, message, place, node.label, label, replacement=replacement)

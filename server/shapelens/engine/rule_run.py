@@ -52,6 +52,7 @@ class RuleRun:
         if not self._view.environment.dialect.by_port and len(outputs) != len(node.outputs):
             outputs = (outputs + (UNKNOWN,) * len(node.outputs))[: len(node.outputs)]
         complete = refusal is None and all(report.code != "unknown-operator" for report in self._reports)
+        complete = complete and node.rule is None  # a user's rule need not list every output
         return Outcome(
             outputs, refusal, self._reports, self._weights, self._remarks, self._facts_read, self._bodies, complete
         )
@@ -61,7 +62,15 @@ class RuleRun:
         if node.role is Role.DEFINITION:
             self.infer(node.bodies[0], None)
             return ()
-        outputs = tuple(self._view.environment.dialect.infer(node, self._inputs[: len(node.inputs)], self))
+        dialect, inputs = self._view.environment.dialect, self._inputs[: len(node.inputs)]
+        if node.rule is None or node.own_op:
+            if node.own_op:
+                self.remark(f"By your rule, it is like {node.op}")
+            outputs = tuple(dialect.infer(node, inputs, self))
+        else:
+            from shapelens.engine.custom_run import run_rule
+
+            outputs = tuple(run_rule(dialect, node, inputs, self))
         for output in outputs:
             if output.shape is not None and len(output.shape) > MAX_RANK:
                 raise Failure("limit-exceeded", f"{OP} gives rank {len(output.shape)}, and the limit is {MAX_RANK}")

@@ -37,7 +37,7 @@ def overlay(analysis: Analysis, edits: Iterable[Edit]) -> Overlay | None:
         new = analysis.document.variant(block, apply(analysis.document.text(block), replacements))
         if new is None or block.flaws or new.flaws:
             return None
-        items = read(analysis.dialect, new)
+        items = read(analysis.dialect, new, analysis.options)
         result.diagnostics[block] = [item for item in items if isinstance(item, Diagnostic)]
         before, after = _content(analysis.items.get(block, ())), _content(items)
         if len(before) != len(after) or not all(_pair(analysis, result, *p) for p in zip(before, after, strict=True)):

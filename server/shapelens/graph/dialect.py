@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from shapelens.graph.context import Context, FileFacts, Weight
 from shapelens.graph.diagnostic import Diagnostic
-from shapelens.graph.model import Fact, Graph, Item, Mark, Node, Record
+from shapelens.graph.model import Fact, Graph, Item, Mark, Node, Record, Role
 from shapelens.graph.settings import Setting, Site
 from shapelens.graph.spot import Spot, Word
 from shapelens.shapes.checks import contradicts, merge_tensors
@@ -40,6 +40,7 @@ class Dialect(ABC):
     by_port = False  # a reference is a node's name and an output's index
     records_define = False  # a name with a record needs no producer
     structural_facts: frozenset[Hashable] = frozenset()  # those that `enabled` reads
+    least_group = 1  # members, for `check_group` to be asked
     tensor_word = "tensor"
     node_word = "node"
 
@@ -84,6 +85,24 @@ class Dialect(ABC):
     def review(self, diagnostic: Diagnostic, facts: FileFacts) -> Diagnostic | None:
         """The last word on each diagnostic, for what only the whole file can tell."""
         return diagnostic
+
+    # Custom operators
+
+    def operator_names(self, node: Node) -> Sequence[str]:
+        """The names by which a user's rule may mean the node's operator, the most exact first."""
+        return (node.op,) if node.role is Role.OPERATOR else ()
+
+    def attribute(self, node: Node, name: str) -> object:
+        """A number, a string or a list of these, for any operator; None if unknown. Raises KeyError if not written."""
+        return node.attrs[name]
+
+    def read_as(self, node: Node, op: str) -> bool:
+        """Turns a node that was just read into one of a known operator, less the attributes that this lacks."""
+        return False
+
+    def made(self, dtype: str | None, shape: Shape | None) -> Tensor:
+        """The output of a user's rule."""
+        return Tensor(dtype, shape)
 
     # Showing
 

@@ -60,6 +60,12 @@ class Node:
     hoisted: bool = False  # defined before every other node, wherever it is written
     feedback: bool = False  # closes a legal loop: its consumers see an unknown tensor
     data: Any = None  # the dialect's own
+    rule: Any = None  # the user's rule for its operator, which the engine sets as the node is read
+    own_op: str = ""  # the operator as written, where that rule makes `op` another
+
+    @property
+    def written_op(self) -> str:
+        return self.own_op or self.op
 
     @property
     def label(self) -> str:

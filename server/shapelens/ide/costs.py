@@ -80,7 +80,8 @@ def _scaled(figure: Dim, step: int, units: tuple[str, ...]) -> str:
 
 def _was_refused(site: Site) -> bool:
     """Whether the rule failed or is missing, so that it may not have told all."""
-    return site.scope.certain(site.cell).outcome.refusal is not None
+    tells_only_shapes = site.node.rule is not None and not site.node.own_op
+    return tells_only_shapes or site.scope.certain(site.cell).outcome.refusal is not None
 
 
 def _parameters(site: Site) -> Dim:

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from shapelens.graph.model import Node
+from shapelens.graph.model import Node, Role
 from shapelens.graph.nesting import Nested
 from shapelens.graph.spot import Word
 from shapelens.ide import names, summaries
 from shapelens.ide.index import Index, Span, title
 from shapelens.ide.markup import Markup
+from shapelens.repair.sizes import Accepted, accepted, sized_inputs
+from shapelens.repair.trial import Steps
+
+_SIZES_BUDGET = 4_000  # steps an axis
 
 Sections = list[list[str]]
 
@@ -19,10 +24,26 @@ class Hover(NamedTuple):
     text: str
 
 
-def hover(index: Index, offset: int, markup: Markup) -> Hover | None:
+def hover(index: Index, offset: int, markup: Markup, sizes: Sequence[Accepted] = ()) -> Hover | None:
     span, sections = _explain(index, offset, markup)
+    if sections and sizes:
+        sections.append(["Sizes that the graph accepts:", *(markup.text(str(axis)) for axis in sizes)])
     text = markup.page(sections)
     return Hover(span, text) if text else None
+
+
+def input_sizes(index: Index, offset: int) -> Steps[list[Accepted]]:
+    """What the graph accepts for the input that is defined at an offset, if that can be told in a moment."""
+    nested, analysis = index.item_at(offset), index.analysis
+    cell = index.cell(nested) if nested and nested.graph is None else None
+    if cell is None or cell.node.role is not Role.INPUT or len(analysis.scope.cells) > _SIZES_BUDGET // 2:
+        return []
+    use = names.use_at(index, offset)
+    own = [(name, site, output) for name, site, output in sized_inputs(analysis) if site.cell is cell]
+    chosen = [entry for entry in own if use and entry[0] == use.name] or own
+    if len(chosen) != 1:
+        return []
+    return (yield from accepted(analysis, *chosen[0][1:], budget=_SIZES_BUDGET))
 
 
 def _explain(index: Index, offset: int, markup: Markup) -> tuple[Span, Sections]:

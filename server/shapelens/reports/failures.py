@@ -37,7 +37,11 @@ def _failure(analysis: Analysis, finding: Finding, path: str) -> Json:
     if scope is None or cell is None:
         return failure
     graph = scope.call.graph
-    failure |= {"error_type": "infer_shape_error", "graph": graph.name if graph else "main", "type": cell.node.op}
+    failure |= {
+        "error_type": "infer_shape_error",
+        "graph": graph.name if graph else "main",
+        "type": cell.node.written_op,
+    }
     for index, tensor in enumerate(scope.certain(cell).inputs[: len(cell.node.inputs)]):
         if tensor is not None:
             failure[f"input{index}"] = _desc(analysis, tensor)

@@ -62,7 +62,7 @@ def tensor_json(analysis: Analysis, tensor: Tensor) -> Json:
 
 def _listed_json(analysis: Analysis, listed: listing.Listed) -> Json:
     node = listed.cell.node
-    result = {"id": listed.id, "name": listed.name, "node": node.label, "op": node.op}
+    result = {"id": listed.id, "name": listed.name, "node": node.label, "op": node.written_op}
     if listed.graph is not None:
         result["graph"] = listed.graph
     return result | tensor_json(analysis, listed.tensor)

@@ -22,7 +22,9 @@ def summary_json(analysis: Analysis) -> Json:
         outputs = [tensor_json(analysis, listed.tensor) for listed in outputs_of(site.scope, site.cell)]
         if outputs or any(figure != 0 for figure in cost):
             graph = {"graph": site.scope.call.graph.name} if site.scope.call.graph else {}
-            nodes.append({"node": site.node.label, "op": site.node.op, **graph, "outputs": outputs, **_figures(cost)})
+            nodes.append(
+                {"node": site.node.label, "op": site.node.written_op, **graph, "outputs": outputs, **_figures(cost)}
+            )
             costs.append(cost)
     known = sum_costs(Cost(*(0 if figure is None else figure for figure in cost)) for cost in costs)
     return {"nodes": nodes, "total": _figures(sum_costs(costs)), "known": _figures(known)}

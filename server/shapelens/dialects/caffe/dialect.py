@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
 
-from shapelens.dialects.caffe import groups, phases
+from shapelens.dialects.caffe import forks, groups, phases
 from shapelens.dialects.caffe.catalog import TYPES
 from shapelens.dialects.caffe.infer import infer
 from shapelens.dialects.caffe.layer import FLOAT, blob
@@ -22,6 +22,7 @@ from shapelens.graph.spot import Word
 from shapelens.shapes.failure import Failure
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.syntax.proto.parser import ProtoSyntax
+from shapelens.syntax.proto.untyped import setting
 from shapelens.syntax.tree import Block
 
 
@@ -64,6 +65,20 @@ class Caffe(ProtoDialect):
             # An `input` without a shape makes no blob, so its name is free.
             return diagnostic if facts.facts("input_dim") or facts.facts("input_shape") else None
         return diagnostic
+
+    def operator_names(self, node: Node) -> Sequence[str]:
+        """A Python layer also goes by its class."""
+        python = node.data.get("python_param", {}).get("layer") if node.op == "Python" else None
+        return () if node.hoisted else (python, node.op) if python else (node.op,)
+
+    def attribute(self, node: Node, name: str) -> object:
+        return setting(node.at, "_param", name)
+
+    def read_as(self, node: Node, op: str) -> bool:
+        return forks.read_as(node, op)
+
+    def made(self, dtype: str | None, shape: Shape | None) -> Tensor:
+        return Tensor(FLOAT) if shape is None else blob(*shape)
 
     def tensor_id(self, node: Node, output: int) -> str:
         return f"{node.label}:{output}"

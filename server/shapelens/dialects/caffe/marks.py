@@ -8,6 +8,7 @@ from itertools import groupby
 from shapelens.dialects.caffe.catalog import TYPES, WINDOWS
 from shapelens.dialects.caffe.geometry import SPELLINGS
 from shapelens.dialects.caffe.legacy import V0_FIELDS
+from shapelens.dialects.caffe.schema import LAYER
 from shapelens.graph.model import Mark, Node
 from shapelens.syntax.proto.literals import is_string, string_place
 from shapelens.syntax.tree import At
@@ -23,7 +24,14 @@ def oldest_settings(node: Node) -> At | None:
 
 def settings_block(node: Node) -> At | None:
     kind = TYPES.get(node.op)
-    return oldest_settings(node) or (node.at.get(kind.block) if kind else None)
+    found = oldest_settings(node) or (node.at.get(kind.block) if kind else None)
+    return found or (fork_block(node) if node.own_op else None)
+
+
+def fork_block(node: Node) -> At | None:
+    """A block of settings that Caffe does not know."""
+    blocks = (at for at in node.at.children() if at.field.name.endswith("_param") and at.field.raw is None)
+    return next((at for at in blocks if at.field.name not in LAYER.fields and not at.field.is_list), None)
 
 
 def marks(node: Node) -> Iterator[Mark]:

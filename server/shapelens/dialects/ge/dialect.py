@@ -56,6 +56,23 @@ class Ge(ProtoDialect):
     def reconcile(self, inferred: Tensor, recorded: Tensor) -> Tensor | None:
         return descs.reconcile(inferred, recorded)
 
+    def attribute(self, node: Node, name: str) -> object:
+        return None if node.data.bare else self._form.entry_value(self._entries(node)[name])
+
+    def read_as(self, node: Node, op: str) -> bool:
+        if known := prototypes.prototype(op):
+            entries = self._entries(node)
+            node.op = op
+            node.attrs = {name: self._form.entry_value(entries[name]) for name in known.attributes if name in entries}
+        return known is not None
+
+    def _entries(self, node: Node) -> dict[str, Any]:
+        entries = self._decoded(node.at).get(self._form.entry_field, ())
+        return {entry.get(self._form.key_field, ""): entry for entry in entries}
+
+    def _decoded(self, op: At) -> dict[str, Any]:
+        return decode_message(op.field, self.syntax.message_at(self._form.graph_path).inner(self._form.node_field))[0]
+
     def describe(self, tensor: Tensor) -> Sequence[str]:
         return descs.describe(tensor)
 
@@ -80,8 +97,7 @@ class Ge(ProtoDialect):
         if at.field.name != form.node_field:
             return None
         # A record stands at its op, whose descs say how the tensor is stored.
-        owner = self.syntax.message_at(form.graph_path).inner(form.node_field)
-        node = form.read(at, decode_message(at.field, owner)[0])[0]
+        node = form.read(at, self._decoded(at))[0]
         assert isinstance(node, Node)
         return restate(form, node, Writer(text), "output", split_edge(record.name)[1], tensor)
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from shapelens.dialects.migraphx import marks, read, tensors
-from shapelens.dialects.migraphx.catalog import OPERATORS
+from shapelens.dialects.migraphx import marks, notation, read, tensors
+from shapelens.dialects.migraphx.catalog import OPERATORS, strangers
 from shapelens.dialects.migraphx.infer import infer
 from shapelens.dialects.migraphx.settings import CONVOLUTIONS, TRANSPOSED, settings
 from shapelens.dialects.migraphx.write import set_shape, spell
@@ -43,6 +43,16 @@ class MIGraphX(Dialect):
 
     def override(self, declared: Tensor, shape: Shape, dtype: str | None) -> Tensor:
         return tensors.override(declared, shape, dtype)
+
+    def attribute(self, node: Node, name: str) -> object:
+        return notation.untyped(node.attrs[name])
+
+    def read_as(self, node: Node, op: str) -> bool:
+        if op in OPERATORS:
+            node.op = op
+            foreign = set(strangers(node))
+            node.attrs = {name: value for name, value in node.attrs.items() if name not in foreign}
+        return op in OPERATORS
 
     def show(self, tensor: Tensor) -> str:
         return tensors.show(tensor)

@@ -41,6 +41,19 @@ def integers(raw: str) -> tuple[int, ...] | None:
     return None if parts is None or not all(map(_INTEGER.fullmatch, parts)) else tuple(map(int, parts))
 
 
+def untyped(raw: str) -> object:
+    """An attribute of an unknown operator: a number, a word or a list of these."""
+
+    def scalar(text: str) -> object:
+        try:
+            return float(text) if (number := integer(text)) is None else number
+        except ValueError:
+            return {"true": True, "false": False}.get(text, text)
+
+    parts = elements(raw)
+    return scalar(raw) if parts is None else list(map(scalar, parts))
+
+
 def parse_size(text: str) -> Size:
     """A number, a range in either notation, or an expression over symbols. Raises ValueError."""
     if (number := integer(text)) is not None and number >= 0:

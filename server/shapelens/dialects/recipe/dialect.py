@@ -19,6 +19,7 @@ from shapelens.graph.spot import Word
 from shapelens.shapes.dims import is_known
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.syntax.proto.parser import ProtoSyntax
+from shapelens.syntax.proto.untyped import setting
 from shapelens.syntax.tree import At, Block, Edit
 
 
@@ -49,6 +50,14 @@ class Recipe(ProtoDialect):
 
     def override(self, declared: Tensor, shape: Shape, dtype: str | None) -> Tensor:
         return super().override(declared, shape, dtype)._replace(extra=declared.extra)
+
+    def attribute(self, node: Node, name: str) -> object:
+        return setting(node.at, "_options", name)
+
+    def read_as(self, node: Node, op: str) -> bool:
+        if op in OPERATORS:
+            node.op, node.attrs = op, node.data.get(OPERATORS[op].options, {})
+        return op in OPERATORS
 
     def describe(self, tensor: Tensor) -> Sequence[str]:
         if tensor.extra is Stated.NOTHING:

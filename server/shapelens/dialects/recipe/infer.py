@@ -61,7 +61,7 @@ def _apply(op: Operation) -> Sequence[Tensor]:
 
 def _is_foreign(node: Node) -> bool:
     """Whether a custom operator may only share the name of a known one, or keeps its options out of the recipe."""
-    if node.data.get("custom_code") != node.op:
+    if node.data.get("custom_code") != node.op or node.own_op:
         return False
     options = OPERATORS[node.op].options
     return node.op not in CUSTOM or (options is not None and options not in node.data)

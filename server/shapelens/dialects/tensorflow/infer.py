@@ -59,7 +59,7 @@ def infer(node: Node, given: tuple[Tensor | None, ...], context: Context) -> Seq
 def _implied(definition: opdefs.OpDef, inputs: Sequence[Tensor]) -> Message:
     """What the inputs tell, since a custom operator that is like this one need not have its `T` or `N`."""
     implied: dict[str, Message] = {}
-    for (_, kind, count), x in reversed(list(zip(definition.inputs, inputs, strict=False))):
+    for (_, kind, count, _), x in reversed(list(zip(definition.inputs, inputs, strict=False))):
         if count:
             implied[count] = {"i": len(inputs) - len(definition.inputs) + 1}
         if kind in definition.attrs and definition.attrs[kind].required:

@@ -22,7 +22,9 @@ SOURCE = "source.refreshShapes"
 @document_feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([QUICK_FIX, REFACTOR, SOURCE]))
 async def on_actions(view: View, params: types.CodeActionParams) -> list[types.CodeAction]:
     span, only = view.positions.span(params.range), params.context.only
-    actions = _quick_fixes(view, await view.document.diagnosed(), span) if _is_wanted(QUICK_FIX, only) else []
+    actions = []
+    if _is_wanted(QUICK_FIX, only):
+        actions += _quick_fixes(view, await view.document.diagnosed(all_fixes=True), span)
     # Editors ask at each move of the cursor, and refreshing reads the whole file.
     is_asked = bool(only) or params.context.trigger_kind == types.CodeActionTriggerKind.Invoked
     if _is_wanted(REFACTOR, only) and _lacks_shape(view, span[0]):

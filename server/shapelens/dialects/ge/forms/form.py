@@ -41,6 +41,10 @@ class Form(ABC):
         """The items of a block's field, given its decoded value."""
 
     @abstractmethod
+    def entry_value(self, entry: Any) -> Any:
+        """The plain value of a decoded attribute, or None."""
+
+    @abstractmethod
     def shape_at(self, node: Node, port: int) -> At | None:
         """What states the shape of an output."""
 

@@ -132,6 +132,9 @@ class IrForm(Form):
             return [subgraph(place, graph.get("name", ""), _graph_members(place)) for place, graph in each(at, value)]
         return list(_members(at, value))
 
+    def entry_value(self, entry: Any) -> Any:
+        return attribute_value(entry.get("value"))
+
     def shape_at(self, node: Node, port: int) -> At | None:
         descs = node.at.all("output_desc")
         if port >= min(len(descs), len(node.data.outputs)):

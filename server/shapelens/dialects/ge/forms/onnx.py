@@ -159,6 +159,9 @@ class OnnxForm(Form):
             ]
         return [_read_value(*pair) for pair in each(at, value)] if at.field.name in ("input", "output") else []
 
+    def entry_value(self, entry: Any) -> Any:
+        return _value(entry)
+
     def shape_at(self, node: Node, port: int) -> At | None:
         entries = dict(self.entries(node.at))
         part = "origin_shape" if node.data.outputs[port].internal else "shape"

@@ -93,6 +93,9 @@ class TorchairForm(IrForm):
         entries = [entry for key, entry in self.entries(node.at) if key.startswith(_PREFIXES[end])]
         return entries[port] if port < len(entries) else None
 
+    def entry_value(self, entry: Any) -> Any:
+        return attribute_value(_unquoted("attr", entry.get("value")))
+
     def shape_at(self, node: Node, port: int) -> At | None:
         entry = self._desc_entry(node, "output", port)
         return entry and (entry.get("value", "s") or entry)

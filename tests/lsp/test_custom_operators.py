@@ -1,0 +1,37 @@
+"""From an unknown operator to a rule, as someone in an editor gets there."""
+
+from lsprotocol import types
+
+from tests.commands import GOOD
+from tests.lsp.editor import started
+
+CREATES = {"workspace": {"workspaceEdit": {"documentChanges": True, "resourceOperations": ["create"]}}}
+NET = GOOD + "".join(f'layer {{ name: "{op}" type: "{op}" bottom: "join" top: "{op}" }}\n' for op in ("Warp", "Blur"))
+
+
+async def test_a_starting_rule_is_added_and_takes_effect(tmp_path):
+    config = tmp_path / "shapelens.yaml"
+    async with started(CREATES, root_uri=tmp_path.as_uri()) as editor:
+        file = editor.open(NET, (tmp_path / "models" / "net.prototxt").as_uri())
+        [action] = await file.actions('type: "|Warp')
+        created, filled = action.edit.document_changes
+        assert (action.title, created.uri) == ("Add a rule for 'Warp' to a new shapelens.yaml", config.as_uri())
+        config.write_text("# ours\n" + filled.edits[0].new_text)
+        editor.workspace_did_change_watched_files(types.DidChangeWatchedFilesParams([]))
+        await file.published(lambda diagnostics: len(diagnostics) == 1)
+        hover = await file.hover('type: "|Warp')
+        assert "float32[1, 7, 8, 8]" in hover
+        assert "By your rule" in hover
+        [action] = await file.actions('type: "|Blur')
+        [edit] = action.edit.changes[config.as_uri()]
+        assert (edit.range.start.line, edit.new_text.split()[:2]) == (1, [":", "Blur:"])
+
+
+def test_a_remote_client_gets_no_such_action(raw, tmp_path):
+    (tmp_path / "shapelens.yaml").write_text("phase: test\n")
+    uri, lines = (tmp_path / "net.prototxt").as_uri(), NET.count("\n")
+    raw.greet(CREATES)
+    raw.open(uri, NET)
+    whole = {"start": {"line": 0, "character": 0}, "end": {"line": lines, "character": 0}}
+    params = {"textDocument": {"uri": uri}, "range": whole, "context": {"diagnostics": []}}
+    assert raw.ask("textDocument/codeAction", params)["result"] == []
