@@ -66,10 +66,17 @@ class Scope(View):
         """A cell's state without what rests on a guess."""
         if not self.troubled:
             return cell.state
-        if self._certain is None:
-            self._certain = doubt(self)
-        self._certain.settle(cell.level)
-        return self._certain.state(cell)
+        return self._doubt().settle(cell.level).state(cell)
+
+    def ascertain(self, cell: Cell) -> Iterator[None]:
+        """Does the work of `certain` in batches."""
+        for count, _ in enumerate(self._doubt().steps(cell.level) if self.troubled else (), 1):
+            if count % BATCH == 0:
+                yield
+
+    def _doubt(self) -> Fork:
+        self._certain = self._certain or doubt(self)
+        return self._certain
 
     def change(self, removed: Iterable[Node | Record], added: Iterable[Node | Record]) -> Iterator[None]:
         gone, new, renamed = [], [], set()
