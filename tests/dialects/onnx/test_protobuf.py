@@ -111,3 +111,18 @@ def test_incremental(bare):
     )
     assert shapes(text)["y"] == "float32[n, 512]"
     assert_incremental(text.partition("graph {\n")[2].partition("\n}\n")[0] if bare else text)
+
+
+@pytest.mark.parametrize(
+    ("parts", "code"),
+    [
+        ([declare("input", "x", "")], "invalid-graph"),
+        ([declare("input", "x", "[3]"), weights("x", 2)], "shape-mismatch"),
+        ([declare("input", "x", "int64[n]"), weights("x", 2)], "type-mismatch"),
+        (['initializer { name: "x" data_type: 1 int64_data: 1 }'], "invalid-attribute"),
+        (['initializer { name: "x" float_data: 1 }'], "invalid-attribute"),
+        ([weights("x", 2), *(node("Relu", "x", y).replace("{", '{ name: "n"') for y in "ab")], "duplicate-name"),
+    ],
+)
+def test_faulty_declarations(parts, code):
+    assert [d.code for d in said(model(*parts, node("Relu", "x")))] == [code]

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
-from shapelens.dialects.onnx import signatures
+from shapelens.dialects.onnx import custom, signatures
 from shapelens.dialects.onnx.functions import ABSENT
 from shapelens.dialects.onnx.infer import infer_operator
 from shapelens.dialects.onnx.model import Operation
@@ -14,11 +14,12 @@ from shapelens.dialects.onnx.sources import graph_input, initializer
 from shapelens.dialects.onnx.types import members_of, show_type
 from shapelens.dialects.onnx.writer import FormWriter
 from shapelens.graph.context import Context, FileFacts
-from shapelens.graph.dialect import Binding, Dialect
+from shapelens.graph.dialect import Binding, Dialect, Member
 from shapelens.graph.model import Node, Record, Role
 from shapelens.graph.settings import Setting, Site
 from shapelens.graph.spot import Word
 from shapelens.shapes.checks import contradicts, merge_tensors
+from shapelens.shapes.failure import Failure
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.syntax.tree import Edit
 
@@ -26,6 +27,7 @@ from shapelens.syntax.tree import Edit
 class OnnxDialect(Dialect):
     name: str | None = "onnx"
     binding = Binding.ORDERED
+    least_group = 2
     bare = False  # a graph without a model around it
 
     @abstractmethod
@@ -38,10 +40,27 @@ class OnnxDialect(Dialect):
             return infer_operator(node.data, given, context, bare=self.bare)
         if node.role is Role.CONSTANT:
             return (initializer(node, context),)
-        return (graph_input(node.data, context),) if node.role is Role.INPUT else ()
+        return (graph_input(node, context),) if node.role is Role.INPUT else ()
+
+    def check_group(self, key: Hashable, members: Sequence[Member]) -> Iterable[tuple[Node, Failure]]:
+        """The members are the nodes, inputs and initializers that have one name."""
+        nodes = {role: [member.node for member in members if member.node.role is role] for role in Role}
+        for node in nodes[Role.OPERATOR][1:]:
+            yield node, Failure("duplicate-name", f"onnxruntime needs distinct node names, but '{key}' is taken")
+        for node, default in zip(nodes[Role.INPUT], nodes[Role.CONSTANT], strict=False):
+            if _contradicts(tensor := default.data[0].tensor, node.data):
+                message = f"The input '{key}' is declared as {node.data}, but its initializer is {tensor}"
+                code = "shape-mismatch" if tensor.dtype == node.data.dtype else "type-mismatch"
+                yield node, Failure(code, message, attribute="shape")
 
     def reconcile(self, inferred: Tensor, recorded: Tensor) -> Tensor | None:
         return None if _contradicts(inferred, recorded) else merge_tensors(inferred, recorded)
+
+    def operator_names(self, node: Node) -> Sequence[str]:
+        return (node.data.full_name, node.op) if node.role is Role.OPERATOR else ()
+
+    def read_as(self, node: Node, op: str) -> bool:
+        return custom.read_as(node, op)
 
     def show(self, tensor: Tensor) -> str:
         return show_type(tensor)
@@ -68,7 +87,7 @@ class OnnxDialect(Dialect):
         return sorted({name.rpartition(".")[2] for name in (*signatures.names(), *rule.names())})
 
     def has_rule(self, op: str) -> bool:
-        return any(rule.get(prefix + op) for prefix in ("", "ai.onnx.ml.", "com.microsoft."))
+        return any(rule.get(prefix + op) for prefix in ("", "ai.onnx.ml.", "ai.onnx.preview.", "com.microsoft."))
 
     def document(self, op: str, facts: FileFacts) -> Word | None:
         from shapelens.dialects.onnx.manual import operator_word

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
-from shapelens.dialects.onnx.model import Stored, input_key, input_node
+from shapelens.dialects.onnx.model import Stored, input_key
 from shapelens.dialects.onnx.writer import FormWriter
 from shapelens.graph.model import Node, Role
 from shapelens.graph.settings import Site
@@ -71,7 +71,6 @@ def _with_declaration(source: Site, dims: Shape, edits: Sequence[Edit] | None, w
         return None
     result = list(edits)
     for fact in source.declarations(input_key(source.node.label)) if source.node.role is Role.CONSTANT else ():
-        node = input_node(fact.at, source.node.label, fact.value)
-        if fact.value.shape is not None and fact.at != source.node.at:
-            result += writers(source.text(fact.at.block)).set_type(node, Tensor(None, dims)) or ()
+        if fact.value.data.shape is not None and fact.at != source.node.at:
+            result += writers(source.text(fact.at.block)).set_type(fact.value, Tensor(None, dims)) or ()
     return result

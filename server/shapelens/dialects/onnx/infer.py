@@ -61,7 +61,7 @@ def infer_operator(
 def _check_header(operation: Operation, opset: int | None, context: Context) -> None:
     if context.fact(IR_VERSION) is None:
         context.report(Failure("invalid-graph", "The model needs an ir_version", once=True))
-    elif opset is None:
+    elif opset is None or (opset == 0 and operation.domain in signatures.newest_opsets()):
         domain = f"the domain '{operation.domain}'" if operation.domain else "the default domain"
         context.report(Failure("invalid-graph", f"The model needs an opset_import for {domain}", once=True))
 

@@ -28,7 +28,7 @@ def opset_of(operation: Operation, facts: FileFacts) -> int | None:
 
 def signature_of(operation: Operation, opset: int | None, inputs: Sequence[object]) -> Signature | None:
     """With no opset, as in a bare graph, the newest version that the node fits."""
-    if opset:
+    if opset and opset > 0:
         return signatures.find(operation.domain, operation.name, opset)
     versions = [signature for signature in signatures.history(operation.full_name) if not signature.deprecated]
     for candidate in versions[::-1]:

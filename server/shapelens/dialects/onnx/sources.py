@@ -13,13 +13,21 @@ from shapelens.shapes.tensor import Tensor, show_shape
 FIRST_IR_WITH_CONSTANTS = 4
 
 
-def graph_input(declared: Tensor, context: Context) -> Tensor:
+def graph_input(node: Node, context: Context) -> Tensor:
     """A dim without a name still equals itself."""
+    declared: Tensor = node.data
+    if declared.dtype is None and context.fact(IR_VERSION) and _is_main(node, context):
+        context.report(Failure("invalid-graph", f"The input '{node.label}' needs an element type", output=0))
     if declared.shape is None or None not in declared.shape:
         return declared
     limit_rank(len(declared.shape))
     dims = (context.symbol(0, axis, hidden=True) if dim is None else dim for axis, dim in enumerate(declared.shape))
     return declared._replace(shape=tuple(dims))
+
+
+def _is_main(node: Node, context: Context) -> bool:
+    """Whether an input is the main graph's. Those of a subgraph or a function may go without a type."""
+    return any(node is declared for declared in context.facts(input_key(node.outputs[0])))
 
 
 def initializer(node: Node, context: Context) -> Tensor:
@@ -35,10 +43,15 @@ def initializer(node: Node, context: Context) -> Tensor:
 def checked(value: Stored, attribute: str | None = None) -> Tensor:
     tensor, held = value
     limit_rank(tensor.rank or 0, attribute=attribute)
+    if tensor.dtype is None:
+        message = "A stored tensor needs the number of an element type as its data_type"
+        raise Failure("invalid-attribute", message, attribute=attribute, likely=[tensor], certain=[tensor])
     if any(less(dim, 0) for dim in tensor.shape or ()):
         message = f"A stored tensor needs dims of at least 0, but they are {show_shape(tensor.shape)}"
         raise Failure("invalid-attribute", message, attribute=attribute or "dims", likely=[Tensor(tensor.dtype)])
     if held is not None and differ(held, tensor.size):
-        message = f"A tensor of {show_shape(tensor.shape)} needs {show(tensor.size)} elements, but {held} are written"
+        count = f"{show(tensor.size)} element{'s' * (tensor.size != 1)}"
+        found = held or "none of that type"
+        message = f"A tensor of {tensor} needs {count}, but has {found}"
         raise Failure("invalid-attribute", message, attribute=attribute or "dims", likely=[tensor])
     return tensor

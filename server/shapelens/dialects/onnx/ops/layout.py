@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from shapelens.dialects.onnx.arguments import Arguments, Listed, Op, invalid
 from shapelens.dialects.onnx.ops import rule
 from shapelens.dialects.onnx.ops.windows import image
 from shapelens.shapes import blocks, joins, reshape
 from shapelens.shapes.checks import bad_setting, blank, normalise_axes, normalise_axis, require_dim, require_rank
-from shapelens.shapes.dims import Dim, less
-from shapelens.shapes.failure import OP, Failure, Side
+from shapelens.shapes.dims import Dim, at_most, less, maximum, show
+from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.layout import sized
 from shapelens.shapes.tensor import MAX_RANK, Tensor, show_shape
 from shapelens.shapes.values import dims_of, ints, scalar, with_value
 
@@ -135,6 +138,8 @@ def pad(op: Op) -> Tensor:
     for i, axis in enumerate(axes):
         pairs[axis] = pads.dims[i], pads.dims[i + len(axes)]
     y = reshape.pad(x, pairs, attribute=pads.attribute, source=pads.source)
+    if mode == "reflect":
+        _check_reflection(x, pairs, pads, y)
     amounts = pads.ints
     if (
         x.value is None
@@ -146,6 +151,16 @@ def pad(op: Op) -> Tensor:
         return y
     filler = scalar(op[2]) if op.given(2) else op.value("value") or 0
     return with_value(y, [*[filler] * amounts[0], *x.value, *[filler] * amounts[1]])
+
+
+def _check_reflection(x: Tensor, pairs: Sequence[tuple[Dim, Dim]], pads: Listed, y: Tensor) -> None:
+    """onnxruntime reflects only once."""
+    for axis, pair in enumerate(pairs):
+        widest = maximum(*pair)
+        if less(0, widest) and at_most(x.dim(axis), widest):
+            found = f"one is {show(widest)} and {operand(0)} has {sized(x, axis, show(x.dim(axis)))}"
+            message, sides = f"{OP} needs pads below the size that it reflects, but {found}", [Side(0, axis)]
+            raise Failure("shape-mismatch", message, attribute=pads[1], input=pads[2], sides=sides, likely=[y])
 
 
 @rule("CenterCropPad")

@@ -16,8 +16,9 @@ from shapelens.dialects.onnx.windows import (
     window_of,
 )
 from shapelens.shapes.checks import blank, require_dim, require_rank, same_shape, shapes_differ
-from shapelens.shapes.dims import Dim, add, differ, floordiv, mod, mul, product, show, sub
+from shapelens.shapes.dims import Dim, add, differ, floordiv, less, mod, mul, product, show, sub
 from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.layout import sized
 from shapelens.shapes.tensor import Tensor, show_shape
 from shapelens.shapes.values import dims_of, ints
 from shapelens.shapes.window import Window, check_groups, check_window, effective_pads, output_size, slide
@@ -133,6 +134,14 @@ def _told_sizes(op: Op, x: Tensor, window: Window) -> tuple[Dim, ...]:
     sizes, count = op.integers("output_shape"), len(window.kernel)
     if len(sizes) not in (count, count + 2) or min(sizes) < 0:
         raise invalid("output_shape", f"an output_shape of {count} spatial sizes, but it is {show_shape(sizes)}")
+    for i, size in enumerate(sizes[-count:]):
+        # It may exceed the full output only by less than a stride, so that a convolution would lead back to the input.
+        full = _unpadded(window._replace(output_padding=()), i, x.dim(i + 2))
+        most = add(full, max(window.stride[i] - 1, window.output_padding[i]))
+        if less(most, size):
+            found = f"it is {size} and {operand(0)} has {sized(x, i + 2, show(x.dim(i + 2)))}"
+            message = f"{OP} needs an output_shape of at most {show(most)}, but {found}"
+            raise Failure("shape-mismatch", message, attribute="output_shape", sides=[Side(0, i + 2)])
     return sizes[-count:]
 
 

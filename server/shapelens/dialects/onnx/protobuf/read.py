@@ -26,13 +26,18 @@ def read_field(at: At, value: Any) -> Sequence[Node | Record | Fact]:
     if not isinstance(value, dict):
         return ()
     if name == "opset_import":
-        return (Fact(at, model.opset_key(value.get("domain", "")), max(value.get("version", 0), 0)),)
+        return (Fact(at, model.opset_key(value.get("domain", "")), _version(value)),)
     if name == "functions":
         return (_function(at, value),)
     if name == "input":
         node = _input(at, value)
         return node, model.input_fact(node)
     return _members(at, value, None, main=True)
+
+
+def _version(opset: Message) -> int:
+    """Negative if it cannot be read."""
+    return -1 if INVALID in opset else int(opset.get("version", 0))
 
 
 def read_node(at: At, message: Message, opsets: Opsets = None) -> Node:
@@ -97,7 +102,7 @@ def _subgraph(at: At, message: Message, attribute: str, opsets: Opsets) -> Graph
 
 def _function(at: At, message: Message) -> Fact:
     imports = message.get("opset_import", ())
-    opsets = {model.canonical(entry.get("domain", "")): max(entry.get("version", 0), 0) for entry in imports}
+    opsets = {model.canonical(entry.get("domain", "")): _version(entry) for entry in imports}
     inputs, outputs = (zip(at.all(field), message.get(field, ()), strict=False) for field in ("input", "output"))
     parameters = [model.input_node(place, name, UNKNOWN) for place, name in inputs]
     results = [model.output_node(place, name) for place, name in outputs]
