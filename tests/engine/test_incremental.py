@@ -63,6 +63,23 @@ def test_other_options_apply_without_an_edit():
     assert str(list(tensors(analysis.settle()))[-1].tensor) == "float32[n, 3, h, w]"
 
 
+@pytest.mark.parametrize(
+    ("tail", "old", "new", "early"),
+    [
+        ("", 'bottom: "c9"', 'bottom: "lost"', True),
+        (conv("big", "c999", 40), 'bottom: "c9"', 'bottom: "lost"', False),
+        ("", "32, 32", "16, 16", False),
+    ],
+)
+def test_findings_are_final_early_only_while_knowledge_fades_from_sound_nodes(tail, old, new, early):
+    analysis = analyse(ladder(1000) + tail)
+    analysis.replace(analysis.buffer.text.replace(old, new))
+    next((None for _ in analysis.work() if analysis.checked), None)
+    assert analysis.settled != early
+    messages = [finding.diagnostic.message for finding in analysis.findings()]
+    assert messages == [finding.diagnostic.message for finding in analyse(analysis.buffer.text).findings()]
+
+
 def test_long_work_yields():
     analysis = analyse(ladder(2))
     analysis.replace(ladder(1000))

@@ -11,6 +11,7 @@ from pytest_lsp import client_capabilities
 from tests.commands import BAD, GOOD
 from tests.ide.samples import CAFFE, NETWORKS, RECIPE
 from tests.lsp.editor import PUBLISH, started
+from tests.nets import hourglass, residual
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -47,6 +48,21 @@ async def test_the_whole_loop(editor):
     file.apply(fixes[0].edit)
     assert file.text == GOOD
     assert await file.published() == []
+
+
+async def test_an_input_tells_the_sizes_that_the_graph_accepts(editor):
+    file = editor.open(hourglass(32))
+    assert "height: multiples of 4" in await file.hover('top: "da|ta"')
+    assert "multiples" not in await file.hover('top: "do|wn0"')
+
+
+async def test_a_misspelt_name_far_up_a_large_graph_is_published_and_mended(editor):
+    file = editor.open(residual(*[1] * 300))
+    assert await file.published() == []
+    file.replace('bottom: "res3_a"', 'bottom: "res3_aa"')
+    assert [found.code for found in await file.published()] == ["undefined-name"]
+    assert "float32[1, 8, 32, 32]" in await file.hover('top: "res|299"')
+    assert [fix.title for fix in await file.actions('bottom: "res3_|aa"')] == ["Change to 'res3_a'"]
 
 
 @pytest.mark.parametrize(("text", "shape", "use"), NETWORKS.values(), ids=NETWORKS)

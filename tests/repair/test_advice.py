@@ -31,6 +31,8 @@ def test_a_hint_has_a_fix_that_ends_it(text, code):
         data(1, 8, 14, 14) + conv("shortcut", "data", 1, stride=2),
         data(1, 3, 224, 224) + conv("wide", "data", 11, stride=4),
         RIVALS,
+        data(1, 3, 32, 32) + conv("margin", "data", pad=100),
+        data(1, 8, 13, 13) + conv("scores", "data", 1, pad=1) + pool("global", "scores", 15),
         "# shapelens: ignore-file[window-in-padding]\n" + data(1, 3, 32, 32) + conv("c", "data", pad=3),
     ],
 )

@@ -36,8 +36,13 @@ def _called(index: Index, offset: int) -> Span | None:
         return None
     graphs = [graph for graph in map(index.analysis.environment.fact, nested.item.calls) if isinstance(graph, Graph)]
     buffer = index.document.buffer
-    line = buffer.line(buffer.position(offset)[0])
-    graph = next((graph for graph in graphs if graph.name in line), None)
+    number, column = buffer.position(offset)
+    line = buffer.line(number)
+    named = [graph for graph in graphs if graph.name in line]
+    under = [
+        graph for graph in named if graph.name in line[max(column - len(graph.name), 0) : column + len(graph.name)]
+    ]
+    graph = max(under or named[:1], key=lambda graph: len(graph.name), default=None)
     return index.span(graph.at.name_place) if graph else None
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
+from itertools import takewhile
 from urllib.parse import unquote
 
 from pygls.exceptions import JsonRpcContentModified
@@ -38,7 +39,7 @@ class OpenDocument:
         self.stamp = 0  # counts all that voids a result: edits, other options, and closing
         self.closed = False
         self.publishing: asyncio.Task[None] | None = None
-        self._search: asyncio.Task[list[Diagnostic]] | None = None
+        self._searches: dict[bool, asyncio.Task[list[Diagnostic]]] = {}  # by whether they verify spellings
         self._recent = Recent()
         self._fresh = True
 
@@ -63,23 +64,27 @@ class OpenDocument:
 
     def _drop_work(self) -> None:
         self.stamp += 1
-        for task in (self.publishing, self._search):
+        for task in (self.publishing, *self._searches.values()):
             if task:
                 task.cancel()
-        self.publishing = self._search = None
+        self.publishing, self._searches = None, {}
 
     def _check_open(self) -> None:
         if self.closed:
             raise Outdated("The document was closed")
 
-    async def settle(self) -> None:
-        """On return the analysis is of the newest version."""
+    async def settle(self, *, findings_only: bool = False) -> None:
+        """On return the analysis, or at least its findings, are of the newest version."""
+
+        def is_behind(_: None = None) -> bool:
+            return not (self.analysis.checked if findings_only else self.analysis.settled)
+
         self._check_open()
-        while not self.analysis.settled:
+        while is_behind():
             analysis = self.analysis
             try:
                 with collector.paused(replaces=not self._fresh):
-                    await drain(analysis.work(), URGENT, self._check_open)
+                    await drain(takewhile(is_behind, analysis.work()), URGENT, self._check_open)
             except Outdated:
                 raise
             except Exception:
@@ -97,20 +102,23 @@ class OpenDocument:
         self._recent.found(diagnostics)
         return diagnostics
 
-    async def diagnosed(self) -> list[Diagnostic]:
+    async def diagnosed(self, *, all_fixes: bool = False) -> list[Diagnostic]:
         """Of the settled analysis, with root causes and fixes. All who wait share one search."""
         stamp = self.stamp
-        search = self._search = self._search or asyncio.create_task(self._diagnose())
+        respelling = all_fixes and any(found.replacement is not None for found in self.findings())
+        if respelling not in self._searches:
+            self._searches[respelling] = asyncio.create_task(self._diagnose(respelling))
+        search = self._searches[respelling]
         if not search.done():
             await asyncio.wait([search])
         if self.stamp != stamp:
             raise Outdated("The document has changed")
         return search.result()
 
-    async def _diagnose(self) -> list[Diagnostic]:
+    async def _diagnose(self, respelling: bool) -> list[Diagnostic]:
         findings = self.findings()
         try:
-            diagnostics = await drain(diagnose_steps(self.analysis, self._recent.span), IDLE)
+            diagnostics = await drain(diagnose_steps(self.analysis, self._recent.span, respelling=respelling), IDLE)
             return with_causes(Index(self.analysis), diagnostics)
         except Exception:
             log.exception("the search for fixes failed")

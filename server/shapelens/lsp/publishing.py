@@ -75,15 +75,17 @@ async def _publish(server: Server, document: OpenDocument) -> None:
         server.text_document_publish_diagnostics(params)
 
     with progress(server, f"Analysing {document.analysis.filename.rpartition('/')[2]}"):
-        await document.settle()
+        await document.settle(findings_only=True)
         findings, pushes = document.findings(), not pulls(server)
         first = to_lsp(server, document.uri, document.analysis, findings) if pushes else []
         if pushes:
             send(first)
         if server.wants_status:
+            await document.settle()
             server.protocol.notify(STATUS, _status(document, findings))
         if pushes:
             await asyncio.sleep(SEARCH_DELAY)
+            await document.settle()
             second = to_lsp(server, document.uri, document.analysis, await document.diagnosed())
             if second != first:
                 send(second)

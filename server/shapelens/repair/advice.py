@@ -2,29 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from shapelens.engine.cell import Cell
 from shapelens.engine.findings import Finding
 from shapelens.engine.places import node_place
 from shapelens.engine.site import Site
 from shapelens.graph.diagnostic import Diagnostic, Fix, Related
 from shapelens.graph.model import Role
 from shapelens.graph.settings import WindowSetting
-from shapelens.repair import titles, windows
+from shapelens.repair import branches, titles, windows
 from shapelens.repair.candidate import Change
-from shapelens.repair.convention import oddness
-from shapelens.repair.survey import Survey, input_sizes, window_word
+from shapelens.repair.convention import is_usual, oddness
+from shapelens.repair.survey import Survey, downstream, input_sizes, window_word
 from shapelens.repair.trial import Steps, Trials
 from shapelens.repair.weights import retrains
-from shapelens.shapes.tensor import Shape
 from shapelens.shapes.window import Window, effective_pads, output_size, output_sizes, unread
 
 MAX_HINTS = 50
 _MOST_FIXED = 5
 _TRIED = 4  # candidates for each hint
-_BRANCH = 12  # nodes between a window and its join
+_MARGIN = 8  # kernels; a pad so wide is a deliberate margin, as in FCN
 _LOST = 0.1  # the share of an input that one unread row must be; more rows are always worth a word
 
 
@@ -35,36 +33,49 @@ class _Hint(NamedTuple):
 
 
 def advise(trials: Trials, survey: Survey) -> Steps[list[Finding]]:
-    analysis = trials.analysis
-    found: list[tuple[Site, WindowSetting, _Hint]] = []
-    rivalry: Finding | None = None
-    for scope in analysis.scopes():
-        by_outcome: dict[int, tuple[WindowSetting, _Hint | None] | None] = {}
-        for cell in scope.cells.values():
-            key = id(cell.state.outcome)
-            if key not in by_outcome:
-                if trials.spend(2):
-                    yield
-                site = Site(analysis.document, scope, cell)
-                setting = survey.window(site) if cell.node.role is Role.OPERATOR and not cell.state.faults else None
-                by_outcome[key] = setting and (setting, _hint(site, setting, setting.window))
-            if judged := by_outcome[key]:
-                setting, hint = judged
-                if hint or (not setting.learned and max(setting.window.stride, default=1) > 1):
-                    site = Site(analysis.document, scope, cell)
-                    if scope.certain(cell).inputs != cell.state.inputs:
-                        continue
-                    if hint:
-                        found.append((site, setting, hint))
-                    elif rivalry is None or (rivalry.scope is scope and rivalry.cell and cell < rivalry.cell):
-                        rivalry = (yield from _rivalry(trials, survey, site, setting)) or rivalry
-    found.sort(key=lambda entry: entry[0].cell.order)
-    findings = [rivalry] if rivalry else []
-    for count, (site, setting, hint) in enumerate(found[:MAX_HINTS]):
-        better = [(role, w) for role, w in _alternatives(site, setting) if not _hint(site, setting, w)]
+    windowed = yield from _notable(trials, survey)
+    pools = [(site, setting) for site, setting, _ in windowed if _is_strided_pool(setting)]
+    findings = yield from _fragile(trials, survey, pools)
+    hinted = [(site, setting, hint) for site, setting, hint in windowed if hint and not _is_averaged(site, hint)]
+    for count, (site, setting, hint) in enumerate(hinted[:MAX_HINTS]):
+        better = ((role, window) for role, window in _alternatives(site, setting) if not _hint(site, setting, window))
         fixes = (yield from _fixes(trials, survey, site, setting, better)) if count < _MOST_FIXED else ()
         findings.append(_finding(site, hint, fixes))
-    return analysis.admit(findings)
+    return trials.analysis.admit(findings)
+
+
+def _notable(trials: Trials, survey: Survey) -> Steps[list[tuple[Site, WindowSetting, _Hint | None]]]:
+    """The windows that deserve a hint or a closer look, in file order, unless their inputs rest on a guess."""
+    analysis, found = trials.analysis, []
+    for scope in analysis.scopes():
+        judged: dict[int, tuple[WindowSetting, _Hint | None] | None] = {}
+        for cell in scope.cells.values():
+            key = id(cell.state.outcome)
+            if key not in judged:
+                site = analysis.site(cell, scope)
+                setting = survey.window(site) if cell.node.role is Role.OPERATOR and not cell.state.faults else None
+                hint = setting and _hint(site, setting, setting.window)
+                judged[key] = (setting, hint) if setting and (hint or _is_strided_pool(setting)) else None
+                if trials.spend(2):
+                    yield
+            if verdict := judged[key]:
+                yield from scope.ascertain(cell)
+                if scope.certain(cell).inputs == cell.state.inputs:
+                    found.append((analysis.site(cell, scope), *verdict))
+    return sorted(found, key=lambda entry: entry[0].cell.order)
+
+
+def _is_strided_pool(setting: WindowSetting) -> bool:
+    return not setting.learned and max(setting.window.stride, default=1) > 1
+
+
+def _is_averaged(site: Site, hint: _Hint) -> bool:
+    """A border of padding does no harm where a global pool comes next, as in SqueezeNet."""
+    shape = site.cell.state.output(0).shape
+    after = (cell.state.output(0) for cell in downstream([site.cell], 3))
+    changed = next((tensor for tensor in after if tensor.shape != shape), None)
+    pooled = changed is not None and changed.rank == len(shape or ()) and changed.dim(-2) == 1
+    return hint.role == "pad" and pooled
 
 
 def _finding(site: Site, hint: _Hint, fixes: tuple[Fix, ...], *related: Related) -> Finding:
@@ -87,7 +98,8 @@ def _hint(site: Site, setting: WindowSetting, window: Window) -> _Hint | None:
         if not isinstance(size, int) or not isinstance(count, int):
             continue
         begin = effective_pads(window, i, size)[0]
-        if isinstance(begin, int) and any(window.pads[i]) and (begin >= extent or (count - 1) * stride >= size + begin):
+        modest = 0 < max(window.pads[i]) < _MARGIN * extent
+        if isinstance(begin, int) and modest and (begin >= extent or (count - 1) * stride >= size + begin):
             message = f"With a pad of {max(window.pads[i])} and a kernel of {extent}, a window along {word}"
             return _Hint("window-in-padding", "pad", f"{message} lies wholly in the padding")
         lost = unread(window, i, size)
@@ -112,7 +124,7 @@ def _alternatives(site: Site, setting: WindowSetting) -> list[tuple[str, Window]
 
 
 def _fixes(
-    trials: Trials, survey: Survey, site: Site, setting: WindowSetting, better: list[tuple[str, Window]]
+    trials: Trials, survey: Survey, site: Site, setting: WindowSetting, better: Iterable[tuple[str, Window]]
 ) -> Steps[tuple[Fix, ...]]:
     written = ((role, window, survey.write(site, setting, window)) for role, window in better)
     tried = 0
@@ -127,58 +139,30 @@ def _fixes(
     return ()
 
 
-def _rivalry(trials: Trials, survey: Survey, site: Site, pool: WindowSetting) -> Steps[Finding | None]:
-    """A pool that meets a convolution which rounds another way."""
+def _fragile(trials: Trials, survey: Survey, pools: list[tuple[Site, WindowSetting]]) -> Steps[list[Finding]]:
+    """The first pool that meets a convolution which rounds another way.
+
+    Inception and its kin do so at every reduction, and are made for one usual size.
+    """
+    found = []
+    for site, pool in pools:
+        if len(found) < 2 and (rival := branches.rival(survey, site, pool)):
+            found.append((site, pool, *rival))
+        if trials.spend(2):
+            yield
+    heights = [cell.state.output(0).dim(-2) for cell in trials.scope.inputs]
+    if not found or (len(found) > 1 and any(isinstance(size, int) and is_usual([size]) for size in heights)):
+        return []
+    site, pool, other, theirs, parting = found[0]
     sizes = input_sizes(site, pool)
-    for other, setting in _rivals(survey, site):
-        comparable = setting.learned and setting.window.stride == pool.window.stride
-        parting = comparable and input_sizes(other, setting) == sizes and _parting(pool.window, setting.window, sizes)
-        if not parting:
-            continue
-        size, ours, theirs = parting
-        message = (
-            f"'{site.node.label}' and '{other.node.label}' agree only at some sizes: "
-            f"an input of {size} instead of {sizes[0]} gives {ours} here and {theirs} there"
-        )
-        now = output_sizes(pool.window, sizes)
-        alike = [(role, w) for role, w in _alternatives(site, pool) if output_sizes(w, sizes) == now]
-        better = [(role, w) for role, w in alike if not _parting(w, setting.window, sizes)]
-        fixes = yield from _fixes(trials, survey, site, pool, better)
-        place = node_place(site.scope.environment.dialect, other.node, ("attribute", "stride"))
-        related = Related(place, "the branch that it is joined with")
-        return _finding(site, _Hint("fragile-branches", "stride", message), fixes, related)
-    return None
-
-
-def _parting(ours: Window, theirs: Window, sizes: Shape) -> tuple[int, object, object] | None:
-    """The next size at which two windows that agree now give different outputs."""
-    size = sizes[0] if sizes else None
-    if not isinstance(size, int) or output_size(ours, 0, size) != output_size(theirs, 0, size):
-        return None
-    results = ((n, output_size(ours, 0, n), output_size(theirs, 0, n)) for n in range(size + 1, size + 9))
-    return next((result for result in results if result[1] != result[2]), None)
-
-
-def _rivals(survey: Survey, site: Site) -> Iterator[tuple[Site, WindowSetting]]:
-    """The last strided window on each other branch of the join that a node leads to."""
-    cell = site.cell
-    for _ in range(_BRANCH):
-        if len(cell.users) != 1:
-            return
-        previous, cell = cell, cell.users[0]
-        branches = [source for source in cell.sources() if source.node.role is Role.OPERATOR and source is not previous]
-        for branch in branches:
-            yield from _last_strided(survey, site, branch)
-        if branches:
-            return
-
-
-def _last_strided(survey: Survey, site: Site, cell: Cell) -> Iterator[tuple[Site, WindowSetting]]:
-    for _ in range(_BRANCH):
-        setting = survey.window(site._replace(cell=cell))
-        if setting and max(setting.window.stride, default=1) > 1:
-            yield site._replace(cell=cell), setting
-            return
-        if not cell.sources():
-            return
-        cell = cell.sources()[0]
+    message = (
+        f"'{site.node.label}' and '{other.node.label}' agree only at some sizes: "
+        f"an input of {parting.size} instead of {sizes[0]} gives {parting.ours} here and {parting.theirs} there"
+    )
+    now = output_sizes(pool.window, sizes)
+    alike = [(role, window) for role, window in _alternatives(site, pool) if output_sizes(window, sizes) == now]
+    better = [(role, window) for role, window in alike if not branches.parting(window, theirs, sizes)]
+    fixes = yield from _fixes(trials, survey, site, pool, better)
+    place = node_place(site.scope.environment.dialect, other.node, ("attribute", "stride"))
+    related = Related(place, "the branch that it is joined with")
+    return [_finding(site, _Hint("fragile-branches", "stride", message), fixes, related)]

@@ -1,10 +1,10 @@
-"""How unusual a sliding window is: among networks at large, and in its own file."""
+"""How unusual a sliding window or a size is: among networks at large, and in its own file."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from functools import lru_cache
 from math import log
 
@@ -12,9 +12,15 @@ from shapelens.graph.model import Node
 from shapelens.shapes.tensor import Shape
 from shapelens.shapes.window import Window, unread
 
+_USUAL_SIZES = (28, 112, 227, 299, 300, 321, 331, 473, 500, 513)
 _INVALID = 8.0
 _UNEVEN = 3.0  # the axes are treated differently
 _SERIAL = re.compile(r"\d++[a-z]?+(?![a-z])(?=.*?[^\W\d])|\d++$")
+
+
+def is_usual(sizes: Iterable[int]) -> bool:
+    """Whether an image of this size is in common use."""
+    return all(size in _USUAL_SIZES or size % 32 == 0 for size in sizes)
 
 
 @lru_cache(maxsize=4096)

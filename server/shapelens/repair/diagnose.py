@@ -26,19 +26,23 @@ def diagnose(analysis: Analysis) -> list[Diagnostic]:
     return finish(diagnose_steps(analysis.settle()))
 
 
-def diagnose_steps(analysis: Analysis, recent: tuple[int, int] | None = None) -> Steps[list[Diagnostic]]:
+def diagnose_steps(
+    analysis: Analysis, recent: tuple[int, int] | None = None, *, respelling: bool = True
+) -> Steps[list[Diagnostic]]:
     """Yields between batches of work, and must be dropped if the settled analysis is edited meanwhile.
 
-    `recent` is the span of the edit that brought the errors, where that is known.
+    `recent` is the span of the edit that brought the errors, where that is known. To verify another spelling takes an
+    analysis of the whole file and tells nothing of causes, so without `respelling` such fixes are left out.
     """
     yield
-    diagnostics = yield from _Diagnosis(analysis, recent).run()
+    diagnostics = yield from _Diagnosis(analysis, recent, respelling).run()
     analysis.environment.trim()
     return sorted(diagnostics, key=lambda d: (d.code == "too-many", analysis.document.span(d.place)))
 
 
 class _Diagnosis:
-    def __init__(self, analysis: Analysis, recent: tuple[int, int] | None) -> None:
+    def __init__(self, analysis: Analysis, recent: tuple[int, int] | None, respelling: bool) -> None:
+        self._respelling = respelling
         self._analysis = analysis
         self._recent = recent
         self._trials = Trials(analysis)
@@ -67,7 +71,7 @@ class _Diagnosis:
 
     def _explain(self, finding: Finding) -> Steps[tuple[Diagnostic, Repair | None]]:
         diagnostic = finding.diagnostic
-        if self._trials.spent > self._budget:
+        if self._trials.spent > self._budget or not (self._respelling or diagnostic.replacement is None):
             return diagnostic, None
         if diagnostic.replacement is not None and (fix := (yield from respell(self._trials, finding))):
             return diagnostic._replace(fixes=(fix,)), None

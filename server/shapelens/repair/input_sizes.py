@@ -10,6 +10,7 @@ from shapelens.engine.fork import Fork
 from shapelens.engine.site import Site
 from shapelens.graph.settings import DimsSetting
 from shapelens.repair.candidate import Candidate, Change, Problem
+from shapelens.repair.convention import is_usual
 from shapelens.repair.survey import Survey, downstream
 from shapelens.repair.trace import entering, history
 from shapelens.repair.trial import Steps, Trials
@@ -19,7 +20,6 @@ from shapelens.shapes.tensor import Shape, Tensor
 
 REACH = 64  # sizes tried on each side of the present one
 _MOST_TRIALS = 6
-_USUAL = (224, 227, 299, 300, 331, 28, 112, 513, 321, 473, 500)
 _NEAR = 40  # nodes after an input among which its first windows are looked for
 
 
@@ -152,8 +152,4 @@ def _next(
 def _cost(present: Sequence[int], sizes: Sequence[int]) -> float:
     """A size in common use is seldom the mistake."""
     moved = max(abs(new - old) / max(old, 1) for old, new in zip(present, sizes, strict=True))
-    return 1.6 + min(6 * moved, 2.5) + 1.2 * _is_usual(present) - 0.6 * _is_usual(sizes)
-
-
-def _is_usual(sizes: Sequence[int]) -> bool:
-    return all(size in _USUAL or size % 32 == 0 for size in sizes)
+    return 1.6 + min(6 * moved, 2.5) + 1.2 * is_usual(present) - 0.6 * is_usual(sizes)

@@ -23,7 +23,7 @@ def reanalysed(trials: Trials, edits: Sequence[Edit]) -> Steps[Analysis | None]:
         other = edited(trials.analysis, edits)
     except ValueError:
         return None
-    trials.spend(3 * len(trials.analysis.document.blocks))
+    trials.spend(6 * len(trials.analysis.document.blocks))
     yield from other.work()
     return other
 

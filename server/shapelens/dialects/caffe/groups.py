@@ -35,7 +35,9 @@ def _rewrites(name: str, nodes: Sequence[Node]) -> Faults:
                 continue
             in_place = index < len(node.inputs) and node.inputs[index] == name
             if name and writer and not (in_place and len(readers) == 1):
-                reason = _why_not_in_place(name, node, readers) if in_place else _why_taken(name, node, writer)
+                reason = (
+                    _why_not_in_place(name, node, readers) if in_place and readers else _why_taken(name, node, writer)
+                )
                 yield node, Failure("duplicate-name", reason, output=index)
             weights = node.data.get("loss_weight", ())
             writer, readers = node, [node] if index < len(weights) and weights[index] else []
