@@ -8,6 +8,7 @@ import sys
 from contextlib import suppress
 
 from tests.commands import BAD, GOOD, INSTALLED, run, run_installed, write
+from tests.lsp.raw import listening
 
 
 def test_processes_give_the_same_report():
@@ -75,3 +76,16 @@ def test_check_loads_nothing_heavy():
     loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "click" in loaded
     assert not loaded & {"pygls", "onnx", "numpy", "yaml", "pathspec", "multiprocessing", "asyncio"}
+
+
+def test_custom_operators_reach_check_and_the_headless_client():
+    write({"net.prototxt": BAD.replace('"Convolution"', '"Binary"').replace('"ReLU"', '"Swash"')})
+    assert run_installed("check").status == 0
+    rules = "operators:\n  Binary: {like: Convolution}\n  Swash: {inputs: [[x...]], outputs: [[x...]]}\n"
+    write({"shapelens.yaml": rules})
+    ran = run_installed("check")
+    assert (ran.status, "Set pad: 1 on 'conv'" in ran.out, "unknown-operator" in ran.out) == (1, True, False)
+    with listening() as address:
+        for more in ([], ["--connect", str(address)]):
+            assert subprocess.run([f"{INSTALLED}-headless", *more], capture_output=True, text=True).stdout == ran.out
+    assert " Binary " in run("shapes", "net.prototxt").out

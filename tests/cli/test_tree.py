@@ -4,6 +4,7 @@ from pathlib import Path
 
 import yaml
 
+from shapelens.dialects.models import MODEL_SUFFIXES
 from shapelens.dialects.recognize import OWN_SUFFIXES
 from tests.commands import BAD, GOOD, run, write
 
@@ -63,6 +64,6 @@ def test_an_empty_folder_is_remarked_on():
 
 def test_the_hook_takes_every_suffix_of_our_own():
     [hook] = yaml.safe_load(Path(__file__).parents[2].joinpath(".pre-commit-hooks.yaml").read_text())
-    assert all(re.search(hook["files"], f"net{suffix}") for suffix in OWN_SUFFIXES)
+    assert all(re.search(hook["files"], f"net{suffix}") for suffix in (*OWN_SUFFIXES, *MODEL_SUFFIXES))
     write({"net.prototxt": BAD})
     assert run(*hook["entry"].split()[1:], "net.prototxt").status == 1

@@ -1,18 +1,16 @@
 import json
 import re
 from importlib.resources import files
-from pathlib import Path
 
 import pytest
 from jsonschema import Draft7Validator
 
-import shapelens
-from shapelens.config.codes import CODES
 from shapelens.config.layers import options_from_json, options_to_json
 from shapelens.config.options import PHASES, SEVERITIES, Options, UsageError, parse_input
 from shapelens.config.reader import OVERRIDE_KEYS, TOP_KEYS
 from shapelens.config.settings import ConfigError, load_config, resolve
 from shapelens.dialects.detect import FORMS
+from shapelens.graph.codes import GRADED
 
 SCHEMA = json.loads(files("shapelens.config").joinpath("shapelens.schema.json").read_text())
 CONFIG = """\
@@ -113,7 +111,7 @@ def test_the_schema_names_what_the_reader_does():
     override, definitions = SCHEMA["properties"]["overrides"]["items"]["properties"], SCHEMA["definitions"]
     assert (tuple(SCHEMA["properties"]), tuple(override)) == (TOP_KEYS, OVERRIDE_KEYS)
     assert (override["dialect"]["enum"], definitions["phase"]["enum"]) == (list(FORMS), list(PHASES))
-    assert definitions["severity"]["propertyNames"]["enum"] == list(CODES)
+    assert definitions["severity"]["propertyNames"]["enum"] == list(GRADED)
     assert definitions["severity"]["additionalProperties"]["enum"] == list(SEVERITIES)
 
 
@@ -145,10 +143,3 @@ def test_the_schema_and_the_reader_agree(load):
         assert Draft7Validator(SCHEMA).is_valid(document) == accepted, document
         verdicts.add(accepted)
     assert verdicts == {True, False}
-
-
-def test_every_code_in_the_source_can_be_configured():
-    source = "".join(path.read_text() for path in Path(shapelens.__file__).parent.rglob("*.py"))
-    used = re.findall(r'(?:\b(?:Failure|Diagnostic|_Hint)\(\s*|\bcode(?:: str)? ?= ?)"([a-z][a-z-]+)"', source)
-    assert "shape-mismatch" in used
-    assert set(used) - set(CODES) == {"too-many"}

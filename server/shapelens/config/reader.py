@@ -8,13 +8,13 @@ from typing import Any
 
 import yaml
 
-from shapelens.config.codes import CODES
 from shapelens.config.options import PHASES, SEVERITIES, parse_input
 from shapelens.config.patterns import Patterns, is_valid
 from shapelens.config.rule_reader import read_operators
 from shapelens.config.settings import Config, ConfigError
 from shapelens.config.yaml_nodes import Mistake, blamed_on, choice, compose, entries, is_null, items, mistake, scalar
 from shapelens.dialects.detect import FORMS
+from shapelens.graph.codes import GRADED
 from shapelens.text.files import cause, encode, read_text
 
 MAX_CONFIG_BYTES = 256 << 10
@@ -82,7 +82,7 @@ def _shape(node: yaml.Node) -> str:
 
 
 def _severity(node: yaml.Node) -> dict[str, str]:
-    found = entries(node, "severities by code, as in 'unknown-operator: off'", CODES, "code")
+    found = entries(node, "severities by code, as in 'unknown-operator: off'", GRADED, "code")
     return {code: choice(level, SEVERITIES, "severity") for code, level in found.items()}
 
 

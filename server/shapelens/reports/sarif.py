@@ -9,14 +9,16 @@ from importlib.metadata import version
 from pathlib import Path
 from urllib.parse import quote
 
+from shapelens.graph.codes import CODES
 from shapelens.reports.data import Json, headline, notes, printable
+from shapelens.reports.explanations import render_markdown, render_text
 
 _LEVELS = {"error": "error", "warning": "warning", "information": "note", "hint": "note"}
 
 
 def render_sarif(files: Sequence[Json]) -> str:
     results = [_result(file, found) for file in files for found in file["diagnostics"]]
-    rules = [{"id": code} for code in sorted({result["ruleId"] for result in results})]
+    rules = [_rule(code) for code in sorted({result["ruleId"] for result in results})]
     notifications = [
         {
             "level": "error",
@@ -35,6 +37,18 @@ def render_sarif(files: Sequence[Json]) -> str:
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+
+
+def _rule(name: str) -> Json:
+    """A newer server may give a code that is not known here."""
+    if name not in CODES:
+        return {"id": name}
+    return {
+        "id": name,
+        "shortDescription": {"text": CODES[name].summary},
+        "fullDescription": {"text": f"{CODES[name].summary} {CODES[name].meaning}"},
+        "help": {"text": render_text(name), "markdown": render_markdown(name)},
+    }
 
 
 def _result(file: Json, diagnostic: Json) -> Json:
