@@ -61,3 +61,12 @@ def test_a_variable_counts_but_not_its_first_value():
         node {{ name: "init" op: "Assign" input: "v" input: "zeros" attr {{ key: "T" value {{ type: DT_FLOAT }} }} }}
     """
     assert total_cost(analyse(text)).parameters == 6
+
+
+def test_quantised_weights_are_parameters_but_the_scales_of_a_resize_are_not():
+    text = """
+        initializer { name: "w" data_type: 3 dims: [5, 6] }
+        initializer { name: "scales" data_type: 1 dims: 2 float_data: [2, 2] }
+        node { op_type: "Resize" input: ["w", "", "scales"] output: "y" }
+    """
+    assert total_cost(analyse(text)).parameters == 30

@@ -86,11 +86,11 @@ def _was_refused(site: Site) -> bool:
 
 def _parameters(site: Site) -> Dim:
     if _is_constant(site.cell):
-        if _only_initializes(site.cell):
+        if _only_initializes(site.cell) or _only_resizes(site.cell):
             return 0
         outputs = [listed.tensor for listed in outputs_of(site.scope, site.cell)]
         tensors = [held for output in outputs for held in output.inner or (output,)]
-        return total(None if t.dtype is None else t.size if is_float(t.dtype) else 0 for t in tensors)
+        return total(None if t.dtype is None else t.size if _is_trained(t.dtype) else 0 for t in tensors)
     if _was_refused(site):
         return None
     return _elements(site.scope.certain(site.cell).outcome.weights)
@@ -148,6 +148,18 @@ def _only_initializes(cell: Cell) -> bool:
     return bool(cell.users) and all(
         user.node.op.startswith("Assign") and cell not in user.sources()[:1] for user in cell.users
     )
+
+
+def _only_resizes(cell: Cell) -> bool:
+    """Whether it is just the scales of a resize, which are floats but no weights."""
+    return bool(cell.users) and all(
+        user.node.op in ("Resize", "Upsample") and cell not in user.sources()[:1] for user in cell.users
+    )
+
+
+def _is_trained(dtype: str) -> bool:
+    """Quantised weights have 8 bits or fewer. Wider integers are mostly shapes and indices."""
+    return is_float(dtype) or ("int" in dtype and (item_bits(dtype) or 64) <= 8)
 
 
 def _bytes(tensor: Tensor) -> Dim:
