@@ -182,14 +182,13 @@ class Scope(View):
 
     def only_fades(self) -> bool:
         """Whether all that is left to infer is knowing less of nodes that have no faults, which brings none."""
-        if len(self._dirty) > BATCH or self.group_faults or any(self._dirty.values()):
-            return False
-        if any(len(self.groups.get(key, ())) >= self.environment.dialect.least_group for key in self._dirty_groups):
+        if len(self._dirty) > BATCH or any(self._dirty.values()):
             return False
         lowest = min((cell.level for cell in self._dirty), default=inf)
-        if any(cell.level >= lowest for cell in self.troubled):
+        if any(cell.level >= lowest for cell in self.troubled) or not all(map(self.knows_no_more, self._dirty)):
             return False
-        return all(self.knows_no_more(cell) for cell in self._dirty)
+        self._check_groups()
+        return not self.group_faults
 
     def _check_groups(self) -> None:
         least = self.environment.dialect.least_group
