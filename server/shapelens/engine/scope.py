@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from bisect import insort
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from heapq import heapify, heappop, heappush
+from heapq import heappop, heappush
 from math import inf
+from operator import attrgetter
 
 from shapelens.engine import levels
 from shapelens.engine.cell import PENDING, Cell, State
@@ -20,6 +21,13 @@ from shapelens.shapes.tensor import UNKNOWN, Tensor
 BATCH = 200
 MAX_CALL_DEPTH = 48
 MAX_EXPANSION = 200_000
+
+_level = attrgetter("level")
+
+
+def _popped(heap: list[tuple[float, int, Cell]]) -> Iterator[Cell]:
+    while heap:
+        yield heappop(heap)[2]
 
 
 class Scope(View):
@@ -157,11 +165,9 @@ class Scope(View):
         """Brings every state up to date. It may be abandoned at any yield, and called again after a change."""
         self._certain = None
         dirty, main = self._dirty, self.call.graph is None
-        heap = [(cell.level, id(cell), cell) for cell in dirty]
-        heapify(heap)
-        count = 0
-        while heap:
-            cell = heappop(heap)[2]
+        whole = len(dirty) == len(self.cells)  # then no cell needs to be told of a change
+        heap = [] if whole else sorted((cell.level, id(cell), cell) for cell in dirty)
+        for count, cell in enumerate(sorted(dirty, key=_level) if whole else _popped(heap), 1):
             if main:
                 self.environment.expansion = 0
             old = cell.state
@@ -170,12 +176,11 @@ class Scope(View):
                 (self.troubled.add if is_troubled(new) else self.troubled.discard)(cell)
             if cell.node.groups and (old is PENDING or old.outcome.weights != new.outcome.weights):
                 self._dirty_groups.update(cell.node.groups)
-            if not cell.cut and passes_on(old, new):
+            if not (whole or cell.cut) and passes_on(old, new):
                 for user in cell.users:
                     if user not in dirty:
                         dirty[user] = False
                         heappush(heap, (user.level, id(user), user))
-            count += 1
             if count % BATCH == 0 or new.outcome.bodies:
                 yield
         self._check_groups()
@@ -191,12 +196,11 @@ class Scope(View):
         return not self.group_faults
 
     def _check_groups(self) -> None:
-        least = self.environment.dialect.least_group
         for key in self._dirty_groups:
             self.group_faults.pop(key, None)
             if not self.groups.get(key):
                 self.groups.pop(key, None)
-            elif len(self.groups[key]) >= least and (faults := self.check_group(key, self.groups[key])):
+            elif faults := self.check_group(key, self.groups[key]):
                 self.group_faults[key] = faults
         self._dirty_groups.clear()
 

@@ -185,7 +185,9 @@ class View(ABC):
                 outputs = (*outputs[:output], merged, *outputs[output + 1 :])
         return outputs
 
-    def check_group(self, key: Hashable, cells: Iterable[Cell]) -> list[tuple[Cell, Failure]]:
+    def check_group(self, key: Hashable, cells: Sequence[Cell]) -> list[tuple[Cell, Failure]]:
+        if not self.environment.dialect.may_clash(key, [self.node(cell) for cell in cells]):
+            return []
         by_node = {self.node(cell): cell for cell in sorted(cells)}
         members = [Member(node, self.state(cell).outcome.weights) for node, cell in by_node.items()]
         try:

@@ -40,7 +40,6 @@ class Dialect(ABC):
     by_port = False  # a reference is a node's name and an output's index
     records_define = False  # a name with a record needs no producer
     structural_facts: frozenset[Hashable] = frozenset()  # those that `enabled` reads
-    least_group = 1  # members, for `check_group` to be asked
     tensor_word = "tensor"
     node_word = "node"
 
@@ -65,6 +64,10 @@ class Dialect(ABC):
 
         It raises Failure to refuse the node. For an operator without a rule, the code is "unknown-operator".
         """
+
+    def may_clash(self, key: Hashable, nodes: Sequence[Node]) -> bool:
+        """A quick look at a group, in any order, that spares most groups `check_group`."""
+        return len(nodes) > 1
 
     def check_group(self, key: Hashable, members: Sequence[Member]) -> Iterable[tuple[Node, Failure]]:
         """Checks across the nodes, in file order, that have `key` among their groups."""

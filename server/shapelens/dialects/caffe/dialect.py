@@ -49,6 +49,9 @@ class Caffe(ProtoDialect):
     def infer(self, node: Node, inputs: tuple[Tensor | None, ...], context: Context) -> Sequence[Tensor]:
         return infer(node, inputs, context)
 
+    def may_clash(self, key: Hashable, nodes: Sequence[Node]) -> bool:
+        return isinstance(key, tuple) or groups.is_contested(str(key), nodes)
+
     def check_group(self, key: Hashable, members: Sequence[Member]) -> Iterable[tuple[Node, Failure]]:
         """A key is a blob's name, or ("weight", name)."""
         if isinstance(key, tuple):

@@ -16,6 +16,16 @@ LEGACY_WRITER = "the net's 'input'"
 Faults = Iterator[tuple[Node, Failure]]
 
 
+def is_contested(name: str, nodes: Sequence[Node]) -> bool:
+    """Whether a blob is written twice, or by layers in two spellings."""
+    writes, spelling = 0, nodes[0].at.field.name
+    for node in nodes:
+        writes += node.outputs.count(name)
+        if writes > 1 or node.at.field.name != spelling:
+            return True
+    return False
+
+
 def check_blob(name: str, nodes: Sequence[Node]) -> Faults:
     yield from _rewrites(name, nodes)
     yield from _mixed_spellings(nodes)

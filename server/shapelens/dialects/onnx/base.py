@@ -27,7 +27,6 @@ from shapelens.syntax.tree import Edit
 class OnnxDialect(Dialect):
     name: str | None = "onnx"
     binding = Binding.ORDERED
-    least_group = 2
     bare = False  # a graph without a model around it
 
     @abstractmethod
