@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -14,6 +15,7 @@ from shapelens.reports.data import Json, failed_file
 from shapelens.text.files import cause
 
 BYTES_PER_PROCESS = 1 << 20  # less is analysed before a process has started
+GARBAGE = 200_000  # new objects, after which the files before are collected
 MAX_CHUNK = 16  # files handed to a process at once
 
 
@@ -47,6 +49,8 @@ def run_all(job: Job, targets: Sequence[Target], jobs: int | None = None) -> lis
 
 
 def _run(job: Job, target: Target) -> Done:
+    if gc.get_count()[0] > GARBAGE:
+        gc.collect(0)
     try:
         return job(target, analysed(target))
     except OSError as error:

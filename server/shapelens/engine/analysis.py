@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import logging
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -11,6 +10,7 @@ from typing import NamedTuple
 from shapelens.config.options import Options
 from shapelens.dialects.detect import detect
 from shapelens.engine import overrides
+from shapelens.engine.bugs import log_bug
 from shapelens.engine.cell import Cell
 from shapelens.engine.environment import Environment
 from shapelens.engine.findings import Finding, scope_findings
@@ -25,8 +25,6 @@ from shapelens.syntax.document import Document
 from shapelens.syntax.tree import Block, Place
 from shapelens.text.buffer import Buffer
 from shapelens.text.edits import difference
-
-log = logging.getLogger(__name__)
 
 MAX_DIAGNOSTICS = 500
 
@@ -45,7 +43,7 @@ def read(dialect: Dialect, block: Block, options: Options) -> Sequence[Item]:
     try:
         items += _with_rules(dialect, dialect.read(block), options) if options.operators else dialect.read(block)
     except Exception as error:
-        log.debug("reading a block failed", exc_info=True)
+        log_bug("reading a block")
         message = f"shapelens could not read this because of a bug ({type(error).__name__}: {error})"
         place = Place(block, block.field_start, block.field_start + len(block.field.name))
         items.append(Diagnostic("internal-error", "information", message, place))

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import logging
 import re
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from shapelens.engine.bugs import log_bug
 from shapelens.engine.cell import Cell, Outcome
 from shapelens.graph.context import Weight
 from shapelens.graph.model import Graph, Node, Role
@@ -17,8 +17,6 @@ from shapelens.shapes.tensor import MAX_RANK, UNKNOWN, Shape, Tensor
 if TYPE_CHECKING:
     from shapelens.engine.scope import Scope
     from shapelens.engine.view import View
-
-log = logging.getLogger(__name__)
 
 
 class RuleRun:
@@ -46,7 +44,7 @@ class RuleRun:
             refusal, outputs = failure.with_traceback(None), failure.likely
             refusal.__context__ = None
         except Exception as error:
-            log.debug("the rule for %s failed", node.op, exc_info=True)
+            log_bug(f"the rule for {node.op}")
             message = f"shapelens could not check this {OP} because of a bug ({type(error).__name__}: {error})"
             refusal, outputs = Failure("internal-error", message, severity="information"), ()
         if not self._view.environment.dialect.by_port and len(outputs) != len(node.outputs):

@@ -68,3 +68,4 @@ def _prepare() -> None:
     # pygls logs a traceback for each refusal and outdated request. Real faults reach `report_server_error`.
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
     gc.freeze()
+    gc.enable()

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
 from shapelens.engine.analysis import Analysis
+from shapelens.engine.bugs import log_bug
 from shapelens.engine.cell import Cell
 from shapelens.engine.site import Site
 from shapelens.graph.settings import Rewrite, Setting, WindowSetting
 from shapelens.shapes.layout import axis_word
 from shapelens.shapes.tensor import UNKNOWN, Shape
 from shapelens.shapes.window import Window
-
-log = logging.getLogger(__name__)
 
 
 def complete(window: Window, rank: int) -> Window:
@@ -90,14 +88,14 @@ class Survey:
                 try:
                     return setting.write(value)
                 except Exception:  # a bug in a dialect costs one fix
-                    log.debug("writing a setting of %s failed", site.node.op, exc_info=True)
+                    log_bug(f"writing a setting of {site.node.op}")
         return None
 
     def _own(self, site: Site) -> Iterator[Setting]:
         try:
             yield from self._dialect.settings(site)
         except Exception:
-            log.debug("reading the settings of %s failed", site.node.op, exc_info=True)
+            log_bug(f"reading the settings of {site.node.op}")
 
 
 def _completed(setting: Setting) -> Setting:
