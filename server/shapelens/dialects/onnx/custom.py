@@ -11,7 +11,7 @@ ANY_OPSET = -1  # picks the newest version that the node fits, whatever the mode
 
 
 def read_as(node: Node, op: str) -> bool:
-    names = (prefix + op for prefix in ("", "ai.onnx.ml.", "com.microsoft."))
+    names = (prefix + op for prefix in ("", "ai.onnx.ml.", "ai.onnx.preview.", "com.microsoft."))
     full = next((name for name in names if signatures.history(name) or rule.get(name)), None)
     if full is None:
         return False
