@@ -1,6 +1,7 @@
 import pytest
 
 from shapelens.ide.completion import MAX_TENSORS, complete
+from tests.dialects.tensorflow.graphs import function, library, op
 from tests.ide.samples import BRANCHES, CAFFE, ONNX, TENSORFLOW, indexed
 
 AFTER = '\nlayer { name: "z" type: "ReLU" bottom: "out" top: "later" }\n'
@@ -82,3 +83,11 @@ def test_a_large_graph_offers_what_is_near_or_matches():
 def test_nothing_in_a_comment_or_a_number():
     assert completed(CAFFE + "layer { # to|\n}") is None
     assert completed(CAFFE.replace("num_output: 4", "num_output: 4|")) is None
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"), [("|", {"a", "r:activations:0", "u:y:0", "u:idx:0"}), ("^|", {"a", "r", "u"})]
+)
+def test_a_function_names_each_output(typed, offered):
+    nodes = op("r", "Relu", "a"), op("u", "Unique", "a"), op("last", "Neg", typed)
+    assert set(inserts(library(function("f", {"a": "DT_FLOAT"}, [], *nodes)))) == offered

@@ -159,6 +159,10 @@ class Dialect(ABC):
         """What an operator does."""
         return None
 
+    def inner_port(self, node: Node, output: int) -> str | None:
+        """What follows a node's name where a subgraph reads this output; None if it is as in the main graph."""
+        return None
+
     def spot(self, block: Block, text: str, offset: int, facts: FileFacts) -> Spot | None:
         """What belongs at an offset of a block, given its text, which may be half typed."""
         return None

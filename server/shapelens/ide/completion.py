@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from shapelens.engine.cell import Cell
-from shapelens.engine.listing import outputs_of
+from shapelens.engine.listing import Listed, outputs_of
 from shapelens.engine.places import find_mark
 from shapelens.engine.scope import Scope
 from shapelens.graph.dialect import Binding
@@ -33,6 +33,12 @@ class Completion(NamedTuple):
     opening: str  # the quote that the span starts with, if it does
 
 
+class _Offer(NamedTuple):
+    word: Word
+    name: str
+    port: str | None  # what follows the name; None for a first output, whose port may be left out
+
+
 def complete(index: Index, offset: int) -> Completion | None:
     found = index.spot_at(offset)
     if found is None:
@@ -43,8 +49,8 @@ def complete(index: Index, offset: int) -> Completion | None:
     opening = typed[0] if typed.startswith(('"', "'")) else ""
     typed = typed.removeprefix(opening).casefold()
     if spot.kind == "tensor":
-        words, partial = _tensors(index, offset, typed)
-        choices = list(_spelt(index, words, spot, place))
+        found_tensors, partial = _tensors(index, offset, typed)
+        choices = list(_spelt(index, found_tensors, spot, place))
     else:
         words, partial = _operators(index, typed) if spot.kind == "operator" else (list(spot.words), False)
         choices = [Choice(word, spot.quote + word.text + spot.quote) for word in words]
@@ -61,14 +67,15 @@ def _operators(index: Index, typed: str) -> tuple[list[Word], bool]:
     return [Word(name) for name in names[:MAX_OPERATORS]], partial
 
 
-def _spelt(index: Index, words: list[Word], spot: Spot, place: Place) -> Iterator[Choice]:
+def _spelt(index: Index, offers: list[_Offer], spot: Spot, place: Place) -> Iterator[Choice]:
     text, mark = index.document.text(place.block), Mark("input", 0, place, place)
     by_port = index.dialect.by_port
-    is_control = text[place.start - 1 : place.start] == "^"
-    first_port = ":0" if by_port and not is_control and _writes_first_port(index, place) else ""
-    for word in words:
-        name, colon, port = word.text.rpartition(":")
-        name, suffix = (name, colon + port) if by_port and colon and port.isdecimal() else (word.text, first_port)
+    is_control = by_port and text[place.start - 1 : place.start] == "^"
+    first_port = ":0" if by_port and _writes_first_port(index, place) else ""
+    if is_control:  # it waits for a node, not for one of its outputs
+        offers = list({name: _Offer(word._replace(text=name), name, "") for word, name, _ in offers}.values())
+    for word, name, port in offers:
+        suffix = first_port if port is None else port
         if edit := index.dialect.spell(name, mark, text):
             yield Choice(word, spot.quote + edit.text + suffix + spot.quote)
 
@@ -84,11 +91,11 @@ def _writes_first_port(index: Index, typed: Place) -> bool:
     return False
 
 
-def _tensors(index: Index, offset: int, typed: str) -> tuple[list[Word], bool]:
+def _tensors(index: Index, offset: int, typed: str) -> tuple[list[_Offer], bool]:
     """Those defined just before the cursor come first."""
     nested = index.item_at(offset)
     own = nested.item if nested else None
-    ranked: dict[str, tuple[tuple[bool, int], Word]] = {}
+    ranked: dict[str, tuple[tuple[bool, int], _Offer]] = {}
     partial = False
     for graph in index.visible(index.graph_at(offset)):
         scope = index.scope(graph)
@@ -100,12 +107,20 @@ def _tensors(index: Index, offset: int, typed: str) -> tuple[list[Word], bool]:
             distance = offset - index.span(cell.node.at.place)[0]
             for listed in outputs_of(scope, cell):
                 if index.dialect.by_port or listed.name == name:
-                    word = Word(listed.name, str(listed.tensor), f"From {cell.node.op}" if cell.node.op else "")
-                    ranked.setdefault(listed.name, ((distance < 0, abs(distance)), word))
+                    ranked.setdefault(listed.name, ((distance < 0, abs(distance)), _offer(index, listed, name)))
         if index.dialect.records_define:
             for name in islice((name for name in scope.declared if typed in name.casefold()), MAX_TENSORS):
-                ranked.setdefault(name, ((False, offset), Word(name, str(scope.declared[name][-1].tensor))))
-    return [word for _, word in sorted(ranked.values(), key=lambda pair: pair[0])], partial
+                word = Word(name, str(scope.declared[name][-1].tensor))
+                ranked.setdefault(name, ((False, offset), _Offer(word, name, None)))
+    return [offer for _, offer in sorted(ranked.values(), key=lambda pair: pair[0])], partial
+
+
+def _offer(index: Index, listed: Listed, name: str) -> _Offer:
+    node = listed.cell.node
+    port = None if listed.graph is None else index.dialect.inner_port(node, listed.output)
+    text = listed.name if port is None else name + port
+    word = Word(text, str(listed.tensor), f"From {node.op}" if node.op else "")
+    return _Offer(word, name, text.removeprefix(name) or port)
 
 
 def _candidates(index: Index, scope: Scope, offset: int, typed: str) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from shapelens.dialects.tensorflow import opdefs
 from shapelens.dialects.tensorflow.attributes import untyped
 from shapelens.dialects.tensorflow.facts import MENTIONS, PRODUCER, is_called, is_opencv
-from shapelens.dialects.tensorflow.functions import function_name, read_function
+from shapelens.dialects.tensorflow.functions import function_name, output_reference, read_function
 from shapelens.dialects.tensorflow.infer import infer
 from shapelens.dialects.tensorflow.marks import mention_marks, node_marks, text_of
 from shapelens.dialects.tensorflow.operation import refined
@@ -145,6 +145,9 @@ class TensorFlow(ProtoDialect):
 
     def spell(self, name: str, mark: Mark, text: str) -> Edit | None:
         return super().spell(name, mark, text) if is_name(name) else None
+
+    def inner_port(self, node: Node, output: int) -> str | None:
+        return output_reference(node, output)
 
     def operators(self) -> Iterable[str]:
         return opdefs.names()

@@ -24,6 +24,23 @@ def function_name(at: At) -> At | None:
     return at.get("signature", "name")
 
 
+def output_reference(node: Node, port: int) -> str:
+    """What follows a node's name in a function: the name of the output, and the index in it."""
+    definition = opdefs.lookup(node.op)
+    if definition is None:
+        return ""
+    attributes = Attributes(node.op, definition, node.attrs)
+    for arg in definition.outputs:
+        try:
+            count = width(attributes, arg)
+        except Undecided:
+            count = port + 1
+        if port < count:
+            return f":{arg.name}:{port}"
+        port -= count
+    return ""
+
+
 def read_function(at: At, message: Message) -> Sequence[Item]:
     signature = message.get("signature", {})
     name, definition = signature.get("name", ""), _definition(signature)
