@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from shapelens.engine.analysis import Analysis
 from shapelens.engine.cell import Cell
+from shapelens.engine.environment import position
 from shapelens.engine.scope import Scope
 from shapelens.graph.dialect import Binding
+from shapelens.graph.model import Record
 from shapelens.shapes.tensor import Tensor
 
 
@@ -43,6 +45,14 @@ def outputs_of(scope: Scope, cell: Cell) -> Iterator[Listed]:
     for output in outputs:
         name = dialect.tensor_name(node, output)
         yield Listed(dialect.tensor_id(node, output), name, scope, cell, output, state.output(output))
+
+
+def bare_records(analysis: Analysis) -> Iterator[tuple[str | None, Record]]:
+    """The records that define a tensor which no node writes, each with the name of its graph."""
+    for scope in analysis.scopes() if analysis.dialect.records_define else ():
+        graph = scope.call.graph.name if scope.call.graph else None
+        bare = [records[-1] for name, records in scope.declared.items() if name not in scope.wiring.writers]
+        yield from ((graph, record) for record in sorted(bare, key=position))
 
 
 def tensors(analysis: Analysis) -> Iterator[Listed]:

@@ -8,6 +8,7 @@ from shapelens.dialects.models import is_model
 from shapelens.engine import listing
 from shapelens.engine.analysis import Analysis
 from shapelens.graph.diagnostic import Diagnostic
+from shapelens.graph.model import Record
 from shapelens.reports.data import BOM, Json
 from shapelens.shapes.dims import to_json
 from shapelens.shapes.tensor import Shape, Tensor
@@ -30,6 +31,7 @@ def file_json(analysis: Analysis, diagnostics: Iterable[Diagnostic], path: str, 
         result["unused_inputs"] = [str(given) for given in analysis.options.inputs if given not in bound]
     if tensors:
         result["tensors"] = [_listed_json(analysis, listed) for listed in listing.tensors(analysis)]
+        result["tensors"] += [_record_json(analysis, *found) for found in listing.bare_records(analysis)]
     return result
 
 
@@ -66,6 +68,13 @@ def _listed_json(analysis: Analysis, listed: listing.Listed) -> Json:
     if listed.graph is not None:
         result["graph"] = listed.graph
     return result | tensor_json(analysis, listed.tensor)
+
+
+def _record_json(analysis: Analysis, graph: str | None, record: Record) -> Json:
+    result = {"id": record.name, "name": record.name, "node": record.name, "op": "Operand"}
+    if graph is not None:
+        result["graph"] = graph
+    return result | tensor_json(analysis, record.tensor)
 
 
 def _diagnostic_json(analysis: Analysis, diagnostic: Diagnostic) -> Json:

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from shapelens.engine.listing import tensors
+from shapelens.reports.result import plain_json
 from tests.dialects.recipe.support import FILE, operand, results, said, single
 from tests.drawn import analyse, check, shapes
 from tests.incremental import assert_incremental
@@ -142,3 +143,9 @@ def test_incremental(seed):
     call = single("If", [[], [2, 3]], "then_subgraph_index: 1 else_subgraph_index: 2")
     assert_incremental(CLASSIFIER, FILE, seed=seed)
     assert_incremental(subgraph("Abs", [[2, 3]]) + subgraph("Neg", [[9]]) + call, FILE, seed=seed)
+
+
+def test_an_operand_that_nothing_writes_is_listed_as_declared():
+    text = 'operand { name: "spare" type: BOOL shape { dim: 6 } } operand { name: "x" shape { dim: 2 } } input: "x"'
+    listed = plain_json(analyse(text), "test.recipe", tensors=True)["tensors"]
+    assert [(x["id"], x["op"], x["shape"]) for x in listed] == [("x", "Input", [2]), ("spare", "Operand", [6])]
