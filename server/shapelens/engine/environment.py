@@ -57,15 +57,14 @@ class Environment:
             self.bodies.clear()
         return changed
 
-    def varied(self, facts: Mapping[Fact, Fact], overrides: Mapping[str, InputShape]) -> Environment:
-        """This environment with some facts replaced and some inputs overridden."""
+    def varied(self, facts: Mapping[Fact, Fact]) -> Environment:
+        """This environment with some facts replaced."""
         other = Environment(self.dialect, self.options)
-        other.overrides = {**self.overrides, **overrides}
-        other.keys_read = self.keys_read
-        other.declarations = dict(self.declarations) if facts else self.declarations
+        other.overrides, other.keys_read = self.overrides, self.keys_read
+        other.declarations = dict(self.declarations)
         for key in {fact.key for fact in facts}:
             other.declarations[key] = [facts.get(fact, fact) for fact in self.declarations[key]]
-        if not facts:
+        if all(old.value == new.value for old, new in facts.items()):
             other.outcomes, other.bodies = self.outcomes, self.bodies
         return other
 

@@ -7,7 +7,6 @@ from heapq import heappop, heappush
 from math import inf
 from typing import TYPE_CHECKING
 
-from shapelens.config.options import InputShape
 from shapelens.engine.cell import Cell, Conflict, State
 from shapelens.engine.view import Call, View, has_error, passes_on
 from shapelens.graph.model import Fact, Node, Record
@@ -28,7 +27,6 @@ class Fork(View):
         nodes: Mapping[Cell, Node] | None = None,
         records: Mapping[Record, Record] | None = None,
         facts: Mapping[Fact, Fact] | None = None,
-        inputs: Mapping[str, InputShape] | None = None,
         outputs: Mapping[Cell, tuple[Tensor, ...]] | None = None,
         stale: bool = False,
     ) -> None:
@@ -37,7 +35,7 @@ class Fork(View):
         self.call = base.call
         self.arguments = base.arguments
         self.declared = base.declared
-        self.environment = base.environment.varied(facts or {}, inputs or {}) if facts or inputs else base.environment
+        self.environment = base.environment.varied(facts) if facts else base.environment
         self.nodes = nodes or {}
         self.states: dict[Cell, State] = {}
         self.narrow = False  # all that is still to change follows from the outputs of the latest cell
@@ -46,9 +44,7 @@ class Fork(View):
         self._stale = stale
         self._heap: list[tuple[float, int, Cell]] = []
         self._queued: dict[Cell, bool] = {}
-        names = [record.name for record in self._records]
-        names += [spelling for name in inputs or () for spelling in (name, name.rpartition(":")[0])]
-        for name in names:
+        for name in (record.name for record in self._records):
             self.enqueue((*base.wiring.writers.get(name, ()), *base.wiring.unbound.get(name, ())), rerun=True)
         keys = {old.key for old, new in (facts or {}).items() if old.value != new.value}
         if keys:

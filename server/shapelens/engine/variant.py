@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from shapelens.engine.analysis import Analysis, read
@@ -23,12 +23,12 @@ class Overlay:
     facts: dict[Fact, Fact] = field(default_factory=dict)
     diagnostics: dict[Block, list[Diagnostic]] = field(default_factory=dict)  # of each edited block, as read again
 
-    def fork(self, analysis: Analysis, *, stale: bool = False) -> Fork:
-        return Fork(analysis.scope, nodes=self.nodes, records=self.records, facts=self.facts, stale=stale)
+    def fork(self, analysis: Analysis) -> Fork:
+        return Fork(analysis.scope, nodes=self.nodes, records=self.records, facts=self.facts)
 
 
-def overlay(analysis: Analysis, edits: Iterable[Edit]) -> Overlay | None:
-    """Parses and reads the edited blocks alone. None if they add, remove or rewire anything."""
+def overlay(analysis: Analysis, edits: Iterable[Edit]) -> Generator[None, None, Overlay | None]:
+    """Parses and reads the edited blocks alone, yielding after each. None if they add, remove or rewire anything."""
     by_block: dict[Block, list[Replacement]] = {}
     for place, text in edits:
         by_block.setdefault(place.block, []).append(Replacement(place.start, place.end, text))
@@ -42,6 +42,7 @@ def overlay(analysis: Analysis, edits: Iterable[Edit]) -> Overlay | None:
         before, after = _content(analysis.items.get(block, ())), _content(items)
         if len(before) != len(after) or not all(_pair(analysis, result, *p) for p in zip(before, after, strict=True)):
             return None
+        yield
     return result
 
 

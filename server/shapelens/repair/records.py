@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from shapelens.engine.analysis import Analysis
-from shapelens.engine.cell import Cell, Conflict, State
+from shapelens.engine.cell import Cell, Conflict
 from shapelens.engine.scope import Scope
 from shapelens.graph.diagnostic import Fix
 from shapelens.graph.model import Record, Role
-from shapelens.repair.trial import Trials, finish
+from shapelens.repair.trial import Steps, Trials
 from shapelens.shapes.tensor import Tensor
 from shapelens.syntax.tree import Edit
 
@@ -20,7 +20,7 @@ def counted(count: int) -> str:
     return f"{count:,} recorded shape{'s' * (count != 1)}"
 
 
-def edits_for(analysis: Analysis, updates: Updates) -> list[Edit] | None:
+def edits_for(analysis: Analysis, updates: Updates) -> Steps[list[Edit] | None]:
     """None if one of the records cannot state its tensor."""
     edits: list[Edit] = []
     for record, tensor in updates.items():
@@ -28,6 +28,7 @@ def edits_for(analysis: Analysis, updates: Updates) -> list[Edit] | None:
         if found is None:
             return None
         edits += found
+        yield
     return list(dict.fromkeys(edits))
 
 
@@ -42,42 +43,38 @@ def contradicted(scope: Scope, conflicts: Iterable[tuple[Cell, Conflict]]) -> Up
     }
 
 
-def stale(analysis: Analysis) -> Updates:
+def stale(analysis: Analysis) -> Steps[Updates]:
     """Every record that is contradicted, unless by a guess."""
     updates: Updates = {}
     for scope in analysis.scopes():
-        conflicts = [(cell, conflict) for cell in sorted(scope.troubled) for conflict in _conflicts(cell.state)]
-        sure = [(cell, c) for cell, c in conflicts if scope.certain(cell).output(c.output).shape == c.inferred.shape]
-        updates |= contradicted(scope, sure)
+        for cell in sorted(scope.troubled, key=lambda cell: cell.order):
+            yield from scope.ascertain(cell)
+            conflicts = [fault for fault in cell.state.faults if isinstance(fault, Conflict)]
+            sure = [c for c in conflicts if scope.certain(cell).output(c.output).shape == c.inferred.shape]
+            updates |= contradicted(scope, ((cell, conflict) for conflict in sure))
+            yield
     return updates
 
 
-def _conflicts(state: State) -> Iterator[Conflict]:
-    return (fault for fault in state.faults if isinstance(fault, Conflict))
-
-
-def _blank(analysis: Analysis) -> Updates:
-    """The records without a shape, where one is known."""
+def _blank(analysis: Analysis) -> Steps[Updates]:
+    """The records without a shape, where one is known and can be written."""
     updates: Updates = {}
     for scope in analysis.scopes():
         for cell in scope.cells.values():
-            if cell.node.role is Role.OPERATOR and not cell.state.stale:
-                for output in range(len(cell.state.outputs)):
-                    for record in scope.records_of(cell.node, output):
-                        if (
-                            record.tensor.shape is None
-                            and (known := scope.certain(cell).output(output)).shape is not None
-                        ):
-                            updates[record] = known
+            for output in range(len(cell.state.outputs) if cell.node.role is Role.OPERATOR else 0):
+                for record in scope.records_of(cell.node, output):
+                    known = scope.certain(cell).output(output)
+                    is_missing = record.tensor.shape is None and known.shape is not None and not cell.state.stale
+                    if is_missing and (yield from edits_for(analysis, {record: known})):
+                        updates[record] = known
     return updates
 
 
-def refresh_all(analysis: Analysis) -> Fix | None:
+def refresh_all(analysis: Analysis) -> Steps[Fix | None]:
     """One action for every recorded shape that is stale or missing."""
-    old, blank = stale(analysis), _blank(analysis)
-    blank = {record: tensor for record, tensor in blank.items() if edits_for(analysis, {record: tensor})}
-    edits = edits_for(analysis, blank | old)
-    if not edits or finish(Trials(analysis).edit(edits, None)) is None:
+    old = yield from stale(analysis)
+    updates = (yield from _blank(analysis)) | old
+    edits = yield from edits_for(analysis, updates)
+    if not edits or (yield from Trials(analysis).edit(edits, None)) is None:
         return None
-    verb = "Refresh" if old else "Fill in"
-    return Fix(f"{verb} {counted(len(blank | old))}", tuple(edits))
+    return Fix(f"{'Refresh' if old else 'Fill in'} {counted(len(updates))}", tuple(edits))

@@ -123,7 +123,7 @@ class Search:
         updates = records.contradicted(trials.scope, verdict.stale) if verdict else {}
         cost = candidate.cost - self._was_edited(edits)
         if updates:
-            more = records.edits_for(trials.analysis, updates)
+            more = yield from records.edits_for(trials.analysis, updates)
             verdict = (yield from trials.edit(edits + more, target)) if more else None
             edits, cost = edits + (more or []), cost + 1.0
         if verdict is None:
@@ -170,8 +170,8 @@ class Search:
     def _refresh(self) -> Steps[None]:
         """One action for all the stale records."""
         analysis, fault = self._trials.analysis, self._problem.fault
-        updates = records.stale(analysis)
-        edits = records.edits_for(analysis, updates)
+        updates = yield from records.stale(analysis)
+        edits = yield from records.edits_for(analysis, updates)
         verdict = (yield from self._trials.edit(edits, self._problem.target)) if edits else None
         if verdict and edits and isinstance(fault, Conflict):
             name = analysis.dialect.tensor_name(self._problem.site.node, fault.output)

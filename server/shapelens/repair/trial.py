@@ -107,10 +107,9 @@ class Trials:
         """Tries text edits, which are parsed and read as the user's would be."""
         self.obstacle = None
         blocks = {edit.place.block for edit in edits}
-        if self.spend(sum(block.size for block in blocks) // _CHARACTERS_A_STEP):
-            yield
+        self.spend(sum(block.size for block in blocks) // _CHARACTERS_A_STEP)
         try:
-            changed = overlay(self.analysis, edits) if edits else None
+            changed = (yield from overlay(self.analysis, edits)) if edits else None
         except ValueError:  # two changes meet in one piece of text
             return None
         if changed is None:

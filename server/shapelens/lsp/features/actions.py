@@ -11,6 +11,7 @@ from shapelens.ide.index import Span
 from shapelens.lsp.publishing import to_lsp
 from shapelens.lsp.registry import document_feature
 from shapelens.lsp.rule_action import rule_action
+from shapelens.lsp.slices import URGENT, drain
 from shapelens.lsp.view import View
 from shapelens.repair.records import refresh_all
 
@@ -28,9 +29,9 @@ async def on_actions(view: View, params: types.CodeActionParams) -> list[types.C
     # Editors ask at each move of the cursor, and refreshing reads the whole file.
     is_asked = bool(only) or params.context.trigger_kind == types.CodeActionTriggerKind.Invoked
     if _is_wanted(REFACTOR, only) and _lacks_shape(view, span[0]):
-        actions += _refresh(view, REFACTOR)
+        actions += await _refresh(view, REFACTOR)
     elif is_asked and _is_wanted(SOURCE, only):
-        actions += _refresh(view, SOURCE)
+        actions += await _refresh(view, SOURCE)
     return actions
 
 
@@ -75,8 +76,8 @@ def _lacks_shape(view: View, offset: int) -> bool:
     return any(record.tensor.shape is None for output in known for record in scope.records_of(cell.node, output))
 
 
-def _refresh(view: View, kind: str) -> list[types.CodeAction]:
-    fix = refresh_all(view.index.analysis)
+async def _refresh(view: View, kind: str) -> list[types.CodeAction]:
+    fix = await drain(refresh_all(view.index.analysis), URGENT, view.check)
     if fix and kind == SOURCE:
         fix = fix._replace(title="Refresh recorded shapes")
     return [_action(view, fix, kind)] if fix else []
