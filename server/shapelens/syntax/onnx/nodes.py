@@ -18,11 +18,12 @@ _LARGEST_SHARED = 1024  # characters of a list of attributes
 
 _WORD = re.compile(WORD)
 _NUMBER = re.compile(tokens.NUMBER)
+_BARE_LIST = re.compile(rf"{tokens.NUMBER}\s*+(?:\]|,\s*+[-0-9])")
 _ATTRIBUTE_START = re.compile(ATTRIBUTE_START)
 _GRAPH_END = re.compile(rf">|,\s*+{ATTRIBUTE_START}")
-_KEY = re.compile(tokens.KEY)
 _FUNCTION_START = re.compile(rf"<\s*+{tokens.KEY}")
 _SIGNATURE = re.compile(rf'(?:{WORD}|"[^"\r\n]*+"){BLANK}[(<]')
+_BARE_SIGNATURE = re.compile(rf"{WORD}\s*+(?:\)|{tokens.TYPE_START})")
 _PLAIN = rf'(?:{WORD}|"[^"\\\r\n,)>=]*+")'
 _PLAIN_NAME = re.compile(_PLAIN)
 _NAMES = rf"{_PLAIN}(?:, ?{_PLAIN})*+"
@@ -101,7 +102,8 @@ def _any_node(cursor: Cursor) -> None:
     _names(cursor, "output")
     if cursor.take("]"):
         cursor.fail(cursor.end - 1, cursor.end, "This ']' has no opening '['")
-        cursor.children[-1:] = [Field("label", part.size, 0, part.raw) for part in cursor.children[-1:] if part.raw]
+        if cursor.children and cursor.children[-1].raw:
+            cursor.children[-1].name = "label"
         _names(cursor, "output")
     if cursor.position == start and not cursor.sees("="):
         cursor.expected("a node or '}'")
@@ -162,8 +164,10 @@ def _attributes(cursor: Cursor, *, optional_values: bool = False) -> None:
     opening, failures = cursor.open(), cursor.failures
     cursor.expect("<")
     _attribute(cursor, optional_values)
-    while cursor.take(",") and not values.trailing_comma(cursor, ">"):
-        _attribute(cursor, optional_values)
+    while cursor.sees(",") or cursor.peek(_ATTRIBUTE_START):
+        cursor.expect(",")
+        if not values.trailing_comma(cursor, ">"):
+            _attribute(cursor, optional_values)
     cursor.expect(">", "',' or '>'")
     field = cursor.close("attributes", opening)
     if field and field.size <= _LARGEST_SHARED and cursor.failures == failures and not optional_values:
@@ -181,7 +185,7 @@ def _attribute(cursor: Cursor, optional_value: bool) -> None:
         if cursor.take(":"):
             cursor.keyword("kind", tokens.KINDS, "a type of attribute")
         cursor.expect("=")
-        if cursor.sees("[") and not cursor.at_node():
+        if (cursor.sees("[") and not cursor.at_node()) or cursor.peek(_BARE_LIST):
             values.bracketed(cursor, "list", lambda: _value(cursor))
         else:
             _value(cursor)
@@ -201,12 +205,7 @@ def _value(cursor: Cursor) -> None:
     elif word and cursor.peek(_SIGNATURE):
         _subgraph(cursor)
     elif word and not cursor.peek(_NUMBER):
-        end = cursor.position + len(word)
-        if cursor.text.startswith("[", end):
-            values.type_of(cursor)
-        else:
-            cursor.fail(cursor.position, end, "A string needs double quotes", mend=f'"{word}"')
-            cursor.leaf("unreadable", word)
+        _stray_word(cursor, word)
     elif cursor.take("@"):
         cursor.need_name("name", "an attribute of the function")
         cursor.close("reference", opening)
@@ -214,6 +213,18 @@ def _value(cursor: Cursor) -> None:
         values.string(cursor)
     else:
         values.number(cursor)
+
+
+def _stray_word(cursor: Cursor, word: str) -> None:
+    """A misspelt type, a graph without its opening bracket, or a string that lacks quotes."""
+    if cursor.sees(word + "["):
+        values.type_of(cursor)
+    elif cursor.peek(_BARE_SIGNATURE):
+        _subgraph(cursor)
+    else:
+        raw = word + '"' * cursor.sees(word + '"')
+        cursor.fail(cursor.position, cursor.position + len(raw), "A string needs double quotes", mend=f'"{word}"')
+        cursor.leaf("string", raw)
 
 
 def _subgraph(cursor: Cursor) -> None:
@@ -253,7 +264,7 @@ def function(cursor: Cursor) -> None:
         cursor.skip()
         cursor.skip_until(lambda: at_function(cursor) or cursor.at_node())
         return
-    if cursor.sees("<") or cursor.peek(_KEY):
+    if signature.at_header(cursor):
         signature.header(cursor, tokens.FUNCTION_KEYS)
     cursor.need_name("name", "the name of a function")
     if cursor.sees("<"):

@@ -60,7 +60,7 @@ def _step(cursor: Cursor, section: str) -> str:
             return _FUNCTIONS
         nodes.node(cursor)
     elif section == _HEADER:
-        if cursor.sees("<"):
+        if signature.at_header(cursor):
             signature.header(cursor, tokens.MODEL_KEYS)
         return _NAME
     elif section == _NAME:

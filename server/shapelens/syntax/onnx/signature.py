@@ -17,10 +17,15 @@ _ENDS = {INPUT: (")", "=>", "{"), OUTPUT: (")", "<", "{"), INFO: (">", "{")}
 _WORD = re.compile(WORD)
 _KEY = re.compile(tokens.KEY)
 _TYPE_START = re.compile(tokens.TYPE_START)
-_MISSPELT_TYPE = re.compile(rf"{WORD}(?:\[|[ \t]++\w++\s*+[,)>])")
+_MISSPELT_TYPE = re.compile(rf"{WORD}(?:\[|,\s*+[0-9?]|[ \t]++\w++\s*+[,)>])")
 _BARE_NAME = re.compile(rf"{WORD}{BLANK}[,)]")
 _ELEMENTS = re.compile(r"\{\s*+[-0-9]")
+_INNER_BRACKET = re.compile(r'\)\s*+[\w",)]')
 _GRAPH_START = re.compile(rf'(?:{WORD}|"[^"\r\n]*+")\s*+[(<]')
+
+
+def at_header(cursor: Cursor) -> bool:
+    return cursor.sees("<") or bool(cursor.peek(_KEY))
 
 
 def header(cursor: Cursor, keys: Mapping[str, str]) -> None:
@@ -53,12 +58,16 @@ def _entry(cursor: Cursor, keys: Mapping[str, str]) -> None:
         values.number(cursor, whole=True)
     elif holds == "string":
         values.string(cursor, tokens.OPEN_PROSE)
+    elif holds == "ints by name":
+        values.pairs(cursor, whole=True, body=tokens.OPEN_DOMAIN)
     elif holds:
-        values.pairs(cursor, whole=holds.startswith("ints"), body=tokens.OPEN_PROSE)
+        values.pairs(cursor, whole=False, body=tokens.OPEN_PROSE)
     cursor.close("entry", opening)
 
 
 def has_ended(cursor: Cursor, section: str) -> bool:
+    if cursor.quiet and cursor.peek(_INNER_BRACKET):  # it closes a type that could not be read
+        return False
     return cursor.done or cursor.sees(_ENDS[section]) or cursor.at_node(any_outputs=False)
 
 
@@ -66,7 +75,8 @@ def leave(cursor: Cursor, section: str) -> str:
     """Reads the brackets between a list and what follows it, and tells which section that is."""
     cursor.expect(_CLOSERS[section])
     if section == INPUT:
-        cursor.expect("=>")
+        if not cursor.expect("=>") and cursor.sees(("=", ">")):
+            cursor.skip()
         cursor.expect("(")
         return OUTPUT
     if section == OUTPUT and cursor.take("<"):

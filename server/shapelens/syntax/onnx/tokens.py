@@ -37,9 +37,9 @@ TYPE_START = rf'(?:{"|".join(sorted(TYPE_WORDS))})(?:[\[(]|[ \t]++[\w"\[(])'
 
 _NAME = rf'(?:{WORD}|"(?:[^"\\\r\n=]++|\\.)*+")'
 _LABEL = rf"(?:\[[ \t]*+{_NAME}?+[ \t]*+\]\s*+)?+"
-# Neither a type nor a graph, so in a sound file it is never the value of an attribute.
+# Neither a type, a graph nor a string, so in a sound file it is never the value of an attribute.
 _CALL = (
-    rf"[ \t]*+=\s*+(?!(?:{'|'.join(CONTAINERS)})\s*+\(){_NAME}(?:[.:]{_NAME})*+\s*+"
+    rf"[ \t]*+=\s*+(?!(?:{'|'.join(CONTAINERS)})\s*+\(){WORD}(?:[.:]{_NAME})*+\s*+"
     rf"(?:<|\((?:{_NAME}|[\s,]++)*+\)(?!{BLANK}=))"
 )
 NODE_START = rf"{_LABEL}{_NAME}{_CALL}"
@@ -56,7 +56,8 @@ def _string(marks: str, unless: str) -> str:
 _NEXT_ITEM = rf",\s*+{TYPE_START}|\)\s*+(?:=>|{NODE_START})"
 OPEN_NAME = _string(r"\r\n,)>", rf"[\r\n]|{_NEXT_ITEM}|[)>]\s*+\{{|\)\s*+<")
 OPEN_STRING = _string(r"\r\n,)", rf"[\r\n][ \t]*+{NODE_LINE}|{_NEXT_ITEM}")
-OPEN_PROSE = _string(r"\r\n>", rf"[\r\n][ \t]*+{KEY}|>{BLANK}{_NAME}\s*+\({TYPE_START}")
+OPEN_PROSE = _string(r"\r\n,>", rf"[\r\n,][ \t]*+{KEY}|,[\r\n]++[ \t]*+{KEY}|>{BLANK}{_NAME}\s*+\({TYPE_START}")
+OPEN_DOMAIN = _string(r"\r\n:>", r"[\r\n>]|: *+[0-9]++\s*+[,\]]")
 CLOSING_QUOTE = r'"(?![\w/])'  # with a word after it, it rather opens the next string
 
 _IS_WORD = re.compile(WORD).fullmatch

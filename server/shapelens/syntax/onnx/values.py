@@ -64,10 +64,10 @@ def string(cursor: Cursor, body: str = tokens.OPEN_STRING) -> None:
     elif _pattern(CLOSING_QUOTE).match(cursor.text, start + len(raw)):
         cursor.leaf("string", raw + '"')
     else:
-        # Up to the bracket that it seems to have swallowed, if that is near enough to be read with the same item.
-        short = cursor.peek(_pattern(r'"[^\s,>\]}"]*+'))
-        cursor.fail(start, start + len(short), "This string has no closing quote")
-        cursor.leaf("unreadable", short)
+        word = cursor.peek(_pattern(r'"[^\s,>\]}"]*+'))
+        cursor.fail(start, start + len(word), "This string has no closing quote")
+        # A header's string may have been searched far past the next item, and all that was seen must stay in its block.
+        cursor.leaf("string", word if body == tokens.OPEN_STRING else raw)
 
 
 def bracketed(cursor: Cursor, name: str, element: Callable[[], object]) -> None:
@@ -76,7 +76,8 @@ def bracketed(cursor: Cursor, name: str, element: Callable[[], object]) -> None:
     cursor.expect("[")
     if not cursor.sees("]"):
         element()
-        while not cursor.peek(_NEXT_ENTRY) and cursor.take(","):
+        while not cursor.peek(_NEXT_ENTRY) and (cursor.sees(",") or (name != "pairs" and cursor.peek(_NUMERAL))):
+            cursor.expect(",")
             if not trailing_comma(cursor, "]"):
                 element()
     cursor.expect("]", "',' or ']'")
@@ -180,6 +181,9 @@ def _elements(cursor: Cursor, element: str) -> None:
         if whole:
             _check_range(cursor, start, element)
         name = "elements"
+    elif cursor.sees((">", ")")) or cursor.peek(_pattern(rf",\s*+{tokens.TYPE_START}")):
+        cursor.expected("'}'")
+        name = "elements"
     else:
         _blame_element(cursor, element, first=len(sound) == 1)
         name = "unreadable"
@@ -197,9 +201,7 @@ def _check_range(cursor: Cursor, start: int, element: str) -> None:
 
 def _blame_element(cursor: Cursor, element: str, *, first: bool) -> None:
     count = len(cursor.children)
-    if cursor.peek(_pattern(rf",\s*+{tokens.TYPE_START}")):
-        cursor.expected("'}'")
-    elif not first and not cursor.take(","):
+    if not first and not cursor.take(","):
         cursor.expected("',' or '}'")
     elif not trailing_comma(cursor, "}"):
         if element == "string":

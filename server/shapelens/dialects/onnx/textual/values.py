@@ -66,7 +66,7 @@ def read_tensor(field: Field) -> Stored:
     sizes = [int(dim.raw or "") for dim in dims.children if dim.name == "int"] if dims else []
     if len(sizes) != tensor.rank:
         return Stored(tensor)
-    dtype, raw = tensor.dtype, (elements.raw or "")[1:-1] if elements else ""
+    dtype, raw = tensor.dtype, (elements.raw or "").strip("{}") if elements else ""
     if '"' in raw or "#" in raw or "/" in raw:
         raw = _REMARK.sub(lambda match: "0" if match[1] else "", raw)
     # Narrow elements are packed, and a complex one is two numbers.
