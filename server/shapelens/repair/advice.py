@@ -144,7 +144,7 @@ def _fragile(trials: Trials, survey: Survey, pools: list[tuple[Site, WindowSetti
 
     Inception and its kin do so at every reduction, and are made for one usual size.
     """
-    found = []
+    found: list[tuple[Site, WindowSetting, Site, Window, branches.Parting]] = []
     for site, pool in pools:
         if len(found) < 2 and (rival := branches.rival(survey, site, pool)):
             found.append((site, pool, *rival))

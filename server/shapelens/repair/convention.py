@@ -85,7 +85,9 @@ def _shape_oddness(window: Window, i: int, learned: bool) -> float:
         return cost + 0.5 * (stride - 1)
     tiles = stride > 1 and kernel in (stride, 2 * stride)
     if tiles:
-        return cost + (0.0 if kernel == 2 and not learned else 0.6 if window.transposed or not learned else 1.0)
+        return cost + (
+            0.0 if kernel == 2 and not learned else 0.6 if window.transposed or not learned else 1.0 + (stride > 4)
+        )
     cost += 2.2 if kernel % 2 == 0 else 0.0 if kernel <= 3 else 0.7 if kernel <= 7 else 1.4
     cost += 1.2 * (kernel == 1 and not learned) + 1.5 * (kernel == 2 and not learned and stride == 1)
     if stride == 2:

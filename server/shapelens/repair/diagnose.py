@@ -12,6 +12,7 @@ from shapelens.graph.model import Node
 from shapelens.repair.advice import advise
 from shapelens.repair.blame import origins
 from shapelens.repair.candidate import Problem, Repair
+from shapelens.repair.ranking import is_clear
 from shapelens.repair.respelling import reanalysed, respell
 from shapelens.repair.search import Search
 from shapelens.repair.survey import Survey
@@ -19,7 +20,7 @@ from shapelens.repair.trial import RECORD, Fault, Steps, Trials, finish
 
 BUDGET = 150_000  # steps for a file; the errors beyond it get no fixes
 MOST_RELATED = 5
-_CLEAR_LEAD = 2.0  # by which the best fix must beat the next to be safe
+_CROWD = 25
 
 
 def diagnose(analysis: Analysis) -> list[Diagnostic]:
@@ -48,7 +49,9 @@ class _Diagnosis:
         self._trials = Trials(analysis)
         self._survey = Survey(analysis)
         self._mended: frozenset[Fault] = frozenset()
-        self._budget = BUDGET + 20 * len(analysis.scope.cells)
+        budget = BUDGET + 20 * len(analysis.scope.cells) + len(analysis.buffer) // 16
+        # Each trial costs more among many faults, and a fix for one of them is worth less.
+        self._budget = budget // (1 + len(analysis.findings()) // _CROWD)
 
     def run(self) -> Steps[list[Diagnostic]]:
         findings = self._analysis.findings()
@@ -91,7 +94,7 @@ class _Diagnosis:
         lead = 3 if own else 2
         related = _distinct([*suspects[:lead], *diagnostic.related, *suspects[lead:], *traced], diagnostic)
         fixes = [Fix(repair.title, repair.edits) for repair in repairs]
-        if repairs and _is_clear(repairs):
+        if repairs and is_clear(repairs):
             fixes[0] = fixes[0]._replace(safe=True)
         diagnostic = diagnostic._replace(related=tuple(related[:MOST_RELATED]), fixes=tuple(fixes))
         return diagnostic, repairs[0] if repairs else None
@@ -139,21 +142,6 @@ class _Diagnosis:
                 other = yield from reanalysed(self._trials, edits)
                 clean = other is not None and all(f.diagnostic.severity != "error" for f in other.findings())
         return said if clean else [d._replace(fixes=tuple(f._replace(safe=False) for f in d.fixes)) for d in said]
-
-
-def _is_clear(repairs: Sequence[Repair]) -> bool:
-    """Whether the best fix keeps the weights and has no close rival. Another input size is the user's to choose."""
-    best = repairs[0]
-    if best.retrains or any(change.role == "input" for change in best.changes):
-        return False
-    return all(other.cost - best.cost >= _lead(other) for other in repairs[1:])
-
-
-def _lead(rival: Repair) -> float:
-    """A rival that would spoil the weights is less likely. Convention says little about where strides belong."""
-    if rival.retrains:
-        return 0.0
-    return _CLEAR_LEAD + any(change.role == "stride" for change in rival.changes)
 
 
 def _suspects(repairs: Sequence[Repair]) -> list[Related]:

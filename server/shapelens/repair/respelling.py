@@ -23,7 +23,7 @@ def reanalysed(trials: Trials, edits: Sequence[Edit]) -> Steps[Analysis | None]:
         other = edited(trials.analysis, edits)
     except ValueError:
         return None
-    trials.spend(6 * len(trials.analysis.document.blocks))
+    trials.spend(max(6 * len(trials.analysis.document.blocks), len(other.buffer) // 50))
     yield from other.work()
     return other
 

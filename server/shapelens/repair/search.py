@@ -14,16 +14,15 @@ from shapelens.repair import blame, input_sizes, records, titles, weights
 from shapelens.repair.candidate import Candidate, Change, Problem, Repair
 from shapelens.repair.convention import misfit
 from shapelens.repair.proposals import Proposals
+from shapelens.repair.ranking import SPREAD, TIE, offered, settings_of
 from shapelens.repair.survey import Survey
 from shapelens.repair.survey import input_sizes as window_sizes
-from shapelens.repair.trial import RECORD, Fault, Steps, Trials
+from shapelens.repair.trial import RECORD, Steps, Trials
 from shapelens.shapes.tensor import Shape
 from shapelens.syntax.tree import Edit
 
 BUDGET = 9_000  # steps for one error, beyond those for inferring the whole graph a few times
-MOST_OFFERED = 4
 _MOST_FOUND = 7
-_SPREAD = 4.5  # a candidate that costs so much more than the best is not worth a trial
 _GOOD = 3.5  # with a fix this likely, further rounds have nothing better
 _REFRESH = 3.0
 _RESIZE = 3.0  # about the least that another input size costs
@@ -56,7 +55,7 @@ class Search:
         if not any(repair.changes and repair.cost <= _GOOD for repair in self._found):
             failed = filterfalse(self._suffices, (yield from proposals.single(uneven=False)))
             yield from self._try((yield from proposals.paired(failed)), BUDGET // 2, lenient=not recorded)
-        return self._best()
+        return offered(self._found)
 
     def _has_record(self, suspect: tuple[Site, int]) -> bool:
         return suspect[0].node.role is Role.OPERATOR and suspect[0].record(0) is not None
@@ -71,8 +70,8 @@ class Search:
 
     def _bar(self) -> float:
         """While errors remain, a less likely change may yet remove them all."""
-        costs = [repair.cost + _SPREAD * bool(repair.verdict.left) for repair in self._found if repair.changes]
-        return min(costs, default=float("inf")) + _SPREAD
+        costs = [repair.cost + SPREAD * bool(repair.verdict.left) for repair in self._found if repair.changes]
+        return min(costs, default=float("inf")) + SPREAD
 
     def _try(self, candidates: Iterable[Candidate], budget: int, *, lenient: bool) -> Steps[None]:
         trials = self._trials
@@ -88,9 +87,10 @@ class Search:
                 yield from self._verify(candidate, lenient)
 
     def _is_covered(self, candidate: Candidate) -> bool:
-        """One value for each setting is enough, once it leaves the graph clean."""
-        key = _key(candidate.changes)
-        return any(_key(repair.changes) == key and not repair.verdict.left for repair in self._found)
+        """Once a value for a setting leaves the graph clean, only one about as likely is worth a trial."""
+        key = settings_of(candidate.changes)
+        clean = (repair for repair in self._found if settings_of(repair.changes) == key and not repair.verdict.left)
+        return any(candidate.cost > repair.cost + TIE for repair in clean)
 
     def _screen(self, candidate: Candidate, lenient: bool) -> Steps[bool]:
         """Tries the shape that a change would give, which needs no text and serves all changes that give it."""
@@ -180,29 +180,3 @@ class Search:
                 title = f"Refresh {records.counted(len(updates))}"
             verdict = verdict._replace(left=verdict.left - self._problem.mended)
             self._found.append(Repair(_REFRESH, (), title, tuple(edits), verdict))
-
-    def _best(self) -> list[Repair]:
-        """The fixes that leave no more than the best one does. Input sizes and a refresh always keep their place."""
-        ranked = sorted(self._found, key=lambda repair: (_hard(repair.verdict.left), repair.cost))
-        if not ranked:
-            return []
-        fewest, bar = _hard(ranked[0].verdict.left), ranked[0].cost + _SPREAD
-        offered: dict[object, Repair] = {}
-        for repair in ranked:
-            always = not repair.changes or repair.changes[0].role == "input"
-            room = len(offered) < MOST_OFFERED and repair.cost <= bar
-            if _hard(repair.verdict.left) == fewest and (always or room):
-                offered.setdefault(repair.edits if always else _key(repair.changes), repair)
-        # The sizes below and above stand together.
-        repairs = list(offered.values())
-        sizes = [repair for repair in repairs if repair.changes and repair.changes[0].role == "input"]
-        return sorted(repairs, key=lambda repair: sizes[0].cost if repair in sizes else repair.cost)
-
-
-def _key(changes: Sequence[Change]) -> tuple[tuple[Cell, str], ...]:
-    return tuple((change.site.cell, change.role) for change in changes)
-
-
-def _hard(left: frozenset[Fault]) -> int:
-    """A run of stale records counts once."""
-    return sum(fault.code != RECORD for fault in left) + any(fault.code == RECORD for fault in left)

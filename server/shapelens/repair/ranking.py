@@ -1,0 +1,60 @@
+"""Which of the verified fixes to offer, in what order, and whether the first is beyond doubt."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import inf
+
+from shapelens.engine.cell import Cell
+from shapelens.repair.candidate import Change, Repair
+from shapelens.repair.trial import RECORD
+
+MOST_OFFERED = 4
+SPREAD = 4.5  # a change that costs so much more than the best is not worth a trial
+TIE = 0.45  # between two values of one setting
+_CLEAR_LEAD = 2.0  # by which the best fix must beat the next to be safe
+_CHOICES = ("input", "order")  # settings that only the author can choose
+
+
+def settings_of(changes: Sequence[Change]) -> tuple[tuple[Cell, str], ...]:
+    return tuple((change.site.cell, change.role) for change in changes)
+
+
+def offered(found: Sequence[Repair]) -> list[Repair]:
+    """The fixes that leave no more errors than the best one does. Input sizes and a refresh always keep their place."""
+    fewest = min(map(_errors_left, found), default=0)
+    ranked = sorted((repair for repair in found if _errors_left(repair) == fewest), key=lambda repair: repair.cost)
+    sizes = [repair for repair in ranked if _has(repair, "input")]
+    chosen: list[Repair] = []
+    for repair in ranked:
+        alike = [other for other in chosen if settings_of(other.changes) == settings_of(repair.changes)]
+        bar = alike[0].cost + TIE if alike else ranked[0].cost + SPREAD
+        if not repair.changes or _has(repair, "input") or (len(chosen) < MOST_OFFERED and repair.cost <= bar):
+            chosen.append(repair)
+    # The sizes below and above stand together.
+    return sorted(chosen, key=lambda repair: sizes[0].cost if _has(repair, "input") else repair.cost)
+
+
+def is_clear(repairs: Sequence[Repair]) -> bool:
+    """Whether the best fix keeps the weights and has no close rival."""
+    best = repairs[0]
+    if best.retrains or any(_has(best, role) for role in _CHOICES):
+        return False
+    return all(rival.cost - best.cost >= _lead(best, rival) for rival in repairs[1:])
+
+
+def _lead(best: Repair, rival: Repair) -> float:
+    """A rival that would spoil the weights is less likely. Convention cannot tell which of two strides was meant."""
+    if rival.retrains:
+        return 0.0
+    return inf if _has(best, "stride") and _has(rival, "stride") else _CLEAR_LEAD
+
+
+def _has(repair: Repair, role: str) -> bool:
+    return any(change.role == role for change in repair.changes)
+
+
+def _errors_left(repair: Repair) -> int:
+    """A run of stale records counts once."""
+    codes = [fault.code for fault in repair.verdict.left]
+    return len(codes) - codes.count(RECORD) + (RECORD in codes)
