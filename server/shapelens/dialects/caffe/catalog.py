@@ -75,8 +75,10 @@ _FORKS = """
 AnnotatedData data 0 1-2 Reads images and their boxes from a database (SSD).
 Axpy - 3 1 scale * x + y, with a scale for each channel (SENet).
 BN bn 1+ 1+ Batch normalisation with a learned scale and shift.
+BoxAnnotatorOHEM box_annotator_ohem 4 2 Keeps the labels and box weights of the hardest regions (R-FCN).
 CenterLoss center_loss 2+ 0+ The distance of features from the centre of their class.
 ConvolutionDepthwise convolution 1 1 A convolution with one filter for each channel.
+DenseImageData dense_image_data 0 2 Reads images and a label for each pixel (SegNet).
 DepthwiseConvolution convolution 1+ 1+ A convolution made fast for one group a channel.
 DetectionEvaluate detection_evaluate 2 1 Matches detections with the true boxes (SSD).
 DetectionOutput detection_output 3+ 1 Decodes boxes and keeps the best that do not overlap (SSD).
@@ -88,17 +90,23 @@ PriorBox prior_box 1-2 1 The default boxes for each cell of a feature map (SSD).
 PSROIPooling psroi_pooling 2 1 Pools each bin of a region from channels of its own (R-FCN).
 ReLU6 relu6 1 1 Limits each element to the range from 0 to 6.
 Reorg reorg 1 1 Moves blocks of pixels into channels (YOLO).
+Reverse reverse 1 1 Reverses one axis, usually time (CRNN).
 ROIAlign roi_align 2 1 Samples each region to a fixed size (Mask R-CNN).
 ROIPooling roi_pooling 2 1 Pools each region to a fixed size (Fast R-CNN).
 ShuffleChannel shuffle_channel 1 1 Interleaves groups of channels (ShuffleNet).
 SmoothL1Loss smooth_l1_loss 2-4 0-1 A regression loss that is squared near 0 and linear beyond (Fast R-CNN).
 SmoothL1LossOHEM loss 2+ 0+ SmoothL1Loss that also gives each sample's loss (R-FCN).
 SoftmaxWithLossOHEM softmax 2+ 0+ SoftmaxWithLoss that also gives each sample's loss (R-FCN).
+Transpose transpose 1 1 Reorders axes (CRNN).
 Upsample upsample 1-2 1 Enlarges by a pool's mask (SegNet) or, with one bottom, by repeating pixels (YOLO).
 """
 
 # Layers of forks that are no misspellings, though they look it.
-LOOKALIKES = frozenset({"CReLU", "RReLU", "BReLU", "SELU", "GELU", "CELU", "HSwish", "HSigmoid", "GRU", "Mish", "Lstm"})
+_LOOKALIKES = {"CReLU", "RReLU", "BReLU", "SELU", "GELU", "CELU", "HSwish", "HSigmoid", "GRU", "Mish", "Lstm", "Flip"}
+
+
+def is_lookalike(name: str) -> bool:
+    return name in _LOOKALIKES or name.upper().endswith("3D")
 
 
 class LayerType(NamedTuple):
@@ -125,4 +133,4 @@ def _read(table: str, stock: bool) -> dict[str, LayerType]:
 TYPES = {**_read(_STOCK, True), **_read(_FORKS, False)}
 CONVOLUTIONS = frozenset(name for name, kind in TYPES.items() if kind.block == "convolution_param")
 WINDOWS = CONVOLUTIONS | {"Pooling"}
-DATA_SETS = frozenset({"Data", "AnnotatedData", "ImageData", "HDF5Data", "WindowData"})
+DATA_SETS = frozenset({"Data", "AnnotatedData", "ImageData", "DenseImageData", "HDF5Data", "WindowData"})

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 
-from shapelens.dialects.caffe.catalog import DATA_SETS, LOOKALIKES, MANY, TYPES
+from shapelens.dialects.caffe.catalog import DATA_SETS, MANY, TYPES, WINDOWS, is_lookalike
 from shapelens.dialects.caffe.layer import FLOAT, UNRANKED, Layer, invalid
 from shapelens.dialects.caffe.legacy import modern_type
 from shapelens.dialects.caffe.ops import op
@@ -47,9 +48,16 @@ def _run(layer: Layer, bottoms: Sequence[Tensor]) -> Sequence[Tensor]:
         failure = _no_rule(layer)
         failure.likely = failure.certain = tuple(unknown)
         raise failure
-    if FOREIGN in layer:
-        layer.context.remark("Its shapes are not inferred, because a field that a fork adds may change them.")
-        return unknown
+    if FOREIGN not in layer:
+        return _apply(layer, rule, bottoms)
+    if layer.op not in WINDOWS and TYPES[layer.op].stock:
+        with suppress(Failure):  # the fork's field may be what makes the layer sound
+            return _apply(layer, rule, bottoms)
+    layer.context.remark("Its shapes are not inferred, because a field that a fork adds may change them.")
+    return unknown
+
+
+def _apply(layer: Layer, rule: Callable[..., Tensor | Sequence[Tensor]], bottoms: Sequence[Tensor]) -> Sequence[Tensor]:
     if layer.op in TYPES:
         _check_arity(layer, "bottom", len(bottoms), TYPES[layer.op].bottoms)
         _check_arity(layer, "top", layer.tops, TYPES[layer.op].tops)
@@ -67,7 +75,7 @@ def _no_rule(layer: Layer) -> Failure:
         message = "A Python layer's code decides its shapes; give them with --input to check what follows"
         return Failure("unknown-operator", message, severity="information")
     is_modern = layer.node.at.field.name == "layer"
-    meant = (modern_type(name) or closest(name, TYPES)) if is_modern and name not in LOOKALIKES else None
+    meant = (modern_type(name) or closest(name, TYPES)) if is_modern and not is_lookalike(name) else None
     if meant:
         message = f"Caffe has no layer type '{name}'; did you mean '{meant}'?"
         return Failure("unknown-operator", message, severity="warning", suggestion=meant)

@@ -64,18 +64,32 @@ message TransformationParameter
   force_gray: bool = false
   crop_h: uint32
   crop_w: uint32
-  resize_param: ResizeParameter
+  resize_param: ResizeParameter[]
   random_resize_param: any
   random_aspect_ratio_param: any
   noise_param: any
   distort_param: any
   expand_param: any
   emit_constraint: any
+  fix_crop: bool
+  more_fix_crop: bool
+  multi_scale: bool
+  scale_ratios: float[]
+  max_distort: int32
+  is_flow: bool
+  img_rand_resize_lower: uint32
+  img_rand_resize_upper: uint32
+  vertical_stretch_lower: float
+  vertical_stretch_upper: float
+  horizontal_stretch_lower: float
+  horizontal_stretch_upper: float
 message LossParameter
   ignore_label: int32  # A label that adds nothing to the loss.
   normalization: Normalization = VALID
   normalize: bool
   pre_fixed_normalizer: float
+  weight_by_label_freqs: bool
+  class_weighting: float[]
 message AccuracyParameter
   top_k: uint32 = 1  # The label counts as found if it is among this many best scores.
   axis: int32 = 1  # The axis of the classes.
@@ -141,9 +155,13 @@ message DataParameter
   force_encoded_color: bool = false
   prefetch: uint32 = 4
   shuffle: bool
+  cache: bool
+  threads: uint32
+  parser_threads: uint32
 message DropoutParameter
   dropout_ratio: float = 0.5  # The share of values zeroed in training.
   scale_train: bool
+  sample_weights_test: bool
 message DummyDataParameter
   shape: BlobShape[]  # One for all tops, or one for each.
   data_filler: FillerParameter[]
@@ -359,6 +377,24 @@ message UpsampleParameter lenient
   pad_out_w: bool = false  # Takes one column off the output.
   upsample_h: uint32  # The output's height.
   upsample_w: uint32  # The output's width.
+message VolumePoolingParameter
+  pool: PoolMethod = MAX
+  kernel_size: uint32[]
+  stride: uint32[]
+  pad: uint32[]
+  global_pooling: bool = false
+  round_mode: RoundMode = CEIL
+  ceil_mode: bool = true
+  engine: Engine = DEFAULT
+message DenseImageDataParameter lenient
+  batch_size: uint32  # Samples in a batch.
+  new_height: uint32 = 0  # Resizes each image and its labels to this height.
+  new_width: uint32 = 0  # Resizes each image and its labels to this width.
+  crop_height: uint32 = 0
+  crop_width: uint32 = 0
+  is_color: bool = true  # Three channels, or else one.
+message TransposeParameter
+  dim: int32[]  # The bottom's axis for each axis of the top.
 message ShuffleChannelParameter
   group: uint32 = 1  # The number of groups to interleave.
 message ReorgParameter lenient
@@ -373,7 +409,7 @@ Loss Accuracy ArgMax Batch_Norm Bias Clip Concat Contrastive_Loss Convolution Cr
 Embed Exp Flatten HDF5_Data HDF5_Output Hinge_Loss Image_Data Infogain_Loss Inner_Product Input Log LRN Memory_Data MVN
 Parameter Pooling Power PReLU Python Recurrent Reduction ReLU Reshape Scale Sigmoid Slice Softmax SPP Swish TanH
 Threshold Tile Window_Data Detection_Output MultiBox_Loss Prior_Box Permute ROI_Pooling ROI_Align PSROI_Pooling Interp
-Upsample Shuffle_Channel Reorg
+Upsample Shuffle_Channel Reorg Dense_Image_Data Transpose
 """
 
 # Each block's field and message: Batch_Norm stands for batch_norm_param and BatchNormParameter.

@@ -34,5 +34,9 @@ def explain_missing(diagnostic: Diagnostic, facts: FileFacts) -> Diagnostic:
         if any(complaint.endswith(f" '{top}'") for top in layer.get("top", ())):
             phase = next((phase for phase in ("train", "test") if runs(layer, facts, phase)), None)
             when = f"only with --phase {phase}" if phase else "only at another stage or level of the net's 'state'"
-            return diagnostic._replace(message=f"{complaint}; the layer that writes it runs {when}", replacement=None)
+            # A file for training alone is sound as Caffe loads it. One with an Input is meant for the test phase.
+            for_training = phase == "train" and layer.get("type") != "Input"
+            message = f"{complaint}; the layer that writes it runs {when}"
+            severity = "warning" if for_training else diagnostic.severity
+            return diagnostic._replace(message=message, severity=severity, replacement=None)
     return diagnostic

@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
-from shapelens.dialects.caffe.catalog import TYPES, WINDOWS
+from shapelens.dialects.caffe.catalog import TYPES, is_lookalike
 from shapelens.dialects.caffe.legacy import upgrade
-from shapelens.dialects.caffe.schema import NET
+from shapelens.dialects.caffe.schema import NET, SCHEMA
 from shapelens.graph.diagnostic import Diagnostic, from_flaw
 from shapelens.graph.model import Fact, Item, Node, Role
 from shapelens.shapes.failure import Severity
-from shapelens.syntax.proto.decode import decode
+from shapelens.syntax.proto.decode import decode, decode_message
 from shapelens.syntax.tree import At, Block, Flaw
 
 FOREIGN = "!foreign"  # among a layer's settings: it also has one that only some fork knows
+VOLUMES = "volumes"  # a fact: the file is for a fork that pools over three axes
 
 _NOTHING: Mapping[str, Any] = {}
 _WIRING = frozenset({"name", "top", "bottom"})
@@ -31,6 +32,9 @@ def read(block: Block) -> Sequence[Item]:
     items: list[Item] = []
     if field.name in ("layer", "layers"):
         for place, layer in _each(at, value):
+            if flaws and layer and (pooling := _volume_pooling(place)):
+                layer, flaws = _as_volume(layer, pooling, flaws)
+                items.append(Fact(place, VOLUMES, True))
             if layer is not None:
                 _add_layer(items, place, layer, flaws)
     elif field.name in _FACTS:
@@ -48,6 +52,23 @@ def _each(at: At, value: Any) -> list[tuple[At, Any]]:
     return list(zip(places, value or [None] * len(places), strict=True))
 
 
+def _volume_pooling(layer: At) -> At | None:
+    """The settings of a pool with a kernel_size for each of three axes, which only forks can read."""
+    settings = layer.get("pooling_param")
+    return settings if settings and len(settings.all("kernel_size")) == 3 else None
+
+
+def _as_volume(layer: Mapping[str, Any], settings: At, flaws: Sequence[Flaw]) -> tuple[dict[str, Any], list[Flaw]]:
+    attrs, own = decode_message(settings.field, SCHEMA.message("VolumePoolingParameter"))
+    kept = [flaw for flaw in flaws if not _within(flaw, settings)]
+    kept += [flaw._replace(start=flaw.start + settings.start, end=flaw.end + settings.start) for flaw in own]
+    return {**layer, "pooling_param": attrs}, kept
+
+
+def _within(flaw: Flaw, at: At) -> bool:
+    return at.start <= flaw.start < at.place.end
+
+
 def _legacy_input(at: At, name: str) -> Node:
     return Node(at, "Input", name, (), (name,), _NOTHING, role=Role.INPUT, groups=(name,), hoisted=True, data=_NOTHING)
 
@@ -60,7 +81,7 @@ def _add_layer(items: list[Item], at: At, layer: Mapping[str, Any], flaws: Seque
     op, bottoms, tops = layer.get("type", ""), layer.get("bottom", ()), layer.get("top", ())
     kind = TYPES.get(op)
     attrs = layer.get(kind.block, _NOTHING) if kind else _NOTHING
-    if flaws and kind and (op in WINDOWS or not kind.stock) and _has_foreign_field(at.get(kind.block), flaws):
+    if flaws and kind and _has_foreign_field(at.get(kind.block), flaws):
         attrs = {**attrs, FOREIGN: True}
     groups: tuple[Hashable, ...] = tuple(dict.fromkeys([*bottoms, *tops]))
     if "param" in layer:
@@ -83,20 +104,22 @@ def _has_foreign_field(settings: At | None, flaws: Sequence[Flaw]) -> bool:
 
 
 def _diagnostics(block: Block, flaws: Sequence[Flaw], items: Sequence[Item]) -> list[Diagnostic]:
-    """A layer of a fork brings its own block of settings, which is no more news than the layer."""
-    own_blocks = {
-        child.start
-        for node in items
-        if isinstance(node, Node) and node.op and node.op not in TYPES
-        for child in node.at.children()
-        if child.field.name.endswith("_param")
-    }
-    label = next((item.label for item in items if isinstance(item, Node)), None)
+    nodes = [item for item in items if isinstance(item, Node)]
+    foreign = [node for node in nodes if node.op and node.op not in TYPES]
     return [
-        from_flaw(block, flaw, _severity(flaw))._replace(node=label)
+        from_flaw(block, flaw, _severity(flaw))._replace(node=nodes[0].label if nodes else None)
         for flaw in flaws
-        if not (flaw.code == "unknown-field" and flaw.start in own_blocks)
+        if not any(_comes_with(node, flaw) for node in foreign)
     ]
+
+
+def _comes_with(node: Node, flaw: Flaw) -> bool:
+    """A layer of a fork brings its own settings and, in `layers`, its own enum name. They are no more news than it."""
+    if flaw.code == "unknown-field":
+        return any(_within(flaw, child) for child in node.at.children() if child.field.name.endswith("_param"))
+    written = node.at.get("type")
+    is_its_type = flaw.code == "unknown-enum-value" and written is not None and _within(flaw, written)
+    return is_its_type and (is_lookalike(node.op) or not flaw.replacement)
 
 
 def _severity(flaw: Flaw) -> Severity:

@@ -19,6 +19,17 @@ message NetParameter
   engine: string
   compile_net_state: any
   mem_param: any
+  multinode: any
+  bn_stats_batch_size: uint32
+  default_forward_type: Precision
+  default_backward_type: Precision
+  default_forward_math: Precision
+  default_backward_math: Precision
+  global_grad_scale: float
+  global_grad_scale_adaptive: bool
+  eltwise_mem_sharing: bool
+  reduce_buckets: int32
+enum Precision DOUBLE=0 FLOAT=1 FLOAT16=2 INT=3 UINT=4 BOOL=5
 message NetState
   phase: Phase = TEST
   level: int32 = 0
@@ -67,6 +78,10 @@ _LAYER = """
   propagate_down: bool[]  # Whether gradients flow to each bottom.
   engine: string
   source_class: string
+  forward_type: Precision
+  backward_type: Precision
+  forward_math: Precision
+  backward_math: Precision
 """
 
 _V1_LAYER = """
@@ -129,7 +144,7 @@ message V0LayerParameter
 # Blocks of forks that no rule reads.
 _UNCHECKED = """
 annotated_data bn box_annotator_ohem center_loss crop_center detection_evaluate margin_inner_product normalize
-proposal quantization region_loss relu6 smooth_l1_loss yolo_detection_output yolov3 yolov3_detection_output
+proposal quantization region_loss relu6 reverse smooth_l1_loss yolo_detection_output yolov3 yolov3_detection_output
 """
 
 

@@ -50,7 +50,8 @@ def _window(site: Site, layer: Settings, block: At) -> Iterator[WindowSetting]:
         return
     rank = site.inputs[0].rank if site.inputs[0] else None
     if layer.op == "Pooling":
-        axes = range(2, 4 if rank in (4, None) else 0)
+        needed = 5 if len(geometry.plain_values(layer, "kernel")) == 3 else 4
+        axes = range(2, needed if rank in (needed, None) else 0)
     else:
         axes = range(layer["axis"] % rank + 1, rank) if rank else range(0)
     if axes:

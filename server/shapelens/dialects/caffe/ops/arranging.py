@@ -56,6 +56,12 @@ def permute(layer: Layer, x: Tensor) -> Tensor:
     return transpose(x, [*listed, *(axis for axis in range(len(x.shape)) if axis not in listed)])
 
 
+@op("Transpose")
+def transpose_layer(layer: Layer, x: Tensor) -> Tensor:
+    """Without `dim` it is another fork's layer of this name."""
+    return transpose(x, layer["dim"], attribute="dim") if layer["dim"] else UNRANKED
+
+
 @op("Tile")
 def tile_layer(layer: Layer, x: Tensor) -> Tensor:
     axis, tiles = layer.axis(x), layer.positive("tiles")

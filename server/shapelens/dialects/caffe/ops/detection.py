@@ -107,3 +107,8 @@ def position_sensitive_pooling(layer: Layer, x: Tensor, rois: Tensor) -> Tensor:
         message = f"{OP} needs {needed}, but {operand(0)} has {show(channels)}"
         raise Failure("shape-mismatch", message, input=0, sides=[Side(0, 1)], likely=[top])
     return top
+
+
+@op("BoxAnnotatorOHEM")
+def hard_examples(layer: Layer, rois: Tensor, losses: Tensor, labels: Tensor, weights: Tensor) -> list[Tensor]:
+    return [as_image(labels, 2), as_image(weights, 3)]

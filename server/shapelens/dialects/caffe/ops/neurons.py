@@ -10,7 +10,7 @@ from shapelens.shapes.failure import OP, Failure, Side, operand
 from shapelens.shapes.tensor import Tensor
 
 
-@op("ReLU", "ReLU6", "Sigmoid", "TanH", "BNLL", "ELU", "Swish", "Power", "Threshold", "Dropout")
+@op("ReLU", "ReLU6", "Sigmoid", "TanH", "BNLL", "ELU", "Swish", "Power", "Threshold", "Dropout", "Reverse")
 def neuron(layer: Layer, x: Tensor) -> Tensor:
     return x
 

@@ -88,9 +88,9 @@ def _transform(layer: Layer) -> Mapping[str, Any]:
 def _images(layer: Layer, channels: Dim, height: Dim = None, width: Dim = None) -> list[Tensor]:
     """A batch and its labels. A crop has the last word on the size, and SSD's resizing the one before."""
     transform = _transform(layer)
-    resize = transform.get("resize_param")
-    if resize is not None:
-        is_fixed = resize.get("resize_mode") != "FIT_SMALL_SIZE"
+    if resizes := transform.get("resize_param"):
+        resize = resizes[0]  # YOLO's forks draw one of several for each batch
+        is_fixed = len(resizes) == 1 and resize.get("resize_mode") != "FIT_SMALL_SIZE"
         height, width = (resize.get("height"), resize.get("width")) if is_fixed else (None, None)
     crop = transform.get("crop_size")
     told = [layer["batch_size"], channels, crop or transform.get("crop_h") or height]
@@ -110,6 +110,13 @@ def data(layer: Layer) -> list[Tensor]:
 @op("ImageData")
 def image_data(layer: Layer) -> list[Tensor]:
     return _images(layer, 3 if layer["is_color"] else 1, layer["new_height"], layer["new_width"])
+
+
+@op("DenseImageData")
+def dense_image_data(layer: Layer) -> list[Tensor]:
+    size = (layer[f"crop_{side}"] or layer[f"new_{side}"] for side in ("height", "width"))
+    images, _ = _images(layer, 3 if layer["is_color"] else 1, *size)
+    return [images, blob(images.dim(0), 1, images.dim(2), images.dim(3))]
 
 
 @op("WindowData")

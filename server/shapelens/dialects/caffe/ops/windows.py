@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from shapelens.dialects.caffe import geometry
 from shapelens.dialects.caffe.layer import UNRANKED, Layer, blob, invalid, require_elements
 from shapelens.dialects.caffe.ops import op
+from shapelens.dialects.caffe.read import VOLUMES
 from shapelens.shapes.checks import require_rank, same_shape
 from shapelens.shapes.dims import Dim, add, floordiv, mul, product
 from shapelens.shapes.failure import OP, Failure, Side, operand
@@ -101,17 +102,33 @@ def pooling(layer: Layer, x: Tensor) -> list[Tensor]:
     if layer.tops > 1 and layer["pool"] != "MAX":
         message = f"{OP} gives a second top, the mask, only with pool: MAX, but has {layer['pool']}"
         raise Failure("wrong-arity", message, output=1)
-    x = require_rank(x, 4)
+    x = _pooled(layer, x)
+    if x.shape is None:
+        return [UNRANKED] * layer.tops
+    sizes = x.shape[2:]
     if layer["global_pooling"]:
-        return [_global_pool(layer, x)] * layer.tops
-    geometry.check_spelling(layer, 2)
-    window = geometry.window(layer, 2)
+        return [_global_pool(layer, x, len(sizes))] * layer.tops
+    geometry.check_spelling(layer, len(sizes))
+    window = geometry.window(layer, len(sizes))
     check_window(window, max_pad_below_kernel=True)
     if layer["pool"] == "STOCHASTIC" and any(map(any, window.pads)):
         raise invalid("pad", "pool: MAX or AVE to take a pad, but has STOCHASTIC")
     top = _slide(layer, x, window, 1, x.dim(1), may_be_empty=True)
-    _remark_on_rounding(layer, window, (x.dim(2), x.dim(3)))
+    _remark_on_rounding(layer, window, sizes)
     return [top] * layer.tops
+
+
+def _pooled(layer: Layer, x: Tensor) -> Tensor:
+    """Stock Caffe pools images alone. A file that lists three kernel sizes is for a fork that also pools volumes."""
+    if len(geometry.plain_values(layer, "kernel")) == 3:
+        return require_rank(x, 5)
+    if x.rank in (5, None) and layer.context.facts(VOLUMES):
+        return x
+    try:
+        return require_rank(x, 4)
+    except Failure as failure:
+        failure.message += "; only forks pool volumes, given a kernel_size for each axis" * (x.rank == 5)
+        raise
 
 
 def _remark_on_rounding(layer: Layer, window: Window, sizes: Sequence[Dim]) -> None:
@@ -120,18 +137,18 @@ def _remark_on_rounding(layer: Layer, window: Window, sizes: Sequence[Dim]) -> N
         layer.context.remark(f"Pooling rounds up; rounding down, as Convolution does, gives {show_shape(floored)}.")
 
 
-def _global_pool(layer: Layer, x: Tensor) -> Tensor:
+def _global_pool(layer: Layer, x: Tensor, axes: int) -> Tensor:
     if any(field in layer for field in geometry.SPELLINGS["kernel"].fields):
         raise invalid("kernel", "either global_pooling or a kernel, but has both")
     for role in ("pad", "stride"):
-        if fault := geometry.spelling_fault(layer, role, 2):
+        if fault := geometry.spelling_fault(layer, role, axes):
             raise fault
         needed = geometry.SPELLINGS[role].default
-        for value in geometry.values(layer, role, 2):
+        for value in geometry.values(layer, role, axes):
             if value != needed:
                 raise invalid(role, f"a {role} of {needed} with global_pooling, but it is {value}")
     require_elements(x, 2)
-    return blob(x.dim(0), x.dim(1), 1, 1)
+    return blob(x.dim(0), x.dim(1), *[1] * axes)
 
 
 @op("SPP")
