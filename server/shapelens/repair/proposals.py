@@ -23,7 +23,7 @@ from shapelens.shapes.window import Window, output_sizes
 MAX_UPSTREAM = 3_000
 MAX_DOWNSTREAM = 500
 RECENT = 3.0  # what it is worth that the node was edited just before the error came
-_RETRAINING = 0.5
+_RETRAINING = 1.2
 _SYMPTOM = 1.0  # a window that is too large for its input is seldom the cause of that
 _MOST_PARTNERS = 4  # nodes that share weights with the failing one
 _BESIDE = 2  # nodes from the error, within which a constant may have the height and width in dispute

@@ -24,6 +24,7 @@ from shapelens.syntax.tree import Edit
 BUDGET = 9_000  # steps for one error, beyond those for inferring the whole graph a few times
 _MOST_FOUND = 7
 _GOOD = 3.5  # with a fix this likely, further rounds have nothing better
+_CONFIRMED = 2.5  # a kernel that an attribute and the weights agree on is no slip of the hand
 _REFRESH = 3.0
 _RESIZE = 3.0  # about the least that another input size costs
 
@@ -122,6 +123,8 @@ class Search:
         verdict = yield from trials.edit(edits, target, lenient=lenient)
         updates = records.contradicted(trials.scope, verdict.stale) if verdict else {}
         cost = candidate.cost - self._was_edited(edits)
+        if changes[0].role == "kernel" and len({edit.place.block for edit in edits}) > 1:
+            cost += _CONFIRMED
         if updates:
             more = yield from records.edits_for(trials.analysis, updates)
             verdict = (yield from trials.edit(edits + more, target)) if more else None
