@@ -1,0 +1,91 @@
+import * as vscode from "vscode";
+import { Analyses, NOTHING_TRIED } from "./analyses";
+import { Focus, isServed } from "./documents";
+import { Dumps } from "./dump";
+import { GraphPanel } from "./graph/panel";
+import { Problem, showFailure } from "./notices";
+import { Connection } from "./server/connection";
+import { Environment } from "./server/environment";
+import { locateServer } from "./server/locate";
+import { StatusBar } from "./statusBar";
+import { switchPhase, tryInput } from "./trying";
+import type { Subscriptions } from "./subscriptions";
+
+let running: Connection | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const { subscriptions } = context;
+  const log = vscode.window.createOutputChannel("shapelens", { log: true });
+  subscriptions.push(log);
+  const environment = new Environment(context, log);
+  const locate = () => locateServer(environment);
+  const connection = (running = new Connection(locate, log));
+  const analyses = new Analyses(connection, subscriptions);
+  const focus = new Focus(subscriptions);
+  const dumps = new Dumps(locate, subscriptions);
+  new StatusBar(connection, analyses, focus, subscriptions).update();
+
+  /** Lenses pass a document's URI as a string, menus as a `Uri`, and the palette not at all. */
+  function target(given?: string | vscode.Uri): string {
+    const uri = given?.toString() ?? focus.uri;
+    if (!uri) throw new Problem("Open a graph file first.");
+    return uri;
+  }
+
+  let panel: GraphPanel | undefined;
+  registerCommands(subscriptions, {
+    showGraph: (given?: string | vscode.Uri) => {
+      if (!panel?.isOpen) panel = new GraphPanel(context.extensionUri, connection, analyses, focus);
+      panel.show(target(given));
+    },
+    tryInput: (given?: string, name?: string) => tryInput(analyses, target(given), name),
+    switchPhase: () => switchPhase(analyses, target()),
+    clearTried: () => analyses.try(target(), NOTHING_TRIED),
+    openAsText: (model?: vscode.Uri) => dumps.open(model),
+    restart: () => connection.restart(),
+    install: async () => {
+      await connection.stop(); // Windows cannot replace a program that runs
+      if (await environment.install()) await connection.restart();
+    },
+    showLog: () => log.show(),
+  });
+  startWhenNeeded(connection, subscriptions);
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop();
+}
+
+function registerCommands(
+  subscriptions: Subscriptions,
+  commands: Record<string, (...given: never[]) => unknown>,
+): void {
+  for (const [name, command] of Object.entries(commands)) {
+    const guarded = async (...given: never[]) => {
+      try {
+        await command(...given);
+      } catch (error) {
+        void showFailure(error);
+      }
+    };
+    subscriptions.push(vscode.commands.registerCommand(`shapelens.${name}`, guarded));
+  }
+}
+
+/** The extension wakes in every window, to see files in others' languages. The server waits for the first graph. */
+function startWhenNeeded(connection: Connection, subscriptions: Subscriptions): void {
+  const start = (document: vscode.TextDocument) => {
+    if (connection.state === "unused" && isServed(document)) void connection.restart();
+  };
+  const relocate = () => {
+    if (connection.state !== "unused") void connection.restart();
+  };
+  vscode.workspace.textDocuments.forEach(start);
+  subscriptions.push(
+    vscode.workspace.onDidOpenTextDocument(start),
+    vscode.workspace.onDidGrantWorkspaceTrust(relocate),
+    vscode.workspace.onDidChangeConfiguration((event) => {
+      if (event.affectsConfiguration("shapelens.serverPath")) relocate();
+    }),
+  );
+}

@@ -1,0 +1,52 @@
+import * as vscode from "vscode";
+import type { Analyses } from "./analyses";
+import { messageOf, withoutLinks } from "./notices";
+
+/** A lens names the input. From the palette, the user picks one. */
+export async function tryInput(analyses: Analyses, uri: string, name?: string): Promise<void> {
+  const inputs = analyses.statuses.get(uri)?.inputs ?? [];
+  let input = inputs.find((other) => other.name === name) ?? inputs[0];
+  if (name === undefined && inputs.length > 1) {
+    const items = inputs.map((other) => ({ ...other, label: other.name, description: other.shape }));
+    input = await vscode.window.showQuickPick(items, { title: "Try a shape for which input?" });
+    if (!input) return;
+  }
+  const tried = analyses.tried(uri).inputs;
+  const start = tried.find((spec) => nameIn(spec) === input?.name) ?? input?.spec ?? "";
+  askForShape(start, (text) => {
+    const spec = text && input && !text.includes("=") ? `${input.name}=${text}` : text;
+    const others = tried.filter((other) => nameIn(other) !== nameIn(spec || start));
+    return analyses.try(uri, { inputs: spec ? [...others, spec] : others });
+  });
+}
+
+/** To the other phase, or back to the configured one. */
+export async function switchPhase(analyses: Analyses, uri: string): Promise<void> {
+  const other = analyses.statuses.get(uri)?.phase === "train" ? "test" : "train";
+  const errors = await analyses.try(uri, { phase: analyses.tried(uri).phase ? null : other });
+  if (errors.length > 0) throw new Error(`Cannot switch the phase: ${errors.join("; ")}`);
+}
+
+function nameIn(spec: string): string {
+  return spec.slice(0, Math.max(spec.lastIndexOf("="), 0));
+}
+
+/** The box stays open, with the reason, until `apply` has no objection. */
+function askForShape(start: string, apply: (text: string) => Promise<string[]>): void {
+  const box = vscode.window.createInputBox();
+  box.title = "Try an input shape";
+  box.prompt = "NAME=DIMS[:DTYPE], where a dim is a number, a name or ?. Leave it empty for the file's own shape.";
+  box.placeholder = "data=1,3,224,224";
+  box.value = start;
+  box.valueSelection = [start.lastIndexOf("=") + 1, start.length];
+  box.onDidChangeValue(() => (box.validationMessage = undefined));
+  box.onDidHide(() => box.dispose());
+  box.onDidAccept(async () => {
+    box.busy = true;
+    const errors = await apply(box.value.trim()).catch((error: unknown) => [messageOf(error)]);
+    box.busy = false;
+    if (errors.length > 0) box.validationMessage = withoutLinks(errors.join("; "));
+    else box.hide();
+  });
+  box.show();
+}

@@ -1,0 +1,150 @@
+// One session with `shapelens` on PATH. Each test goes on where the last one ended.
+import { expect, test } from "@playwright/test";
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import * as path from "node:path";
+import { CHECKOUT, CodeServer, SHAPELENS, write } from "./codeServer";
+import { Workbench } from "./workbench";
+
+const BROKEN = readFileSync(path.join(CHECKOUT, "examples/caffe/unet-broken.prototxt"), "utf8");
+const MARKUP = "<img src=x>";
+
+let server: CodeServer;
+let code: Workbench;
+
+function file(name: string): string {
+  return path.join(server.workspace, name);
+}
+
+function lineOf(text: string): number {
+  return BROKEN.slice(0, BROKEN.indexOf(text)).split("\n").length;
+}
+
+function chain(length: number): string {
+  const layers = Array.from(
+    { length },
+    (_, n) => `layer { name: "n${n + 1}" type: "ReLU" bottom: "t${n}" top: "t${n + 1}" }\n`,
+  );
+  return `layer { name: "${MARKUP}" type: "Input" top: "t0" input_param { shape { dim: 8 } } }\n${layers.join("")}`;
+}
+
+function saveModel(width: number): void {
+  const text = `<ir_version: 8, opset_import: ["" : 17]> g (float[2, ${width}] x) => (float[?, ?] y) { turned = Transpose(x) y = Relu(turned) }`;
+  const script = "import sys, onnx, onnx.parser; onnx.save(onnx.parser.parse_model(sys.argv[1]), sys.argv[2])";
+  execFileSync(path.join(path.dirname(SHAPELENS), "python"), ["-c", script, text, file("model.onnx")]);
+}
+
+test.describe.configure({ mode: "serial" });
+
+test.beforeAll(async ({ browser }) => {
+  server = new CodeServer();
+  write(file("unet.prototxt"), BROKEN);
+  write(file("claimed.prototxt"), BROKEN);
+  write(file("long.prototxt"), chain(3000));
+  write(file(".vscode/settings.json"), JSON.stringify({ "files.associations": { "claimed.prototxt": "ini" } }));
+  saveModel(3);
+  write(file("cut.onnx"), readFileSync(file("model.onnx")).subarray(0, 40));
+  await server.start({ installed: true, trusted: true });
+  code = await Workbench.open(browser, server, "unet.prototxt");
+});
+
+test.afterAll(() => server.stop());
+
+test("shapes are inlay hints and hovers", async () => {
+  await expect(code.statusBar).toContainText("Caffe · test");
+  await expect(code.line('top: "down1"')).toContainText("[1, 16, 64, 64]");
+  await code.expectHover(code.line('bottom: "data"').getByText("data"), "float32[1, 3, 64, 64]");
+});
+
+test("the error has a squiggle", async () => {
+  await code.goToLine(lineOf('bottom: "up1"\n  top: "join"'), 5);
+  await code.expectHover(code.squiggles.first(), "Concat needs equal heights");
+});
+
+test("the graph shows the error, the path from its cause, and the cursor's node", async () => {
+  await code.command("shapelens: Show Graph");
+  await expect(code.node("join")).toHaveClass(/error.*selected/);
+  await expect(code.graph.locator("#problem")).toContainText("Concat needs equal heights");
+  await expect(code.graph.locator(".node.suspect .name")).toHaveText([
+    "down2",
+    "down2_relu",
+    "up1",
+    "up1_relu",
+    "join",
+  ]);
+  await expect(code.graph.locator(".edge text").first()).toHaveText("float32[1, 3, 64, 64]");
+});
+
+test("a quick fix is applied and saved, and the graph follows without moving", async () => {
+  const before = await code.node("join").boundingBox();
+  await code.applyQuickFix("Set pad: 1 on 'down2'");
+  await expect(code.squiggles).toHaveCount(0);
+  await code.page.keyboard.press("Control+s");
+  await expect.poll(() => readFileSync(file("unet.prototxt"), "utf8")).toBe(BROKEN.replace("pad: 0", "pad: 1"));
+  await expect(code.graph.locator(".node.error, .suspect")).toHaveCount(0);
+  expect((await code.node("join").boundingBox())?.y).toBeCloseTo(before?.y ?? NaN, -1);
+});
+
+test("search finds a node, and a click on it moves the cursor", async () => {
+  await code.graph.getByRole("searchbox").fill("pooling");
+  await expect(code.node("pool1")).toHaveClass(/match/);
+  await code.node("pool1").click();
+  await expect(code.statusBar).toContainText(`Ln ${lineOf('name: "pool1"')},`);
+  await expect(code.node("pool1")).toHaveClass(/selected/);
+  await code.graph.getByRole("searchbox").fill("");
+});
+
+test("a tried shape holds until it is cleared, even over a restart", async () => {
+  await code.goToLine(1);
+  await code.editor.getByText("try another shape").click();
+  await code.answer("Try an input shape", "data=1,3,-");
+  await expect(code.quickInput.locator(".monaco-inputbox.error")).toBeVisible();
+  await code.answer("Try an input shape", "data=2,3,65,65");
+  await expect(code.line('top: "down1"')).toContainText("[2, 16, 65, 65]");
+  await expect(code.graph.locator("#trial")).toContainText("data=2,3,65,65");
+  await expect(code.node("join")).toHaveClass(/error/);
+
+  await code.command("shapelens: Restart Server");
+  await expect(code.statusBar).not.toContainText("Caffe");
+  await expect(code.statusBar).toContainText("Trying data=2,3,65,65");
+  await expect(code.line('top: "down1"')).toContainText("[2, 16, 65, 65]");
+
+  await code.statusBar.getByText("Trying").click();
+  await expect(code.line('top: "down1"')).toContainText("[1, 16, 64, 64]");
+  await expect(code.statusBar).not.toContainText("Trying");
+  await expect(code.page.locator(".tab.dirty")).toHaveCount(0);
+});
+
+test("the phase switches", async () => {
+  await code.command("shapelens: Switch Phase");
+  await expect(code.statusBar).toContainText("Caffe · train");
+});
+
+test("of a large graph, the cursor's neighbourhood is drawn, with names as plain text", async () => {
+  await code.openFile("long.prototxt");
+  await expect(code.graph.locator("#extent")).toContainText("300 of 3,001 nodes");
+  await expect(code.node(MARKUP).locator(".name")).toHaveText(MARKUP);
+  await code.goToLine(2001, 10);
+  await expect(code.node("n2000")).toHaveClass(/selected/);
+  await expect(code.node("n2000")).toBeInViewport();
+});
+
+test("a file in another extension's language is served", async () => {
+  await code.openFile("claimed.prototxt");
+  await expect(code.statusBar).toContainText("Ini");
+  await expect(code.line('top: "down1"')).toContainText("[1, 16, 64, 64]");
+});
+
+test("a binary model opens as text with hovers, and the text follows the file", async () => {
+  await code.openFile("model.onnx");
+  await code.page.getByRole("button", { name: "Open as Text" }).click();
+  await code.expectHover(code.line('input: "turned"').getByText("turned"), "float32[3, 2]");
+  saveModel(5);
+  await expect(code.line('output: "turned"')).toContainText("[5, 2]");
+});
+
+test("a truncated model is refused by name", async () => {
+  await code.openFile("cut.onnx");
+  await code.command("shapelens: Open as Text");
+  await expect(code.notification("Cannot open cut.onnx as text")).toBeVisible();
+});
