@@ -70,25 +70,30 @@ def reconfigure(server: Server, *, redraw: bool = False) -> None:
 
 
 async def _publish(server: Server, document: OpenDocument) -> None:
-    def send(diagnostics: list[types.Diagnostic]) -> None:
-        params = types.PublishDiagnosticsParams(document.uri, diagnostics, document.version)
-        server.text_document_publish_diagnostics(params)
+    """The findings at once, and again where the search for causes changes them."""
+    pushes, sent = not pulls(server), dict[str, object]()
+
+    def send(method: str, params: object) -> None:
+        if sent.get(method) != params:
+            sent[method] = params
+            server.protocol.notify(method, params)
+
+    async def tell(diagnostics: Sequence[Diagnostic]) -> None:
+        if pushes:
+            found = to_lsp(server, document.uri, document.analysis, diagnostics)
+            params = types.PublishDiagnosticsParams(document.uri, found, document.version)
+            send(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
+        if server.wants_status:
+            await document.settle()
+            send(STATUS, _status(document, diagnostics))
 
     with progress(server, f"Analysing {document.analysis.filename.rpartition('/')[2]}"):
         await document.settle(findings_only=True)
-        findings, pushes = document.findings(), not pulls(server)
-        first = to_lsp(server, document.uri, document.analysis, findings) if pushes else []
-        if pushes:
-            send(first)
-        if server.wants_status:
-            await document.settle()
-            server.protocol.notify(STATUS, _status(document, findings))
-        if pushes:
+        await tell(document.findings())
+        if pushes or server.wants_status:
             await asyncio.sleep(SEARCH_DELAY)
             await document.settle()
-            second = to_lsp(server, document.uri, document.analysis, await document.diagnosed())
-            if second != first:
-                send(second)
+            await tell(await document.diagnosed())
 
 
 def _status(document: OpenDocument, findings: Sequence[Diagnostic]) -> dict[str, Any]:
