@@ -14,6 +14,8 @@ from shapelens.shapes.tensor import Tensor
 
 Rule: TypeAlias = Callable[..., Tensor | Sequence[Tensor]]
 
-_FAMILIES = "sources elementwise windows layers arrays reductions indexing variables flow calls lists images data fixed"
+_FAMILIES = """
+    sources elementwise windows layers arrays reductions indexing variables flow calls lists images data algebra fixed
+"""
 
 rules: Registry[Rule] = Registry(__name__, _FAMILIES.split())

@@ -9,6 +9,7 @@ from shapelens.dialects.tensorflow.operation import SCALAR, Op, bad_attribute, j
 from shapelens.dialects.tensorflow.ops import rules
 from shapelens.dialects.tensorflow.ops.patterns import match
 from shapelens.dialects.tensorflow.ops.variables import held, holding
+from shapelens.shapes.broadcast import broadcast
 from shapelens.shapes.checks import require_rank
 from shapelens.shapes.dims import add
 from shapelens.shapes.reshape import reshape
@@ -119,3 +120,14 @@ def find(op: Op, handle: Tensor, keys: Tensor, default: Tensor) -> Tensor:
 @rules("TPUReplicatedOutput", "NcclAllReduce", "NcclBroadcast", "NcclReduce", "CollectiveReduce", "CollectiveReduceV2")
 def replicate(op: Op, x: Tensor, *others: Tensor) -> list[Tensor]:
     return [x.plain()] * len(op.outputs)
+
+
+@rules("Substr")
+def substring(op: Op, *inputs: Tensor) -> Tensor:
+    return Tensor(None, broadcast(inputs).shape)
+
+
+@rules("DenseBincount")
+def count_values(op: Op, x: Tensor, size: Tensor, weights: Tensor) -> Tensor:
+    """Each row of a matrix is counted by itself."""
+    return joined(x.shape and x.shape[:-1], (op.count(1),))

@@ -16,7 +16,7 @@ _TABLE = {
         QueueDequeueMany QueueDequeueUpTo StackPop StackPopV2 StackClose StackCloseV2 InitializeTable InitializeTableV2
         InitializeTableFromTextFile InitializeTableFromTextFileV2 LookupTableImportV2 LookupTableInsertV2
         LookupTableRemoveV2 LookupTableFind PyFunc PyFuncStateless EagerPyFunc ParseTensor GetSessionTensor Recv Send
-        _Arg _Retval _Recv _Send TPUReplicateMetadata TensorArrayRead TensorArrayReadV2 TensorArrayGather
+        _Retval _Recv _Send TPUReplicateMetadata TensorArrayRead TensorArrayReadV2 TensorArrayGather
         TensorArrayGatherV2 ConfigureDistributedTPU
     """,
     "-> []": """
@@ -30,17 +30,24 @@ _TABLE = {
         TensorArrayScatter TFRecordReaderV2 TextLineReaderV2 WholeFileReaderV2 IdentityReaderV2
         FixedLengthRecordReaderV2 ReaderRead ReaderReadV2 GetSessionHandle GetSessionHandleV2 TPUCompilationResult
         StatelessRandomGetAlg DummyMemoryCache DummySeedGenerator DummyIterationCounter ResourceCountUpTo
+        DatasetCardinality QueueSize TensorArraySplit TensorArraySplitV2 TensorArrayUnpack AddSparseToTensorsMap
     """,
     "-> [2]": """
         FIFOQueue PaddingFIFOQueue RandomShuffleQueue PriorityQueue HashTable MutableHashTable TFRecordReader
         TextLineReader WholeFileReader IdentityReader FixedLengthRecordReader TensorArrayV2 TensorArrayGradV2 StackV2
     """,
-    "-> [?]": "MatchingFiles ReaderReadUpTo ReaderReadUpToV2 Bincount",
+    "-> [?]": """
+        MatchingFiles ReaderReadUpTo ReaderReadUpToV2 Bincount NonMaxSuppressionWithOverlaps AddManySparseToTensorsMap
+        ComputeAccidentalHits RaggedRange UnicodeDecode UnicodeEncode StringNGrams SparseSliceGrad
+    """,
     "[] -> []": "LoopCond CountUpTo ReadFile ShardedFilename ShardedFilespec",
     "[] [?] [?] _ ->": "SaveV2",
-    "_ [*] -> [*]": "StackPush StackPushV2",
-    "[*] _ -> [*]": "Substr Reverse",
-    "[*] -> [*,?]": "DecodeRaw",
+    "_ [*] -> [*]": "StackPush StackPushV2 TridiagonalSolve",
+    "[*] _ -> [*]": "Reverse",
+    "[*] _ -> [*,?]": "DecodeRaw DecodePaddedRaw",
+    "[*] -> [*]": "Copy CopyHost DebugIdentity DebugIdentityV2 DebugIdentityV3",
+    "-> [3]": "RngReadAndSkip SerializeSparse",
+    "-> [?,3]": "SerializeManySparse",
     "[2] -> [1] [2] []": "StatelessRandomGetKeyCounter StatelessRandomGetKeyCounterAlg",
     "[b,?] [b,n] -> [b,n]": "LowerBound UpperBound",
     "[*,?] _ -> [*]": "NthElement",
@@ -54,8 +61,10 @@ _TABLE = {
     "[b,?] [?,c] _ -> [b,c]": "GRUBlockCell",
     "[*] [] -> [*]": "FakeQuantWithMinMaxVars",
     "[*,c] [c] -> [*,c]": "FakeQuantWithMinMaxVarsPerChannel",
+    "[*,c] [*,c] [c] -> [*,c] [c]": "FakeQuantWithMinMaxVarsPerChannelGradient",
+    "_ [*] _ -> [*]": "MaxPoolGradGrad MaxPoolGradGradV2 MaxPool3DGradGrad",
     "[*] [*] [] -> [*] []": "FakeQuantWithMinMaxVarsGradient",
-    "_ [b,h,w,c] _ -> [b,h,w,c]": "ResizeBilinearGrad ResizeBicubicGrad Conv2DBackpropFilterV2",
+    "_ [b,h,w,c] _ -> [b,h,w,c]": "ResizeBilinearGrad ResizeBicubicGrad ScaleAndTranslateGrad Conv2DBackpropFilterV2",
     "_ [h,w,c] _ -> [h,w,c]": "Dilation2DBackpropFilter",
     "_ _ [n,4] _ -> [n,4]": "CropAndResizeGradBoxes",
     # Images and sound.
@@ -66,10 +75,10 @@ _TABLE = {
     "[*,?,?,?] -> [*]": "EncodePng",
     "[] -> [?,?,?,3]": "DecodeGif",
     "[] -> [3]": "ExtractJpegShape",
-    "[3] [?,?,4] _ -> [3] [3] [1,1,4]": "SampleDistortedBoundingBox SampleDistortedBoundingBoxV2",
-    "[?,c] -> [c,?,?]": "AudioSpectrogram",
-    "[c,t,?] [] -> [c,t,?]": "Mfcc",
-    "[] -> [?,?] []": "DecodeWav",
+    "[3] [?,?,4] _ -> [3] [3] [1,1,4]": """
+        SampleDistortedBoundingBox SampleDistortedBoundingBoxV2 StatelessSampleDistortedBoundingBox
+    """,
+    "[?,?] [] -> []": "EncodeWav",
     "[*,n] -> [*,n]": "FFT IFFT",
     "[*,m,n] _ -> [*,m,n]": "FFT2D IFFT2D MatrixSetDiag MatrixSetDiagV2 MatrixSetDiagV3",
     "[*,l,m,n] -> [*,l,m,n]": "FFT3D IFFT3D",
@@ -78,7 +87,6 @@ _TABLE = {
     "[*,n,n] -> [*,n,n]": "Cholesky CholeskyGrad MatrixInverse MatrixExponential MatrixLogarithm MatrixSquareRoot",
     "[*,n,n] -> [*]": "MatrixDeterminant LogMatrixDeterminant",
     "[*,n,n] -> [*,n,n] [*,n]": "Lu",
-    "[*,n,n] -> [*,n] _": "SelfAdjointEigV2 Eig",
     "[*,n,n] [*,n,k] -> [*,n,k]": "MatrixSolve",
     "[*,m,n] [*,m,k] _ -> [*,n,k]": "MatrixSolveLs",
     # Sparse tensors, as indices, values and a dense shape.
@@ -90,6 +98,14 @@ _TABLE = {
     "_ _ _ [*] -> [*]": "SparseTensorDenseAdd",
     "[?] [] -> [?,2] [?] [2]": "StringSplit StringSplitV2",
     "-> [?,2] [?] [2]": "SparseCross SparseCrossV2 SparseCrossHashed",
+    "-> [?,?] [?] [?]": """
+        SparseConcat DeserializeSparse DeserializeManySparse TakeManySparseFromTensorsMap DenseToDenseSetOperation
+        DenseToSparseSetOperation SparseToSparseSetOperation SparseReduceSumSparse SparseReduceMaxSparse
+        RaggedTensorToSparse
+    """,
+    "[?,r] _ -> [?,r] [?]": "SparseSparseMaximum SparseSparseMinimum",
+    "_ [m,?] [n,?] _ -> [m] [n]": "SparseAddGrad",
+    "[n] [?] -> [n] []": "SparseFillEmptyRowsGrad",
 }
 _PATTERNS = {name: pattern for pattern, names in _TABLE.items() for name in names.split()}
 

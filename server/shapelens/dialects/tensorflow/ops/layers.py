@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
+
 from shapelens.dialects.tensorflow.operation import Op, bad_attribute, shaped
 from shapelens.dialects.tensorflow.ops import rules
+from shapelens.dialects.tensorflow.ops.patterns import match
 from shapelens.shapes.broadcast import broadcast
 from shapelens.shapes.checks import require_dim, require_rank
 from shapelens.shapes.dims import Dim, floordiv
@@ -34,8 +37,14 @@ def einstein_sum(op: Op, *inputs: Tensor) -> Tensor:
         raise bad_attribute("equation", "an equation with '->'")
     if len(inputs) > 2:
         raise bad_attribute("N", f"1 or 2 inputs, but has {len(inputs)}")
-    result = einsum(op["equation"], inputs, broadcast=False)
     terms, _, output = op["equation"].replace(" ", "").partition("->")
+    labels = re.findall(r"\.\.\.|.", output)
+    # A repeated output label writes a diagonal, as the gradient of a trace does.
+    distinct = list(dict.fromkeys(labels)) if labels.count("...") < 2 else labels
+    result = einsum(f"{terms}->{''.join(distinct)}", inputs, broadcast=False)
+    if distinct != labels:
+        dims = dict(zip(distinct, result.shape or (), strict=False))
+        result = Tensor() if "..." in labels else shaped(*map(dims.get, labels))
     for index, term in enumerate(terms.split(",") if "..." not in output else ()):
         # Unlike NumPy, TensorFlow does not sum the axes of an ellipsis.
         require_rank(inputs[index], len(term.replace("...", "")), input=index)
@@ -129,3 +138,11 @@ def quantise(op: Op, x: Tensor, least: Tensor, most: Tensor) -> list[Tensor]:
     require_rank(x, min=op["axis"] + 1)
     channels = _with_channels(op, 0, op["axis"], range(1, 3))[1]
     return [x.with_dtype(None), shaped(channels), shaped(channels)]
+
+
+@rules("CTCBeamSearchDecoder")
+def beam_search(op: Op, x: Tensor, lengths: Tensor) -> list[Tensor]:
+    """A sparse tensor for each path, then the paths' scores."""
+    batch, paths = match(op, "[?,b,?] [b]")["b"], op["top_paths"]
+    parts = (shaped(None, 2), shaped(None), shaped(2))
+    return [*(y for y in parts for _ in range(paths)), shaped(batch, paths)]

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from shapelens.dialects.tensorflow.attributes import shape_of
 from shapelens.dialects.tensorflow.constants import content_sizes, read_tensor
+from shapelens.dialects.tensorflow.dtypes import DTYPES
 from shapelens.dialects.tensorflow.facts import PRODUCER
 from shapelens.dialects.tensorflow.operation import Op, bad_attribute, bad_input, joined, refined, shaped
 from shapelens.dialects.tensorflow.ops import rules
@@ -14,6 +16,7 @@ from shapelens.shapes.failure import OP, Failure, Side, operand
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 
 _SCALAR_PLACEHOLDERS = 22  # the first graph version in which `shape { }` means a scalar
+_SAMPLERS = ("Uniform", "LogUniform", "LearnedUnigram", "ThreadUnsafeUnigram", "FixedUnigram", "All")
 
 
 @rules("Placeholder", "PlaceholderV2")
@@ -23,6 +26,15 @@ def placeholder(op: Op) -> Tensor:
         op.context.remark(f"An empty shape is a scalar only from versions.producer {_SCALAR_PLACEHOLDERS} on")
         return Tensor()
     return Tensor(None, shape and tuple([op.context.symbol(0, i) if n is None else n for i, n in enumerate(shape)]))
+
+
+@rules("_Arg")
+def argument(op: Op) -> Tensor:
+    """An input of a graph that the runtime dumped. Its notes tell what a resource holds."""
+    types = op.written.get("_handle_dtypes", {}).get("list", {}).get("type", ())
+    shapes = op.written.get("_handle_shapes", {}).get("list", {}).get("shape", ())
+    held = tuple(Tensor(DTYPES.get(dtype), shape_of(shape)) for dtype, shape in zip(types, shapes, strict=False))
+    return Tensor(inner=held or None)
 
 
 @rules("Const", "HostConst")
@@ -112,10 +124,28 @@ def lin_space(op: Op, start: Tensor, stop: Tensor, number: Tensor) -> Tensor:
 @rules("StatelessRandomUniformV2", "StatelessRandomNormalV2", "StatelessTruncatedNormalV2")
 @rules("StatelessRandomUniformIntV2", "StatelessRandomUniformFullInt", "StatelessRandomUniformFullIntV2")
 @rules("StatelessRandomGammaV2", "StatelessRandomGammaV3", "StatelessRandomPoisson", "StatelessRandomBinomial")
+@rules("StatelessParameterizedTruncatedNormal", "FractionalAvgPoolGrad")
 @rules("StridedSliceGrad", "AvgPoolGrad", "AvgPool3DGrad", "DepthwiseConv2dNativeBackpropInput")
 def shape_from_first_input(op: Op, *inputs: Tensor) -> Tensor:
     rank = {"AvgPoolGrad": 4, "AvgPool3DGrad": 5, "DepthwiseConv2dNativeBackpropInput": 4}.get(op.name)
     return Tensor(None, op.shape(0, rank))
+
+
+@rules("StatefulUniform", "StatefulUniformInt", "StatefulUniformFullInt")
+@rules("StatefulStandardNormalV2", "StatefulTruncatedNormal")
+def from_generator(op: Op, *inputs: Tensor) -> Tensor:
+    return Tensor(None, op.shape(2))
+
+
+@rules(*(f"{kind}CandidateSampler" for kind in _SAMPLERS))
+def candidates(op: Op, classes: Tensor) -> list[Tensor]:
+    sampled = shaped(op["num_sampled"])
+    return [sampled, shaped(op.ranked(0, 2).dim(0), op["num_true"]), sampled]
+
+
+@rules("HistogramFixedWidth")
+def histogram(op: Op, *inputs: Tensor) -> Tensor:
+    return shaped(op.count(2))
 
 
 @rules("RandomUniformInt")

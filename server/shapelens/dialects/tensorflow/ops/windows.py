@@ -198,7 +198,7 @@ def pool_by_inputs(op: Op, x: Tensor, ksize: Tensor, strides: Tensor) -> Tensor:
 
 
 @rules("MaxPoolGrad", "MaxPoolGradV2", "MaxPool3DGrad", "MaxPoolGradWithArgmax", "Conv2DBackpropInputV2")
-@rules("Conv3DBackpropInput", "Dilation2DBackpropInput")
+@rules("Conv3DBackpropInput", "Dilation2DBackpropInput", "FractionalMaxPoolGrad")
 def input_gradient(op: Op, x: Tensor, *others: Tensor) -> Tensor:
     result = op.ranked(0, 5 if "3D" in op.name else 4).plain()
     if op.name in ("MaxPoolGrad", "MaxPool3DGrad"):
