@@ -147,3 +147,18 @@ def test_the_examples():
     assert findings(sound) == []
     assert str(list(tensors(sound))[-1].tensor) == "float32[1, 16, 32, 32]"
     assert findings(analyse((EXAMPLES / "ge_proto_block-broken.txt").read_text())) == [("error", "shape-mismatch")]
+
+
+def test_an_op_that_a_pass_rewrote_may_have_another_type_before_its_casts_are_in():
+    def graph(**notes):
+        return [data("x", 2, 3), op("y", "Relu", "x", outs=[Desc((2, 3), dtype="DT_FLOAT16")], **notes)]
+
+    assert outcome(graph()) == "error: recorded-shape"
+    assert outcome(graph(_datadump_original_op_names=["quant", "relu"])) == "float16[2, 3]"
+    untouched = op("z", "Relu", "y", ins=[Desc((2, 3))], outs=[Desc((2, 3))])
+    assert outcome([*graph(_datadump_original_op_names=["relu"]), untouched], name="z") == "float32[2, 3]"
+
+
+def test_one_note_for_each_type_without_a_rule():
+    ops = [data("x", 2), op("a", "HostFold", "x"), op("b", "HostFold", "a"), op("y", "HostScale", "b")]
+    assert outcome(ops) == "information: unknown-operator, information: unknown-operator"

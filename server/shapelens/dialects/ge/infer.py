@@ -87,4 +87,4 @@ def _unknown_operator(op: str) -> Failure:
         message = f"There is no operator '{op}'; did you mean '{meant}'?"
         return Failure("unknown-operator", message, severity="warning", suggestion=meant)
     message = f"There is no shape rule for '{op}', so its outputs are as recorded, or unknown"
-    return Failure("unknown-operator", message, severity="information")
+    return Failure("unknown-operator", message, severity="information", once=True)

@@ -19,8 +19,10 @@ _ROLES = {
     **dict.fromkeys(("Const", "Constant", "FileConstant", "Variable", "VariableV2"), Role.CONSTANT),
     "NetOutput": Role.OUTPUT,
 }
-# Attributes that GE leaves on an op once it has chosen its kernel.
-_COMPILER_NOTES = frozenset({"_fe_imply_type", "fusion_scope", "tvm_magic", "OwnerGraphIsUnknown"})
+# Attributes that GE leaves on an op once a pass has rewritten it, or has chosen its kernel.
+_COMPILER_NOTES = frozenset(
+    {"_datadump_original_op_names", "_fe_imply_type", "fusion_scope", "tvm_magic", "OwnerGraphIsUnknown"}
+)
 
 
 class Constant(NamedTuple):

@@ -50,7 +50,13 @@ class Operation:
         self.warnings: list[Failure] = []
 
     def _as_seen(self, port: int, x: Tensor) -> Tensor:
-        """The compiler removes a Reshape that moves no data, and leaves the new shape in the consumer's desc."""
+        """The compiler removes a Reshape that moves no data, and leaves the new shape in the consumer's desc.
+
+        Until it inserts its casts, an op that it has not touched takes the type that its own desc gives.
+        """
+        if isinstance(x.extra, Storage) and not self.details.compiled and port < len(self.details.inputs):
+            desc = self.details.inputs[port]
+            x = x.with_dtype(desc.dtype) if desc.inferred and desc.dtype != x.dtype else x
         if self.details.compiled and port < len(self.details.inputs):
             own = declared(self.details.inputs[port])
             if own.shape and shapes_differ(x.shape, own.shape) and not differ(x.size, own.size):
