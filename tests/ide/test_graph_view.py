@@ -19,6 +19,14 @@ def test_constants_fold_into_their_consumers():
     assert (view.selected, view.total) == ("operator:conv", 4)
 
 
+def test_a_constant_operator_folds_too():
+    view = viewed("""
+        <ir_version: 10, opset_import: ["" : 21]>
+        g (float[2, 3] x) => (float[6] y) { flat = Constant<value_ints = [-1]>() y = Reshape(x, flat) }
+    """)
+    assert [box.constants for box in view.boxes if box.role == "operator"] == [[("flat", "int64[1]")]]
+
+
 def test_the_path_from_a_cause_to_its_error_is_suspect():
     view = viewed(BAD)
     assert [box.name for box in view.boxes if box.problem] == ["join"]

@@ -104,6 +104,8 @@ def _is_hidden(scope: Scope, cell: Cell) -> bool:
     """Constants, what only passes one on, and an input that a constant stands in for."""
     role = cell.node.role
     if role is Role.OPERATOR:
+        if cell.node.op == "Constant" and cell.users:  # in ONNX and GE it is an operator like any other
+            return True
         link = cell.links[0] if len(cell.links) == 1 and cell.users else None
         return link is not None and link[0].node.role is Role.CONSTANT
     if role is Role.INPUT:
