@@ -23,6 +23,7 @@ def verdicts(text):
         (VOLUME + PLAIN % "kernel_size: 2", "[1, 2, 8, 5, 5] [1, 2, 7, 4, 4]"),
         (VOLUME + PLAIN % "global_pooling: true", "[1, 2, 8, 5, 5] [1, 2, 1, 1, 1]"),
         (net("Transpose", "transpose_param { dim: [2, 0, 1] }", (2, 3, 4)), "[4, 2, 3]"),
+        (net("DetectionEvaluate", "", (9, 6), (1, 4), (3, 8)), "[...]"),
         (net("Reverse", "reverse_param { axis: 0 }", (2, 3)), "[2, 3]"),
         (net("BoxAnnotatorOHEM", "", (9, 5), (9,), (9,), (9, 8), tops=2), "[9, 1, 1, 1] [9, 8, 1, 1]"),
         (
@@ -70,6 +71,7 @@ def test_a_field_of_a_fork_may_be_what_makes_a_layer_sound():
     "text",
     [
         net("Convolution3D", "convolution_param { kernel_depth: 3 }", CLIP),
+        net("SegAccuracy", "", (2, 3)),
         'layers { name: "c" type: POOLING3D top: "c" pooling_param { kernel_depth: 3 } }',
         'layers { name: "c" type: VIDEO_DATA top: "c" image_data_param { new_length: 16 } }',
     ],

@@ -80,7 +80,7 @@ CenterLoss center_loss 2+ 0+ The distance of features from the centre of their c
 ConvolutionDepthwise convolution 1 1 A convolution with one filter for each channel.
 DenseImageData dense_image_data 0 2 Reads images and a label for each pixel (SegNet).
 DepthwiseConvolution convolution 1+ 1+ A convolution made fast for one group a channel.
-DetectionEvaluate detection_evaluate 2 1 Matches detections with the true boxes (SSD).
+DetectionEvaluate detection_evaluate 2+ 1 Matches detections with the true boxes (SSD).
 DetectionOutput detection_output 3+ 1 Decodes boxes and keeps the best that do not overlap (SSD).
 Interp interp 1-2 1 Resizes by bilinear interpolation (PSPNet, DeepLab).
 MultiBoxLoss multibox_loss 4+ 0-1 The loss of box positions and classes (SSD).
@@ -102,11 +102,12 @@ Upsample upsample 1-2 1 Enlarges by a pool's mask (SegNet) or, with one bottom, 
 """
 
 # Layers of forks that are no misspellings, though they look it.
-_LOOKALIKES = {"CReLU", "RReLU", "BReLU", "SELU", "GELU", "CELU", "HSwish", "HSigmoid", "GRU", "Mish", "Lstm", "Flip"}
+_LOOKALIKES = {"CRELU", "RRELU", "BRELU", "SELU", "GELU", "CELU", "HSWISH", "HSIGMOID", "GRU", "MISH", "FLIP"}
 
 
-def is_lookalike(name: str) -> bool:
-    return name in _LOOKALIKES or name.upper().endswith("3D")
+def is_lookalike(name: str, stock: str) -> bool:
+    """Whether a type that resembles a stock one is likelier a fork's, as SegAccuracy and Pooling3D are."""
+    return name == "Lstm" or name.upper() in _LOOKALIKES or (stock in name and len(name) > len(stock) + 1)
 
 
 class LayerType(NamedTuple):

@@ -75,8 +75,8 @@ def _no_rule(layer: Layer) -> Failure:
         message = "A Python layer's code decides its shapes; give them with --input to check what follows"
         return Failure("unknown-operator", message, severity="information")
     is_modern = layer.node.at.field.name == "layer"
-    meant = (modern_type(name) or closest(name, TYPES)) if is_modern and not is_lookalike(name) else None
-    if meant:
+    meant = (modern_type(name) or closest(name, TYPES)) if is_modern else None
+    if meant and not is_lookalike(name, meant):
         message = f"Caffe has no layer type '{name}'; did you mean '{meant}'?"
         return Failure("unknown-operator", message, severity="warning", suggestion=meant)
     message = f"There is no rule for the layer type '{name}', so its tops are unknown"

@@ -119,7 +119,7 @@ def _comes_with(node: Node, flaw: Flaw) -> bool:
         return any(_within(flaw, child) for child in node.at.children() if child.field.name.endswith("_param"))
     written = node.at.get("type")
     is_its_type = flaw.code == "unknown-enum-value" and written is not None and _within(flaw, written)
-    return is_its_type and (is_lookalike(node.op) or not flaw.replacement)
+    return is_its_type and (not flaw.replacement or is_lookalike(node.op, flaw.replacement))
 
 
 def _severity(flaw: Flaw) -> Severity:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shapelens.dialects.caffe.layer import FLOAT, SCALAR, Layer, as_image, blob, invalid
+from shapelens.dialects.caffe.layer import FLOAT, SCALAR, UNRANKED, Layer, as_image, blob, invalid
 from shapelens.dialects.caffe.ops import op
 from shapelens.dialects.caffe.ops.losses import require_same_batch
 from shapelens.shapes.checks import require_dim
@@ -77,7 +77,9 @@ def multibox_loss(layer: Layer, boxes: Tensor, scores: Tensor, priors: Tensor, *
 
 
 @op("DetectionEvaluate")
-def detection_evaluate(layer: Layer, detections: Tensor, truth: Tensor) -> Tensor:
+def detection_evaluate(layer: Layer, detections: Tensor, truth: Tensor, *others: Tensor) -> Tensor:
+    if others:  # Cascade R-CNN has another layer of this name
+        return UNRANKED
     top = _rows(layer, 5)
     require_dim(as_image(detections), 3, 7, likely=[top], certain=[top])
     return top
