@@ -30,6 +30,10 @@ def verdicts(text):
             net("DenseImageData", "dense_image_data_param { batch_size: 4 new_height: 6 new_width: 8 }", tops=2),
             "[4, 3, 6, 8] [4, 1, 6, 8]",
         ),
+        (
+            net("DenseImageData", "dense_image_data_param { batch_size: 4 label_divide_factor: 2 }", tops=2),
+            "[4, 3, y0_2, y0_3] [4, 1, ?, ?]",
+        ),
         ("default_forward_type: FLOAT16\n" + net("ReLU", "forward_math: FLOAT", (2, 3)), "[2, 3]"),
     ],
 )

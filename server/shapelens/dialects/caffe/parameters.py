@@ -386,7 +386,14 @@ message VolumePoolingParameter
   round_mode: RoundMode = CEIL
   ceil_mode: bool = true
   engine: Engine = DEFAULT
-message DenseImageDataParameter lenient
+message DenseImageDataParameter
+  source: string  # A text file that lists each image and its labels.
+  root_folder: string
+  mean_file: string
+  shuffle: bool = false
+  mirror: bool = false
+  rand_skip: uint32 = 0
+  label_divide_factor: uint32 = 1  # ENet's fork shrinks the labels by it.
   batch_size: uint32  # Samples in a batch.
   new_height: uint32 = 0  # Resizes each image and its labels to this height.
   new_width: uint32 = 0  # Resizes each image and its labels to this width.

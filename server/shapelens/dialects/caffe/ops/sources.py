@@ -116,7 +116,8 @@ def image_data(layer: Layer) -> list[Tensor]:
 def dense_image_data(layer: Layer) -> list[Tensor]:
     size = (layer[f"crop_{side}"] or layer[f"new_{side}"] for side in ("height", "width"))
     images, _ = _images(layer, 3 if layer["is_color"] else 1, *size)
-    return [images, blob(images.dim(0), 1, images.dim(2), images.dim(3))]
+    label_size = (images.dim(2), images.dim(3)) if layer["label_divide_factor"] == 1 else (None, None)
+    return [images, blob(images.dim(0), 1, *label_size)]
 
 
 @op("WindowData")
