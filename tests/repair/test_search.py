@@ -1,6 +1,6 @@
 import pytest
 
-from shapelens.repair.diagnose import diagnose_steps
+from shapelens.repair.diagnose import diagnose, diagnose_steps
 from shapelens.repair.trial import finish
 from tests.drawn import analyse, edited, errors, shapes
 from tests.nets import conv, data, hourglass, layer, pool, residual
@@ -112,3 +112,15 @@ def test_the_search_yields_often_and_changes_nothing():
 def test_a_misspelt_name_is_a_fix_but_no_safe_one():
     _, error = only_error(data(1, 3, 8, 8, name="image") + conv("c", "imgae"))
     assert [(fix.title, fix.safe) for fix in error.fixes] == [("Change to 'image'", False)]
+
+
+def test_an_overhanging_window_that_the_framework_takes_gets_an_unsafe_fix():
+    analysis = analyse(data(1, 3, 6, 6) + pool("p", "data", 7, stride=2))
+    (warning,) = diagnose(analysis)
+    assert (warning.severity, warning.code, warning.fixes[0].safe) == ("warning", "window-too-large", False)
+    assert not analyse(edited(analysis, warning.fixes[0].edits)).findings()
+
+
+def test_an_error_that_is_configured_as_a_warning_keeps_its_fix():
+    (warning,) = diagnose(analyse(residual(1, 0, 1), severity=(("shape-mismatch", "warning"),)))
+    assert (warning.severity, warning.fixes[0].title[:10]) == ("warning", "Set pad: 1")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from math import inf
 
 from shapelens.engine.analysis import Analysis
 from shapelens.engine.cell import Conflict, is_error
@@ -16,11 +17,12 @@ from shapelens.repair.ranking import is_clear
 from shapelens.repair.respelling import reanalysed, respell
 from shapelens.repair.search import Search
 from shapelens.repair.survey import Survey
-from shapelens.repair.trial import RECORD, Fault, Steps, Trials, finish
+from shapelens.repair.trial import RECORD, Fault, Steps, Trials, finish, warnings_of
 
 BUDGET = 150_000  # steps for a file; the errors beyond it get no fixes
 MOST_RELATED = 5
-_CROWD = 25
+_CROWD = 25  # findings
+_MISFITS = ("window-too-large", "shape-mismatch")  # as warnings too, these get causes and fixes
 
 
 def diagnose(analysis: Analysis) -> list[Diagnostic]:
@@ -56,7 +58,7 @@ class _Diagnosis:
     def run(self) -> Steps[list[Diagnostic]]:
         findings = self._analysis.findings()
         # Upstream first: the fix for one error may cure those after it.
-        waiting = sorted(findings, key=lambda f: (f.cell is not None, f.cell.level if f.cell else 0))
+        waiting = sorted(findings, key=lambda f: (f.diagnostic.severity != "error", f.cell.level if f.cell else -inf))
         known = set(filter(None, map(self._trials.fault, findings)))
         said: list[Diagnostic] = []
         while waiting:
@@ -94,13 +96,17 @@ class _Diagnosis:
         lead = 3 if own else 2
         related = _distinct([*suspects[:lead], *diagnostic.related, *suspects[lead:], *traced], diagnostic)
         fixes = [Fix(repair.title, repair.edits) for repair in repairs]
-        if repairs and is_clear(repairs):
+        is_mistake = problem.target in self._trials.before
+        if repairs and is_mistake and is_clear(repairs):
             fixes[0] = fixes[0]._replace(safe=True)
         diagnostic = diagnostic._replace(related=tuple(related[:MOST_RELATED]), fixes=tuple(fixes))
-        return diagnostic, repairs[0] if repairs else None
+        return diagnostic, repairs[0] if repairs and is_mistake else None
 
     def _problem(self, finding: Finding) -> Problem | None:
         analysis, target = self._analysis, self._trials.fault(finding)
+        cell, code = finding.cell, finding.diagnostic.code
+        if cell and finding.scope is analysis.scope and code in _MISFITS and code in warnings_of(cell.state):
+            target = target or Fault(cell, code)
         if target is None or target.code in ("syntax-error", "limit-exceeded", "input-mismatch"):
             return None
         if finding.cell:

@@ -17,7 +17,7 @@ from shapelens.repair.proposals import Proposals
 from shapelens.repair.ranking import SPREAD, TIE, offered, settings_of
 from shapelens.repair.survey import Survey
 from shapelens.repair.survey import input_sizes as window_sizes
-from shapelens.repair.trial import RECORD, Steps, Trials
+from shapelens.repair.trial import RECORD, Steps, Trials, warnings_of
 from shapelens.shapes.tensor import Shape
 from shapelens.syntax.tree import Edit
 
@@ -25,6 +25,7 @@ BUDGET = 9_000  # steps for one error, beyond those for inferring the whole grap
 _MOST_FOUND = 7
 _GOOD = 3.5  # with a fix this likely, further rounds have nothing better
 _CONFIRMED = 2.5  # a kernel that an attribute and the weights agree on is no slip of the hand
+_WARNED = 2.0
 _REFRESH = 3.0
 _RESIZE = 3.0  # about the least that another input size costs
 
@@ -146,7 +147,7 @@ class Search:
         return 2.0 * any(first <= end + 1 and start <= last + 1 for first, last in spans)
 
     def _aftermath(self, fork: Fork, changes: Sequence[Change]) -> float:
-        """How much worse the windows further on fit their inputs."""
+        """How much worse the windows further on fit their inputs, and whether anything gets a new warning."""
         changed = {change.site.cell for change in changes}
         total = 0.0
         for cell, state in fork.states.items():
@@ -156,7 +157,8 @@ class Search:
                 before, after = window_sizes(site, setting), tuple(map(tensor.dim, setting.axes))
                 total += misfit(setting.window, 0, after, setting.learned)
                 total -= misfit(setting.window, 0, before, setting.learned)
-        return max(-1.5, min(total, 1.5))
+        warned = any(set(warnings_of(state)) - set(warnings_of(cell.state)) for cell, state in fork.states.items())
+        return max(-1.5, min(total, 1.5)) + _WARNED * warned
 
     def _resize(self) -> Steps[None]:
         for site, distance in self._proposals.suspects:

@@ -12,6 +12,7 @@ from shapelens.engine.fork import Fork
 from shapelens.engine.scope import Scope
 from shapelens.engine.variant import overlay
 from shapelens.graph.diagnostic import Diagnostic
+from shapelens.shapes.failure import Failure
 from shapelens.syntax.tree import Block, Edit
 
 T = TypeVar("T")
@@ -47,22 +48,21 @@ def finish(steps: Steps[T]) -> T:
             return result
 
 
-def faults_of(cell: Cell, state: State) -> Iterator[Fault]:
-    """The errors of a cell of the main graph, with those of the graphs that it calls."""
-    for _, _, fault in located_faults(cell, state):
-        yield fault
+def warnings_of(state: State) -> list[str]:
+    return [fault.code for fault in state.faults if isinstance(fault, Failure) and fault.severity == "warning"]
 
 
-def located_faults(owner: Cell, state: State) -> Iterator[tuple[Scope | None, Cell, Fault]]:
-    waiting: list[tuple[Scope | None, Cell, State, tuple[Hashable, ...]]] = [(None, owner, state, ())]
+def _faults(owner: Cell, state: State) -> Iterator[tuple[Cell, Fault]]:
+    """The errors of a cell of the main graph and of the graphs that it calls, each with the cell that has it."""
+    waiting: list[tuple[Cell, State, tuple[Hashable, ...]]] = [(owner, state, ())]
     seen: set[Scope] = set()
-    for scope, cell, state, way in waiting:
+    for cell, state, way in waiting:
         for fault in filter(is_error, state.faults):
-            yield scope, cell, Fault(owner, RECORD if isinstance(fault, Conflict) else fault.code, way)
+            yield cell, Fault(owner, RECORD if isinstance(fault, Conflict) else fault.code, way)
         for index, body in enumerate(state.outcome.bodies):
             if body.failed and body not in seen:
                 seen.add(body)
-                waiting += [(body, inner, inner.state, (*way, index, inner.node.label)) for inner in body.troubled]
+                waiting += [(inner, inner.state, (*way, index, inner.node.label)) for inner in body.troubled]
 
 
 class Trials:
@@ -78,7 +78,7 @@ class Trials:
         faults = {Fault(cell, failure.code) for group in scope.group_faults.values() for cell, failure in group}
         self.across = frozenset(faults)
         for owner in sorted(scope.troubled):
-            for _, cell, fault in located_faults(owner, owner.state):
+            for cell, fault in _faults(owner, owner.state):
                 self._by_cell.setdefault((cell, fault.code), fault)
                 faults.add(fault)
         unread = [finding for finding in analysis.findings() if finding.cell is None]
@@ -88,10 +88,8 @@ class Trials:
     def fault(self, finding: Finding) -> Fault | None:
         """The error behind a finding, if a change of settings could remove it."""
         diagnostic, cell = finding.diagnostic, finding.cell
-        if diagnostic.severity != "error":
-            return None
         if cell is None:
-            return Fault(diagnostic.place.block, diagnostic.code)
+            return Fault(diagnostic.place.block, diagnostic.code) if diagnostic.severity == "error" else None
         across = Fault(cell, diagnostic.code)
         return across if across in self.across else self._by_cell.get((cell, diagnostic.code))
 
@@ -140,7 +138,9 @@ class Trials:
                 return None
             if not (state.faults or state.outcome.bodies):
                 continue
-            for fault in faults_of(cell, state):
+            if cell is goal and target and target.code in warnings_of(state):
+                return None
+            for _, fault in _faults(cell, state):
                 if lenient and fault.code == RECORD and not fault.inside and fault != target:
                     continue
                 if fault == target or fault not in self.before:
