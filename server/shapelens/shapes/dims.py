@@ -165,6 +165,22 @@ def at_most(a: Dim, b: Dim, *, least: int = 0) -> bool | None:
     return None if above is None else not above
 
 
+def unclamped(dim: Dim, count: Dim) -> Dim:
+    """`dim` with each `max(n, 1)` as `n`, where `n` is a factor of `count`, the elements of a tensor that has some."""
+    if not isinstance(dim, Expr) or not isinstance(count, Expr) or count.hidden:
+        return dim
+
+    def is_factor(n: Poly) -> bool:
+        return isinstance(n, Expr) and mod(count, n) == 0 and bool(at_most(0, floordiv(count, n), least=1))
+
+    def plain(atom: Atom) -> Dim:
+        whole = Expr((((atom,), 1),))
+        factors = filter(is_factor, atom.args) if atom.kind == "max" else ()
+        return next((n for n in factors if all(other == n or at_most(other, 1) for other in atom.args)), whole)
+
+    return total(mul(c, product(map(plain, monomial))) for monomial, c in dim.terms)
+
+
 def is_known(dim: Dim) -> bool:
     """Whether it shows as anything but "?"."""
     return isinstance(dim, int) or (dim is not None and not dim.hidden)

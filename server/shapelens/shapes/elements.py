@@ -10,6 +10,7 @@ from shapelens.shapes import dims
 from shapelens.shapes.dims import Dim, Expr
 from shapelens.shapes.dtypes import INTEGER_BITS, integer_range, is_float, round_float
 from shapelens.shapes.expr import compound, lone_atom
+from shapelens.shapes.simplify import absorbed
 from shapelens.shapes.tensor import Element
 
 COMPARISONS = frozenset({"equal", "not_equal", "less", "less_equal", "greater", "greater_equal"})
@@ -90,6 +91,11 @@ def _fractional(op: str, a: Element, b: Element) -> Element:
     return _ratio(_ON_DIMS[op](dims.mul(p, s), dims.mul(r, q)), dims.mul(q, s))
 
 
+def _sum(a: Dim, b: Dim) -> Dim:
+    result = dims.add(a, b)
+    return absorbed(result) if isinstance(result, Expr) else result
+
+
 def _power(base: Dim, exponent: Dim) -> Dim:
     return dims.product([base] * exponent) if isinstance(exponent, int) and 0 <= exponent <= _LARGEST_POWER else None
 
@@ -140,7 +146,7 @@ _LOGIC: dict[str, Callable[..., Element]] = {
     "where": _where,
 }
 _ON_DIMS: dict[str, Callable[..., Dim]] = {
-    "add": dims.add,
+    "add": _sum,
     "sub": dims.sub,
     "mul": dims.mul,
     "floordiv": dims.floordiv,

@@ -125,6 +125,20 @@ def extreme(kind: Literal["min", "max"], a: Poly, b: Poly) -> Poly:
     )
 
 
+def absorbed(p: Poly) -> Poly:
+    """`max(n - 1, 0) + 1` as `max(n, 1)`, where that is shorter. A product of the first spreads into many terms."""
+    if isinstance(p, int) or len(p.terms) != 2 or p.terms[1][0]:
+        return p
+    constant = p.terms[1][1]
+    atom = lone_atom(p - constant)
+    if atom is None or atom.kind not in ("min", "max"):
+        return p
+    result, *others = (absorbed(arg + constant) for arg in atom.args)
+    for other in others:
+        result = extreme(atom.kind, result, other)
+    return result if _plainness(result)[0] < p.weight - 1 else p
+
+
 def _plainness(p: Poly) -> tuple[int, str]:
     return p.weight if isinstance(p, Expr) else 0, canonical(p)
 

@@ -148,7 +148,7 @@ def strided_slice(
         elif shrink_axis_mask >> i & 1:
             if less(step, 0):
                 raise bad_setting(f"{OP} needs a positive stride for an index, not {show(step)}", None, indices[3])
-            _check_index(x, axis, start, indices)
+            check_index(x, axis, start, indices)
             cuts.append(Cut(start, END if start == -1 else add(start, 1)))
         else:
             far = -END if less(step, 0) else END
@@ -160,7 +160,7 @@ def strided_slice(
     return _cut(x, cuts, Tensor(x.dtype, tuple(shape), None if new_axis_mask or shrink_axis_mask else x.layout))
 
 
-def _check_index(x: Tensor, axis: int, index: Dim, inputs: Sequence[int], likely: Sequence[Tensor] = ()) -> None:
+def check_index(x: Tensor, axis: int, index: Dim, inputs: Sequence[int], likely: Sequence[Tensor] = ()) -> None:
     size = x.dim(axis)
     if at_most(size, index) or less(add(index, size), 0):
         found = f"it is {show(index)} and {operand(inputs[0])} has {sized(x, axis, show(size))}"
@@ -198,7 +198,7 @@ def gather(
     if picks.value is None:
         return result
     for index in (dims_of(picks) or ()) if check_range else ():
-        _check_index(x, axis, index, indices, [result])
+        check_index(x, axis, index, indices, [result])
     sizes = None if x.value is None or shared else small_shape(x.shape)
     chosen = None if sizes is None else ints(picks)
     if sizes is None or chosen is None or not all(-sizes[axis] <= i < sizes[axis] for i in chosen):
