@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
 from heapq import nsmallest
+from itertools import islice
 from typing import NamedTuple
 
 from shapelens.engine.cell import Cell, Conflict, is_error
 from shapelens.engine.fork import doubt
 from shapelens.engine.places import failure_parts, find_mark, node_place, record_place
 from shapelens.engine.scope import Scope
+from shapelens.engine.shadows import shadows
 from shapelens.engine.view import has_error
 from shapelens.engine.wiring_faults import wiring_faults
 from shapelens.graph.diagnostic import Diagnostic, Related
@@ -55,6 +57,10 @@ def scope_findings(
             if body not in calls:
                 calls[body] = _call(caller, body) + calls[scope][-1:]
                 scopes.append(body)
+    for scope, cell, failure in islice(shadows(main), MAX_FAULTS):
+        if cell.node.at.block not in unreadable and not muted(failure.code, cell.node.at.place):
+            diagnostic = describe(scope, cell, failure)
+            findings.setdefault((diagnostic.code, diagnostic.place, ""), Finding(diagnostic, scope, cell, failure))
     return list(findings.values()), left_out
 
 

@@ -112,16 +112,18 @@ class RuleRun:
         bindings: Hashable = None,
         records: bool = True,
         checked: bool = True,
+        sized: bool = True,
     ) -> tuple[Tensor, ...]:
         self.shareable = False
         node, call = self._node, self._view.call
         first = len(node.inputs) + len(node.controls)
         captured = zip(self._cell.names[first:], self._inputs[first:], strict=True)
+        outer = ((name, x if sized else _type_of(x)) for name, x in captured if x is not None)
         body = self._view.infer_body(
             call._replace(
                 graph=graph,
                 arguments=None if inputs is None else tuple(inputs),
-                outer=tuple((name, tensor) for name, tensor in captured if tensor is not None) if graph.closure else (),
+                outer=tuple(outer) if graph.closure else (),
                 bindings=call.bindings if bindings is None and graph in node.bodies else bindings,
                 stale=self._stale or call.stale or not records,
                 open=graph.closure and (call.open or node.role is Role.DEFINITION),
@@ -141,3 +143,8 @@ class RuleRun:
 
     def weight(self, name: str, shape: Shape | None) -> None:
         self._weights += (Weight(name, shape),)
+
+
+def _type_of(x: Tensor) -> Tensor:
+    """What has no type stays as it is: it is unknown, or a dialect's own marker."""
+    return Tensor(x.dtype, inner=x.inner and tuple(map(_type_of, x.inner))) if x.dtype else x._replace(shape=None)

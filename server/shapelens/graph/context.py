@@ -46,11 +46,13 @@ class Context(FileFacts, Protocol):
         bindings: Hashable = None,
         records: bool = True,
         checked: bool = True,
+        sized: bool = True,
     ) -> tuple[Tensor, ...]:
         """The results of a graph, with `inputs` as the outputs of its parameters; a None leaves one to its own rule.
 
         Without `records`, the graph's recorded shapes are neither used nor checked.
-        Unless `checked`, this is a trial or a dead branch: nothing in the graph is reported or shown.
+        Unless `checked`, this is a trial: nothing in the graph is reported or shown.
+        Unless `sized`, the graph sees only the types of the names around it.
         """
 
     def report(self, failure: Failure) -> None:

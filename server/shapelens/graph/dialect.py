@@ -39,6 +39,7 @@ class Dialect(ABC):
     binding = Binding.ANY
     by_port = False  # a reference is a node's name and an output's index
     records_define = False  # a name with a record needs no producer
+    may_shadow = True  # a nested graph may define a name that a graph around it has
     structural_facts: frozenset[Hashable] = frozenset()  # those that `enabled` reads
     tensor_word = "tensor"
     node_word = "node"
