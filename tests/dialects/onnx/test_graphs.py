@@ -24,10 +24,39 @@ def test_a_dim_on_which_branches_differ_is_unknown():
     assert str(inferred(model(choice, c="bool[]", x="[2, 3]"))["y"]) == "float32[2, ?]"
 
 
-def test_a_branch_that_never_runs_is_not_checked():
+def test_a_branch_that_never_runs_may_be_for_other_shapes():
     choice = node("If", "c", then_branch=branch("Squeeze", "x axes"), else_branch=branch("Identity", "x"))
     assert str(inferred(model(choice, c=False, x="[2, 3]", axes=[0]))["y"]) == "float32[2, 3]"
     assert [d.code for d in said(model(choice, c=True, x="[2, 3]", axes=[0]))] == ["shape-mismatch"]
+
+
+@pytest.mark.parametrize(
+    ("dead", "code"),
+    [
+        (branch("Rleu", "x"), "unknown-operator"),
+        (branch("Relu", "lost"), "undefined-name"),
+        (branch("Relu", "x", axis=1), "unknown-attribute"),
+        (branch("Add", "x c"), "type-mismatch"),
+        (branch("Shape", "x"), "type-mismatch"),
+    ],
+)
+def test_a_branch_that_never_runs_must_still_load(dead, code):
+    choice = node("If", "c", then_branch=branch("Relu", "x"), else_branch=dead)
+    assert [d.code for d in said(model(choice, c=True, x="[2, 3]"))] == [code]
+
+
+def test_a_subgraph_may_not_define_an_earlier_outer_name_again():
+    inner = node("If", "c", "picked", then_branch=branch("Relu", "x"), else_branch=body("", "z", node("Abs", "x", "z")))
+    choice = node("If", "c", then_branch=body("", "picked", inner), else_branch=body("", "y", node("Neg", "x")))
+    outer, inputs = node("Relu", "x", "out"), {"c": "bool[]", "x": "[2]"}
+    found = said(model(outer, choice, **inputs))
+    assert [d.message for d in found] == ["'out' is already defined in a graph around this one"]
+    assert said(model(choice, outer, **inputs)) == []
+
+
+def test_a_body_s_input_may_have_an_outer_name():
+    loop = node("Loop", "n _ x", body=body("i go x", "go next", node("Relu", "x", "next")))
+    assert str(inferred(model(loop, n=5, x="[3]"))["y"]) == "float32[3]"
 
 
 def test_branches_need_equal_types():

@@ -5,6 +5,7 @@ from tests.dialects.onnx.support import assert_gives, inferred, model, node, sin
 from tests.drawn import analyse
 
 IMAGE, FILTERS = "[1, 4, 8, 8]", "[6, 4, 3, 3]"
+BOTH_WAYS = {"direction": "bidirectional", "hidden_size": 5}
 POOL = {"kernel_shape": [3, 3], "strides": [2, 2]}
 
 WINDOWS = [
@@ -101,7 +102,7 @@ LAYERS = [
     ("LayerNormalization", ["float16[b, 8]", "float16[8]"], {}, "float16[b, 8]; [b, 1]"),
     ("LayerNormalization", ["[b, 8]", "[6]"], {}, "shape-mismatch"),
     ("SoftmaxCrossEntropyLoss", ["[n, 5, 2]", "int64[n, 2]"], {"reduction": "none"}, "[n, 2]"),
-    ("LSTM", ["[t, b, 3]", "[2, 20, 3]", "[2, 20, 5]"], {"direction": "bidirectional"}, "[t, 2, b, 5]; [2, b, 5]"),
+    ("LSTM", ["[t, b, 3]", "[2, 20, 3]", "[2, 20, 5]"], BOTH_WAYS, "[t, 2, b, 5]; [2, b, 5]"),
     ("GRU", ["[t, b, 3]", "[1, 20, 3]", "[1, 15, 5]"], {"hidden_size": 5}, "shape-mismatch"),
     ("DFT", ["[1, 10, 1]"], {"onesided": 1}, "[1, 6, 2]"),
     ("STFT", ["[1, 128, 1]", 8, None, 16], {}, "[1, 15, 9, 2]"),
@@ -114,11 +115,6 @@ OTHER_DOMAINS = [
         "int64[n]; [n, 2]",
     ),
     ("ai.onnx.ml.OneHotEncoder", ["int64[n]"], {"cats_int64s": [1, 2, 3]}, "[n, 3]"),
-    ("com.microsoft.Attention", ["[b, s, 8]", "[8, 24]"], {"num_heads": 2}, "[b, s, 8]; [2, b, 2, s, 4]"),
-    ("com.microsoft.GroupQueryAttention", ["[b, s, 32]"], {"num_heads": 4, "kv_num_heads": 2}, "[b, s, 16]"),
-    ("com.microsoft.MatMulNBits", ["[b, 32]", "uint8[6, 1, 16]", "[6]"], {"K": 32, "N": 6}, "[b, 6]"),
-    ("com.microsoft.FusedMatMul", ["[2, 3]", "[4, 3]"], {"transB": 1}, "[2, 4]"),
-    ("com.microsoft.SkipLayerNormalization", ["[b, s, 8]", "[b, s, 8]", "[6]"], {}, "shape-mismatch"),
 ]
 BY_OPSET = [
     ("Unsqueeze", ["[3]"], {"axes": [0]}, "[1, 3]", 11),
@@ -184,3 +180,21 @@ def test_an_unnamed_dim_equals_itself():
     found = inferred(model(node("Shape", "x", "shape"), node("Reshape", "x shape"), x="[?, 4]"))
     assert found["y"].shape == found["x"].shape
     assert found["x"].shape[0] is not None
+
+
+def test_a_window_s_size_that_an_exporter_works_out_again_stays_readable():
+    found = inferred(
+        model(
+            node("Conv", "x w", "small", strides=[4], pads=[0, 0]),
+            node("Shape", "x", "length", start=2),
+            node("Sub", "length four", "rest"),
+            node("Div", "rest four", "steps"),
+            node("Add", "steps one", "size"),
+            node("ConstantOfShape", "size", "filled"),
+            node("Concat", "size any", "target", axis=0),
+            node("Reshape", "small target", "rows"),
+            **{"x": "[1, 1, n]", "w": "[6, 1, 4]", "one": [1], "four": [4], "any": [-1]},
+        )
+    )
+    assert str(found["filled"]) == "float32[max(n // 4, 1)]"
+    assert str(found["rows"]) == "float32[n // 4, 6]"

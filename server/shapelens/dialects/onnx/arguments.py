@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from shapelens.dialects.onnx.signatures import Signature
 from shapelens.dialects.onnx.types import DTYPE_BY_NUMBER
 from shapelens.graph.context import Context
+from shapelens.shapes.checks import shapes_differ
 from shapelens.shapes.dims import Dim, differ, show
 from shapelens.shapes.elements import as_dim
 from shapelens.shapes.failure import OP, Failure, Side, operand
@@ -111,6 +112,16 @@ class Arguments:
         for index in indices:
             if differ(self[index].size, 1):
                 raise misshapen(self, index, "a scalar", likely)
+
+    def require_scalar(self, *indices: int, likely: Sequence[Tensor] = ()) -> None:
+        """Refuses these inputs unless each is a scalar or a vector of one element."""
+        for index in indices:
+            if (self[index].rank or 0) > 1 or differ(self[index].size, 1):
+                raise misshapen(self, index, "a scalar", likely)
+
+    def require_shape(self, index: int, what: str, shape: Shape | None, likely: Sequence[Tensor] = ()) -> None:
+        if shapes_differ(self[index].shape, shape):
+            raise misshapen(self, index, f"{what} of {show_shape(shape)}", likely)
 
     def size(self, index: int) -> Dim:
         """The whole number that an input of one element holds."""

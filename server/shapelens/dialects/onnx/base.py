@@ -27,6 +27,7 @@ from shapelens.syntax.tree import Edit
 class OnnxDialect(Dialect):
     name: str | None = "onnx"
     binding = Binding.ORDERED
+    may_shadow = False
     bare = False  # a graph without a model around it
 
     @abstractmethod

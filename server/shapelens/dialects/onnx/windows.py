@@ -14,6 +14,7 @@ T = TypeVar("T")
 # The input that holds each convolution's weights.
 WEIGHTS = {"Conv": 1, "ConvInteger": 1, "ConvTranspose": 1, "DeformConv": 1, "QLinearConv": 3}
 POOLS = ("AveragePool", "LpPool", "MaxPool")
+ALL_POOLS = (*POOLS, "com.microsoft.QLinearAveragePool")
 PADDINGS: dict[str, Literal["explicit", "same", "same_lower", "valid"]] = {
     "NOTSET": "explicit",
     "SAME_UPPER": "same",
@@ -60,7 +61,7 @@ def window_of(op: Arguments, count: int) -> Window:
         _fitted(op.integers("dilations"), count, 1),
         tuple(zip(pads[:count], pads[count:], strict=True)),
         PADDINGS.get(op.text("auto_pad"), "explicit"),
-        "ceil" if ceil else "truncate" if op.name in POOLS else "floor",
+        "ceil" if ceil else "truncate" if op.name in ALL_POOLS else "floor",
         drop_last=ceil,
         transposed=transposed,
         output_padding=_fitted(op.integers("output_padding"), count, 0) if transposed else (),

@@ -11,7 +11,7 @@ from shapelens.shapes.tensor import Tensor
 
 _FAMILIES = (
     "elementwise windows creation layout indexing products reductions images control recurrent attention sequences "
-    "signals microsoft classical"
+    "signals microsoft fused_attention classical"
 )
 
 Rule: TypeAlias = Callable[[Op], Tensor | Sequence[Tensor]]

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from shapelens.dialects.onnx.arguments import Op, misshapen
+from shapelens.dialects.onnx.arguments import Op, invalid, misshapen
 from shapelens.dialects.onnx.ops import rule
-from shapelens.shapes.checks import require_dim, require_rank, shapes_differ
-from shapelens.shapes.dims import Dim, add, differ, floordiv, mod, mul, show
+from shapelens.shapes.broadcast import broadcast_to
+from shapelens.shapes.checks import blank, require_dim, require_rank, shapes_differ
+from shapelens.shapes.dims import Dim, add, differ, floordiv, less, mod, mul, show
 from shapelens.shapes.failure import Side
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 
@@ -42,7 +43,10 @@ def attention(op: Op) -> list[Tensor]:
         raise misshapen(op, 2, f"a value for each of {show(new)} keys in {show(shared_heads)} heads", outputs, Side(1))
     for index in (1, 2):
         require_dim(op[index], 0, batch, input=index, other=Side(0, 0), likely=outputs)
-    require_rank(op[3], max=4, input=3)
+    # A mask may be shorter than the keys.
+    if less(total, op[3].dim(-1)) and differ(op[3].dim(-1), 1):
+        raise misshapen(op, 3, f"a mask for at most {show(total)} keys", outputs, Side(1))
+    broadcast_to(blank(op[3], [(op[3].rank or 0) - 1]), (batch, heads, length, None), input=3)
     for index, shape in enumerate(present, 4):
         if shapes_differ(op[index].shape, past := (*shape[:2], op[4].dim(2), shape[3])):
             raise misshapen(op, index, f"a past of {show_shape(past)}", outputs)
@@ -68,10 +72,14 @@ def linear_attention(op: Op) -> list[Tensor]:
 
 @rule("RotaryEmbedding")
 def rotary_embedding(op: Op) -> Tensor:
-    batch, _, length, _ = _by_head(op, 0, "num_heads")
+    batch, _, length, size = _by_head(op, 0, "num_heads")
     y = op[0].plain()
     if shapes_differ(op[1].shape, op[2].shape):
         raise misshapen(op, 2, f"sines shaped like the cosines, {show_shape(op[1].shape)}", [y], Side(1))
     if shapes_differ(op[3].shape, (batch, length)):
         raise misshapen(op, 3, f"positions of {show_shape((batch, length))}", [y], Side(0))
+    rotated = op.integer("rotary_embedding_dim") or size
+    if less(size, rotated):
+        raise invalid("rotary_embedding_dim", f"to rotate at most the head size, {show(size)}, but it is {rotated}")
+    op.require_shape(1, "cosines", (*((None,) if op.given(3) else (batch, length)), floordiv(rotated, 2)), [y])
     return y

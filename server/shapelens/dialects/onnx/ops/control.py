@@ -52,10 +52,13 @@ def if_(op: Op) -> Sequence[Tensor]:
     branches = [body_of(op, name, 0, op.outputs) for name in ("then_branch", "else_branch")]
     condition = scalar(op[0])
     if isinstance(condition, int):
-        # Exporters guard operators that fit only some shapes, so the other branch may well be wrong for these.
-        return op.context.infer(branches[not condition], ())
-    first, second = (op.context.infer(branch, ()) for branch in branches)
-    outputs = list(map(either, first, second))
+        # Exporters guard operators that fit only some shapes, so the other branch is checked without them.
+        live = branches[not condition]
+        first, second = (op.context.infer(g, (), records=g is live, sized=g is live) for g in branches)
+        outputs = list(first if condition else second)
+    else:
+        first, second = (op.context.infer(branch, ()) for branch in branches)
+        outputs = list(map(either, first, second))
     for index, (a, b) in enumerate(zip(first, second, strict=True)):
         p, q = (type_name(content_of(x) if x.dtype == OPTIONAL else x) for x in (a, b))
         if p and q and p != q:

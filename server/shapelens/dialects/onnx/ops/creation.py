@@ -38,7 +38,7 @@ def constant_of_shape(op: Op) -> Tensor:
     filler = checked(written, "value") if isinstance(written, Stored) else values.constant("float32", (), [0])
     if differ(filler.size, 1):
         raise invalid("value", f"a value of one element, but it is {show_shape(filler.shape)}")
-    require_rank(op[0], 1)
+    require_rank(op[0], min=1)
     return values.fill(filler.dtype, values.dims_of(op[0]), values.scalar(filler))
 
 

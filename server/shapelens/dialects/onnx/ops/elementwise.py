@@ -8,11 +8,11 @@ from shapelens.dialects.onnx.types import DTYPE_BY_NAME
 from shapelens.shapes import values
 from shapelens.shapes.broadcast import broadcast
 from shapelens.shapes.checks import normalise_axis, require_rank, same_shape, shapes_differ
-from shapelens.shapes.dtypes import item_bits
+from shapelens.shapes.dtypes import is_float, item_bits
 from shapelens.shapes.tensor import Tensor
 
 _SAME_SHAPE = (
-    "Acos Acosh Asin Asinh Atan Atanh BitwiseNot Celu Cos Cosh Elu Erf Exp Expm1 Gelu HardSigmoid HardSwish IsInf "
+    "Acos Acosh Asin Asinh Atan Atanh BitwiseNot Celu Cos Cosh Elu Erf Exp Expm1 HardSigmoid HardSwish IsInf "
     "IsNaN LeakyRelu Log Log1p Mish Reciprocal RegexFullMatch Selu Shrink Sigmoid Sin Sinh Softplus Softsign Swish "
     "Tan Tanh ThresholdedRelu"
 )
@@ -26,6 +26,12 @@ _VARIADIC = {"Max": "max", "Min": "min", "Sum": "add"}
 
 @rule(*_SAME_SHAPE.split())
 def same(op: Op) -> Tensor:
+    return op[0].plain()
+
+
+@rule("Gelu")
+def gelu(op: Op) -> Tensor:
+    op.choice("approximate", "none", "tanh")
     return op[0].plain()
 
 
@@ -55,7 +61,12 @@ def binary(op: Op) -> Tensor:
 
 @rule("Mod")
 def mod(op: Op) -> Tensor:
-    return values.elementwise("fmod" if op.integer("fmod") else "mod", op.tensors)
+    fmod = op.integer("fmod")
+    if fmod not in (0, 1):
+        raise invalid("fmod", f"fmod to be 0 or 1, but it is {fmod}")
+    if not fmod and is_float(op[0].dtype) and op.version < 28:
+        raise invalid("fmod", f"fmod to be 1 for {op[0].dtype} before opset 28, but it is 0")
+    return values.elementwise("fmod" if fmod else "mod", op.tensors)
 
 
 @rule("Where")
@@ -93,7 +104,7 @@ def prelu(op: Op) -> Tensor:
 @rule("Clip")
 def clip(op: Op) -> Tensor:
     x = op[0] if len(op.inputs) > 1 else op[0].plain()
-    op.require_single(1, 2, likely=[x.plain()])
+    op.require_scalar(1, 2, likely=[x.plain()])
     for index, operation in ((1, "max"), (2, "min")):
         if bound := op.given(index):
             x = values.fold(operation, [x, bound._replace(shape=())], x) if x.value else x
@@ -137,7 +148,7 @@ def along_axis(op: Op) -> Tensor:
 @rule("CumSum", "CumProd")
 def cumulative(op: Op) -> Tensor:
     require_rank(op[0], min=1)
-    op.require_single(1, likely=[op[0].plain()])
+    op.require_scalar(1, likely=[op[0].plain()])
     axis = op.size(1)
     if isinstance(axis, int):
         normalise_axis(axis, op[0].rank, input=1)

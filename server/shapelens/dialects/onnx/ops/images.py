@@ -11,9 +11,14 @@ from shapelens.dialects.onnx.ops.windows import image
 from shapelens.shapes.checks import bad_setting, blank, normalise_axes, require_dim, require_rank, shapes_differ
 from shapelens.shapes.dims import Dim, differ, less
 from shapelens.shapes.elements import apply, as_dim, convert
-from shapelens.shapes.failure import OP, Failure, Side
+from shapelens.shapes.failure import OP, Failure, Side, operand
 from shapelens.shapes.tensor import Element, Shape, Tensor, show_shape
 from shapelens.shapes.values import dims_of, elements_of
+
+_COORDINATES = (
+    *("half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners", "asymmetric"),
+    *("tf_half_pixel_for_nn", "tf_crop_and_resize"),
+)
 
 
 @rule("Upsample")
@@ -27,7 +32,31 @@ def upsample(op: Op) -> Tensor:
 
 @rule("Resize")
 def resize(op: Op) -> Tensor:
-    op.choice("mode", "nearest", "linear", "cubic")
+    mode = op.choice("mode", "nearest", "linear", "cubic")
+    op.choice("coordinate_transformation_mode", *_COORDINATES)
+    if mode == "nearest":
+        op.choice("nearest_mode", "round_prefer_floor", "round_prefer_ceil", "floor", "ceil")
+    y = _resized(op)
+    if mode != "nearest" and y.rank is not None:
+        _check_interpolation(op, mode, y)
+    return y
+
+
+def _check_interpolation(op: Op, mode: str, y: Tensor) -> None:
+    """onnxruntime interpolates only over the spatial axes of images and volumes."""
+    ranks = (2, 3, 4, 5) if mode == "linear" else (2, 4)
+    if y.rank not in ranks:
+        needed = f"rank {'2 to 5' if mode == 'linear' else '2 or 4'} for mode '{mode}' in onnxruntime"
+        message = f"{OP} needs {needed}, but {operand(0)} is {show_shape(op[0].shape)}"
+        raise Failure("rank-mismatch", message, attribute="mode", likely=[y])
+    moved = {axis for axis, dim in enumerate(y.shape or ()) if differ(dim, op[0].dim(axis))}
+    if (y.rank == 4 and (0 in moved or {1, 3} <= moved)) or (y.rank == 5 and moved & {0, 1}):
+        found = f"it goes from {show_shape(op[0].shape)} to {show_shape(y.shape)}"
+        message = f"{OP} needs to keep the batch and the channels for mode '{mode}' in onnxruntime, but {found}"
+        raise Failure("shape-mismatch", message, input=len(op.inputs) - 1, sides=[Side(0, min(moved))], likely=[y])
+
+
+def _resized(op: Op) -> Tensor:
     index = 1 if op.version < 11 else 2
     scales, sizes = (op.given(i) if op[i].size != 0 else None for i in (index, 3))
     if scales and sizes:
@@ -39,6 +68,8 @@ def resize(op: Op) -> Tensor:
         return _sized(op, dims_of(sizes))
     if not scales:
         raise Failure("invalid-input", f"{OP} needs either scales or sizes, but has neither")
+    if (policy := op.text("keep_aspect_ratio_policy", "stretch")) != "stretch":
+        raise invalid("keep_aspect_ratio_policy", f"sizes for the policy '{policy}', but has scales")
     return _scaled(op, elements_of(scales), None, index)
 
 
@@ -87,6 +118,8 @@ def _sized(op: Op, sizes: Shape | None) -> Tensor:
     if policy == "stretch" or not new:
         if any(less(size, 0) for size in sizes or ()):
             raise bad_setting(f"{OP} needs sizes of at least 0, but they are {show_shape(sizes)}", None, 3)
+        if any(size == 0 and differ(x.dim(axis), 0) for axis, size in new.items()):
+            raise bad_setting(f"{OP} needs sizes of at least 1, but they are {show_shape(sizes)}", None, 3)
         return _with(op, x, new)
     known = {a: (old, n) for a, n in new.items() if isinstance(old := x.dim(a), int) and old and isinstance(n, int)}
     if len(known) < len(new):
@@ -97,6 +130,8 @@ def _sized(op: Op, sizes: Shape | None) -> Tensor:
 
 @rule("GridSample")
 def grid_sample(op: Op) -> Tensor:
+    op.choice("mode", *(("linear", "nearest", "cubic") if op.version >= 20 else ("bilinear", "nearest", "bicubic")))
+    op.choice("padding_mode", "zeros", "border", "reflection")
     x = image(op[0], op[1].rank)
     grid = require_rank(op[1], x.rank, input=1)
     if grid.shape is None:
@@ -123,6 +158,9 @@ def affine_grid(op: Op) -> Tensor:
 @rule("RoiAlign")
 def roi_align(op: Op) -> Tensor:
     x, rois = image(op[0], 4), require_rank(op[1], 2, input=1)
+    op.choice("mode", "avg", "max")
+    if (ratio := op.integer("sampling_ratio")) < 0:
+        raise invalid("sampling_ratio", f"a sampling_ratio of at least 0, but it is {ratio}")
     require_dim(rois, 1, 4, input=1)
     count = require_dim(require_rank(op[2], 1, input=2), 0, rois.dim(0), input=2, other=Side(1, 0))
     return x.with_shape((count, x.dim(1), op.positive("output_height", 1), op.positive("output_width", 1)))

@@ -6,9 +6,10 @@ from shapelens.dialects.onnx.arguments import Op, misshapen
 from shapelens.dialects.onnx.ops import rule
 from shapelens.shapes import slicing
 from shapelens.shapes.checks import bad_setting, blank, normalise_axes, normalise_axis, require_rank, shapes_differ
-from shapelens.shapes.dims import Dim, less, show
+from shapelens.shapes.dims import Dim, add, less, maximum, mod, product, show
 from shapelens.shapes.failure import OP, Failure, Side, operand
 from shapelens.shapes.layout import sized
+from shapelens.shapes.simplify import ENDLESS
 from shapelens.shapes.tensor import Tensor, show_shape
 from shapelens.shapes.values import dims_of, ints, small_shape, strides_of, with_value
 
@@ -30,9 +31,26 @@ def slice_(op: Op) -> Tensor:
         return blank(x, every if chosen is None or x.rank is None else normalise_axes(chosen, x.rank, input=3))
     steps = (dims_of(op[4]) or (None,) * len(starts.dims)) if op.given(4) else None
     _, attribute, source = axes or starts
-    return slicing.slice_axes(
-        x, starts.dims, ends.dims, chosen, steps, attribute=attribute, source=source, steps_source=4
-    )
+    y = slicing.slice_axes(x, starts.dims, ends.dims, chosen, steps, attribute=attribute, source=source, steps_source=4)
+    cuts = map(slicing.Cut, starts.dims, ends.dims, steps or ())
+    for axis, cut in zip(chosen or every, cuts, strict=False) if x.shape else ():
+        if less(cut.step, 0):
+            axis %= len(every)
+            size = _backwards(op, axis, cut)
+            y = y if size == y.dim(axis) else resized(y, axis, size)
+    return y
+
+
+def _backwards(op: Op, axis: int, cut: slicing.Cut) -> Dim:
+    """Unlike in Python, a start before the first element is moved onto it."""
+    size, start = op[0].dim(axis), cut.start
+    if less(start, -1):
+        start = maximum(add(size, start), 0)
+    inferred = slicing.slice_size(size, start, cut.stop, cut.step)
+    if cut.stop not in (ENDLESS, slicing.END):
+        return inferred
+    # onnxruntime reads the largest integer as "to the end" in either direction.
+    return op.disputed(f"axis {axis}", inferred, slicing.slice_size(size, start, -slicing.END, cut.step))
 
 
 @rule("Gather")
@@ -42,7 +60,25 @@ def gather(op: Op) -> Tensor:
 
 @rule("GatherND")
 def gather_nd(op: Op) -> Tensor:
-    return slicing.gather_nd(op[0], op[1], op.integer("batch_dims"))
+    x, picks, shared = op[0], op[1], op.integer("batch_dims")
+    if x.shape and picks.shape and shared > 0:
+        batch = x.shape[:shared]
+        if shapes_differ(batch, picks.shape[:shared]) and mod(product(picks.shape[:-1]), product(batch)) == 0:
+            found = f"{operand(0)} is {show_shape(x.shape)} and {operand(1)} is {show_shape(picks.shape)}"
+            message = f"{OP} should have equal batch dims, but {found}; onnxruntime deals the indices out evenly"
+            op.context.report(Failure("shape-mismatch", message, input=1, severity="warning"))
+            x = blank(x, range(shared))
+    y = slicing.gather_nd(x, picks, shared)
+    _check_coordinates(op, shared, y)
+    return y
+
+
+def _check_coordinates(op: Op, first: int, y: Tensor) -> None:
+    """The last axis of the indices runs over the data's axes from `first` on."""
+    depth = op[1].dim(-1)
+    if isinstance(depth, int) and op[1].value:
+        for position, index in enumerate(dims_of(op[1]) or ()):
+            slicing.check_index(op[0], first + position % depth, index, (0, 1), [y])
 
 
 def _element_indices(op: Op) -> Tensor:
@@ -53,6 +89,8 @@ def _element_indices(op: Op) -> Tensor:
     for other in range(x.rank or 0):
         if other != axis and less(x.dim(other), picks.dim(other)):
             raise misshapen(op, 1, f"indices within {show_shape(x.shape)} off axis {axis}", (), Side(0, other))
+    for index in (dims_of(picks) or ()) if picks.value else ():
+        slicing.check_index(x, axis, index, (0, 1))
     return picks
 
 
@@ -76,6 +114,7 @@ def scatter_nd(op: Op) -> Tensor:
     needed = slicing.gather_nd(x.plain(), op[1]).shape
     if shapes_differ(needed, updates.shape):
         raise misshapen(op, 2, f"updates of {show_shape(needed)}", [x.plain()], Side(0), Side(1))
+    _check_coordinates(op, 0, x.plain())
     shape, points = small_shape(x.shape), ints(op[1])
     if not (shape and points and x.value and updates.value) or op.text("reduction", "none") != "none":
         return x.plain()
@@ -92,6 +131,7 @@ def scatter_nd(op: Op) -> Tensor:
 def top_k(op: Op) -> list[Tensor]:
     x = op[0]
     axis = normalise_axis(op.integer("axis"), x.rank, attribute="axis")
+    require_rank(op[1], 1, input=1)
     op.require_single(1)
     k = op.integer("k") if op.version < 10 else op.size(1)
     attribute, source = ("k", None) if op.version < 10 else (None, 1)

@@ -9,7 +9,7 @@ from shapelens.dialects.onnx.ops import rule
 from shapelens.dialects.onnx.ops.windows import image
 from shapelens.shapes import blocks, joins, reshape
 from shapelens.shapes.checks import bad_setting, blank, normalise_axes, normalise_axis, require_dim, require_rank
-from shapelens.shapes.dims import Dim, at_most, less, maximum, show
+from shapelens.shapes.dims import Dim, at_most, less, maximum, show, unclamped
 from shapelens.shapes.failure import OP, Failure, Side, operand
 from shapelens.shapes.layout import sized
 from shapelens.shapes.tensor import MAX_RANK, Tensor, show_shape
@@ -26,7 +26,10 @@ def reshape_(op: Op) -> Tensor:
     if literal and target.dims and 0 in target.dims and -1 in target.dims:
         message = f"{OP} with allowzero needs a shape without both 0 and -1, but it is {show_shape(target.dims)}"
         raise bad_setting(message, None, 1)
-    return reshape.reshape(op[0], target.dims, zero_copies=not literal, attribute=target[1], source=target[2])
+    count = op[0].size
+    # PyTorch works a window's size out again with Div, which truncates. That gives `max(n, 1)` for a size `n`.
+    dims = target.dims and tuple([unclamped(dim, count) for dim in target.dims])
+    return reshape.reshape(op[0], dims, zero_copies=not literal, attribute=target[1], source=target[2])
 
 
 @rule("Flatten")
@@ -47,6 +50,7 @@ def squeeze(op: Op) -> Tensor:
     axes = op.listed("axes", 1)
     if axes is None:
         return reshape.squeeze(op[0])
+    require_rank(op[1], 1, input=1)
     if axes.ints is None:
         return _of_rank(op[0], -len(axes.dims) if axes.dims else None)
     if not axes.ints and reshape.squeeze(op[0]).shape != op[0].shape:
@@ -58,6 +62,7 @@ def squeeze(op: Op) -> Tensor:
 @rule("Unsqueeze")
 def unsqueeze(op: Op) -> Tensor:
     axes = op.listed("axes", 1) or Listed(None, None, None)
+    require_rank(op[1], max=1, input=1)
     if axes.ints is None:
         return _of_rank(op[0], None if axes.dims is None else len(axes.dims))
     return reshape.unsqueeze(op[0], axes.ints, attribute=axes.attribute, source=axes.source)
@@ -138,6 +143,8 @@ def pad(op: Op) -> Tensor:
     for i, axis in enumerate(axes):
         pairs[axis] = pads.dims[i], pads.dims[i + len(axes)]
     y = reshape.pad(x, pairs, attribute=pads.attribute, source=pads.source)
+    if op[2].size != 0:
+        op.require_single(2, likely=[y])
     if mode == "reflect":
         _check_reflection(x, pairs, pads, y)
     amounts = pads.ints
@@ -178,7 +185,9 @@ def center_crop_pad(op: Op) -> Tensor:
 
 @rule("Trilu")
 def trilu(op: Op) -> Tensor:
-    return require_rank(op[0], min=2).plain()
+    x = require_rank(op[0], min=2).plain()
+    op.require_scalar(1, likely=[x])
+    return x
 
 
 @rule("ReverseSequence")

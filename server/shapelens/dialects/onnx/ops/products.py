@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from shapelens.dialects.onnx.arguments import Op, misshapen
+from shapelens.dialects.onnx.arguments import Op, invalid, misshapen
 from shapelens.dialects.onnx.ops import rule
+from shapelens.dialects.onnx.ops.indexing import resized
 from shapelens.shapes.broadcast import broadcast_to
-from shapelens.shapes.checks import normalise_axis, require_dim, require_rank
-from shapelens.shapes.dims import differ, show
+from shapelens.shapes.checks import normalise_axis, require_dim, require_rank, shapes_differ
+from shapelens.shapes.dims import ceildiv, differ, show
 from shapelens.shapes.einsum import einsum
 from shapelens.shapes.failure import Failure, Side
 from shapelens.shapes.matmul import matmul
@@ -60,11 +61,18 @@ def det(op: Op) -> Tensor:
 
 def _check_scale(op: Op, y: Tensor) -> Tensor:
     """A scale is one number, one for each slice along the axis, or one for each block."""
-    scale = op[1]
-    if op.version >= 13 and scale.rank == 1 and differ(scale.size, 1) and not op.integer("block_size"):
-        axis = normalise_axis(op.integer("axis"), y.rank, attribute="axis")
-        if differ(scale.size, y.dim(axis)):
-            raise misshapen(op, 1, f"1 or {show(y.dim(axis))} scales for axis {axis}", [y], Side(0, axis))
+    scale, block = op[1], op.integer("block_size")
+    if block < 0:
+        raise invalid("block_size", f"a block_size of at least 0, but it is {block}")
+    if op.version < 13 or not differ(scale.size, 1):
+        return y
+    axis = normalise_axis(op.integer("axis"), y.rank, attribute="axis")
+    if block:
+        blocks = resized(y, axis, ceildiv(y.dim(axis), block))
+        op.require_shape(1, "scales", blocks.shape, [y])
+    elif shapes_differ(scale.shape, (y.dim(axis),)):
+        raise misshapen(op, 1, f"1 or {show(y.dim(axis))} scales for axis {axis}", [y], Side(0, axis))
+    op.require_shape(2, "zero points", scale.shape, [y])
     return y
 
 

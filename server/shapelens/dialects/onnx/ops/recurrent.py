@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from shapelens.dialects.onnx.arguments import Op, misshapen
+from shapelens.dialects.onnx.arguments import Op, invalid, misshapen
 from shapelens.dialects.onnx.ops import rule
 from shapelens.shapes.checks import require_rank, shapes_differ
 from shapelens.shapes.dims import mul
-from shapelens.shapes.failure import Side
+from shapelens.shapes.failure import OP, Failure, Side
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 
 GATES = {"RNN": 1, "GRU": 3, "LSTM": 4}
+_QUANTISED = "com.microsoft.DynamicQuantizeLSTM"  # its weights are transposed
 
 
-@rule(*GATES)
+@rule(*GATES, _QUANTISED)
 def recurrent(op: Op) -> list[Tensor]:
     x = require_rank(op[0], 3)
     directions = 2 if op.choice("direction", "forward", "reverse", "bidirectional") == "bidirectional" else 1
@@ -22,10 +23,17 @@ def recurrent(op: Op) -> list[Tensor]:
     state: Shape = (batch, directions, hidden) if batch_first else (directions, batch, hidden)
     sequence = (batch, steps, directions, hidden) if batch_first else (steps, *state)
     outputs = [x.with_shape(shape) for shape in (sequence, state, state)]
-    gates = mul(GATES[op.name], hidden)
+    if "hidden_size" not in op.written:
+        message = f"{OP} needs the attribute 'hidden_size' in onnxruntime"
+        raise Failure("missing-attribute", message, likely=outputs, certain=outputs)
+    if "activations" in op.written and op.name != "RNN":
+        count = directions * (2 if op.name == "GRU" else 3)
+        if op.length("activations") != count:
+            raise invalid("activations", f"{count} activations, but has {op.length('activations')}")
+    gates, order = mul(GATES.get(op.name, 4), hidden), -1 if op.name == _QUANTISED else 1
     needed: dict[str, Shape] = {
-        "input weights": (directions, gates, x.dim(2)),
-        "recurrent weights": (directions, gates, hidden),
+        "input weights": (directions, *(gates, x.dim(2))[::order]),
+        "recurrent weights": (directions, *(gates, hidden)[::order]),
         "biases": (directions, mul(2, gates)),
         "sequence lengths": (batch,),
         "an initial state": state,

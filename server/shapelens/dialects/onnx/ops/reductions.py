@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from shapelens.dialects.onnx.arguments import Op, invalid, misshapen
 from shapelens.dialects.onnx.ops import rule
 from shapelens.shapes.checks import normalise_axes, normalise_axis, require_rank, shapes_differ
-from shapelens.shapes.dims import Dim, differ, mod, product, show
+from shapelens.shapes.dims import Dim, differ, mod, show
 from shapelens.shapes.failure import Side
 from shapelens.shapes.reduce import reduce, reduce_unknown
 from shapelens.shapes.tensor import Tensor, show_shape
@@ -19,10 +19,12 @@ _FOLDED = {"ReduceMax": "max", "ReduceMin": "min", "ReduceProd": "mul", "ReduceS
 def reduction(op: Op) -> Tensor:
     x, axes, keep = op[0], op.listed("axes", 1), op.flag("keepdims")
     require_rank(op[1], 1, input=1)
+    if x.rank == 0 and op.version < 11:
+        return x.plain()  # nothing looks at a scalar's axes yet
     if axes is None or axes.dims == ():
         return x.plain() if op.integer("noop_with_empty_axes") else reduce(x, None, keep, op=_FOLDED.get(op.name))
     if axes.ints is None:
-        return reduce_unknown(x, None if axes.dims is None else len(axes.dims), keep)
+        return reduce_unknown(x, 1 if op[1].size == 1 else None, keep)  # onnxruntime lets an axis repeat
     return reduce(x, axes.ints, keep, op=_FOLDED.get(op.name), attribute=axes.attribute, input=axes.source)
 
 
@@ -39,7 +41,7 @@ def _per_channel(op: Op, indices: Iterable[int], channels: Dim, outputs: Sequenc
 
 @rule("BatchNormalization")
 def batch_normalization(op: Op) -> list[Tensor]:
-    x = op[0].plain()
+    x = require_rank(op[0], min=1).plain()
     if not op.integer("spatial", 1):
         return [x, *[op[3].plain()] * 4]
     channels = 1 if x.rank == 1 else x.dim(1)
@@ -78,15 +80,16 @@ def layer_normalization(op: Op) -> list[Tensor]:
     for index in (1, 2) if x.shape else ():
         dims, normalised = op[index].shape or (), (x.shape or ())[axis:]
         stretches = not any(differ(dim, 1) and differ(dim, x.dim(i)) for i, dim in enumerate(dims, -len(dims)))
-        if len(dims) > len(x.shape or ()) or (not stretches and differ(product(dims), product(normalised))):
+        if len(dims) > len(x.shape or ()) or not stretches:
             raise misshapen(op, index, f"a shape that broadcasts to {show_shape(normalised)}", outputs, Side(0, axis))
     return outputs
 
 
 @rule("LRN")
 def local_response_normalization(op: Op) -> Tensor:
-    op.positive("size")
-    return require_rank(op[0], min=3).plain()
+    if (size := op.positive("size")) % 2 == 0:
+        raise invalid("size", f"an odd size in onnxruntime, but it is {size}")
+    return require_rank(op[0], 4).plain()
 
 
 @rule("MeanVarianceNormalization")

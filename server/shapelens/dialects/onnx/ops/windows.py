@@ -7,6 +7,7 @@ from collections.abc import Callable
 from shapelens.dialects.onnx.arguments import Op, invalid, misshapen
 from shapelens.dialects.onnx.ops import rule
 from shapelens.dialects.onnx.windows import (
+    ALL_POOLS,
     PADDINGS,
     POOLS,
     WEIGHTS,
@@ -43,8 +44,8 @@ def _prepare(op: Op, channels: Callable[[Tensor], Dim]) -> tuple[Tensor, Window,
             op.choice("auto_pad", *PADDINGS)
         if count:
             check_lengths(op, count)
-        check_window(window._replace(padding="explicit"), max_pad_below_kernel=op.name in POOLS)
-        if op.name not in POOLS:
+        check_window(window._replace(padding="explicit"), max_pad_below_kernel=op.name in ALL_POOLS)
+        if op.name not in ALL_POOLS:
             _check_weights(op, x, window)
     except Failure as failure:
         if x.shape:
@@ -56,6 +57,9 @@ def _prepare(op: Op, channels: Callable[[Tensor], Dim]) -> tuple[Tensor, Window,
 def _check_weights(op: Op, x: Tensor, window: Window) -> None:
     if window.padding != "explicit" and "pads" in op.written:
         raise invalid("pads", f"either pads or auto_pad, but has both (auto_pad is {op.text('auto_pad')})")
+    if window.padding in ("same", "same_lower") and not window.transposed and max(window.dilation, default=1) > 1:
+        found = f"auto_pad is {op.text('auto_pad')} and the dilations are {show_shape(window.dilation)}"
+        raise invalid("auto_pad", f"explicit pads for a dilated kernel in onnxruntime, but {found}")
     index = weights_input(op)
     if index is None:
         return
@@ -77,7 +81,6 @@ def _check_bias(op: Op, y: Tensor, weights: Side) -> None:
         raise misshapen(op, index, f"a bias for each of its {show(y.dim(1))} output channels", [y], weights)
 
 
-@rule(*(name for name in WEIGHTS if name != "ConvTranspose"))
 def conv(op: Op) -> Tensor:
     """The weights are [M, C / group, kernel...]."""
     index = weights_input(op) or 1
@@ -87,6 +90,9 @@ def conv(op: Op) -> Tensor:
     check_groups(x.dim(1), w.dim(0), op.integer("group", 1), per_group=w.dim(1), weights=Side(index, 1), likely=[y])
     _check_bias(op, y, Side(index, 0))
     return y
+
+
+rule(*(name for name in WEIGHTS if name != "ConvTranspose"))(conv)
 
 
 @rule("ConvTranspose")
@@ -104,10 +110,9 @@ def conv_transpose(op: Op) -> Tensor:
         y = x.with_shape((x.dim(0), channels, *sizes))
     else:
         y = slide(x, window, axes, channels=(1, channels))
-    for extra, stride, dilation in zip(window.output_padding, window.stride, window.dilation, strict=True):
-        if extra >= max(stride, dilation):
-            found = f"it is {extra}, the stride is {stride} and the dilation is {dilation}"
-            message = f"{OP} needs an output padding below the stride or the dilation, but {found}"
+    for extra, stride in zip(window.output_padding, window.stride, strict=True):
+        if extra >= stride:  # the standard also allows one below the dilation, but onnxruntime does not
+            message = f"{OP} needs an output padding below the stride, but it is {extra} and the stride is {stride}"
             raise Failure(
                 "invalid-attribute", message, attribute="output_padding", likely=[y], certain=[blank(y, axes)]
             )
@@ -145,7 +150,6 @@ def _told_sizes(op: Op, x: Tensor, window: Window) -> tuple[Dim, ...]:
     return sizes[-count:]
 
 
-@rule(*POOLS)
 def pool(op: Op) -> list[Tensor]:
     x, window, axes = _prepare(op, lambda x: x.dim(1))
     y = slide(x, window, axes, smallest=0, overhang=True)
@@ -153,6 +157,9 @@ def pool(op: Op) -> list[Tensor]:
         sizes = (_pooled(op, window, i, x.dim(axis), y.dim(axis)) for i, axis in enumerate(axes))
         y = y.with_shape((*y.shape[:2], *sizes))
     return [y, y]
+
+
+rule(*POOLS)(pool)
 
 
 def _pooled(op: Op, window: Window, i: int, size: Dim, run: Dim) -> Dim:
