@@ -64,7 +64,8 @@ export class Dumps implements vscode.TextDocumentContentProvider {
     try {
       return await vscode.window.withProgress(options, () => run(program, ["dump", model]));
     } catch (error) {
-      throw new Problem(`Cannot open ${path.basename(model)} as text. ${messageOf(error)}`);
+      const reason = messageOf(error).replace(`error: ${model}: `, "");
+      throw new Error(`Cannot open ${path.basename(model)} as text: ${reason}`, { cause: error });
     }
   }
 

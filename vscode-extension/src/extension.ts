@@ -3,7 +3,7 @@ import { Analyses, NOTHING_TRIED } from "./analyses";
 import { Focus, isServed } from "./documents";
 import { Dumps } from "./dump";
 import { GraphPanel } from "./graph/panel";
-import { Problem, showFailure } from "./notices";
+import { messageOf, Problem, showFailure } from "./notices";
 import { Connection } from "./server/connection";
 import { Environment } from "./server/environment";
 import { locateServer } from "./server/locate";
@@ -33,7 +33,7 @@ export function activate(context: vscode.ExtensionContext): void {
   }
 
   let panel: GraphPanel | undefined;
-  registerCommands(subscriptions, {
+  registerCommands(subscriptions, log, {
     showGraph: (given?: string | vscode.Uri) => {
       if (!panel?.isOpen) panel = new GraphPanel(context.extensionUri, connection, analyses, focus);
       panel.show(target(given));
@@ -58,6 +58,7 @@ export async function deactivate(): Promise<void> {
 
 function registerCommands(
   subscriptions: Subscriptions,
+  log: vscode.LogOutputChannel,
   commands: Record<string, (...given: never[]) => unknown>,
 ): void {
   for (const [name, command] of Object.entries(commands)) {
@@ -65,6 +66,7 @@ function registerCommands(
       try {
         await command(...given);
       } catch (error) {
+        log.error(messageOf(error));
         void showFailure(error);
       }
     };

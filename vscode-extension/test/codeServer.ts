@@ -2,7 +2,7 @@ import { expect } from "@playwright/test";
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import * as path from "node:path";
 
@@ -77,6 +77,15 @@ export class CodeServer {
   /** The user's settings, which a window reads when it loads. */
   configure(settings: object): void {
     write(path.join(this.root, "user-data-dir/User/settings.json"), JSON.stringify({ ...QUIET, ...settings }));
+  }
+
+  /** What the extension has written to its output channel. */
+  get log(): string {
+    const logs = path.join(this.root, "user-data-dir/logs");
+    const files = readdirSync(logs, { recursive: true, encoding: "utf8" }).filter((name) =>
+      name.endsWith("/shapelens.log"),
+    );
+    return files.map((name) => readFileSync(path.join(logs, name), "utf8")).join("");
   }
 
   async stop(): Promise<void> {

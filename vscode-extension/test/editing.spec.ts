@@ -95,6 +95,7 @@ test("search finds a node, and a click on it moves the cursor", async () => {
 });
 
 test("a tried shape holds until it is cleared, even over a restart", async () => {
+  await code.page.getByRole("tab", { name: /^unet.prototxt/ }).click();
   await code.goToLine(1);
   await code.editor.getByText("try another shape").click();
   await code.answer("Try an input shape", "data=1,3,-");
@@ -105,7 +106,7 @@ test("a tried shape holds until it is cleared, even over a restart", async () =>
   await expect(code.node("join")).toHaveClass(/error/);
 
   await code.command("shapelens: Restart Server");
-  await expect(code.statusBar).not.toContainText("Caffe");
+  await expect.poll(() => server.log.match(/Starting /g)).toHaveLength(2);
   await expect(code.statusBar).toContainText("Trying data=2,3,65,65");
   await expect(code.line('top: "down1"')).toContainText("[2, 16, 65, 65]");
 

@@ -4,6 +4,7 @@ import type { CodeServer } from "./codeServer";
 
 /** For a step that is repeated until it takes: VS Code drops keys and mouse moves that come too early. */
 const ATTEMPT = { timeout: 10_000 };
+const PATIENCE = { timeout: 90_000 };
 
 /** VS Code's window, as a user works it. */
 export class Workbench {
@@ -83,7 +84,7 @@ export class Workbench {
       await this.page.mouse.move(0, 0);
       await target.hover({ force: true, ...ATTEMPT });
       await expect(this.page.locator(".monaco-hover:visible").first()).toContainText(text, ATTEMPT);
-    }).toPass({ timeout: 30_000 });
+    }).toPass(PATIENCE);
     await this.page.mouse.move(0, 0);
     await this.page.keyboard.press("Escape");
   }
@@ -93,7 +94,7 @@ export class Workbench {
     await expect(async () => {
       await this.page.keyboard.press("Control+Period");
       await expect(this.page.locator(".action-widget .monaco-list-row.focused")).toContainText(title, ATTEMPT);
-    }).toPass({ timeout: 30_000 });
+    }).toPass(PATIENCE);
     await this.page.keyboard.press("Enter");
   }
 
@@ -102,6 +103,6 @@ export class Workbench {
       await this.page.keyboard.press("F1");
       await this.quickInput.locator(".quick-input-box input").fill(text, ATTEMPT);
       await this.quickInput.locator(".monaco-list-row", { hasText: row }).first().click(ATTEMPT);
-    }).toPass({ timeout: 30_000 });
+    }).toPass(PATIENCE);
   }
 }

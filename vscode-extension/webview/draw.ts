@@ -2,7 +2,7 @@ import { select } from "d3-selection";
 import { curveBasis, line } from "d3-shape";
 import type { Graph, GraphNode } from "../src/protocol";
 import { edgeLabel, edgeTooltip, nodeLines, nodeTooltip } from "./labels";
-import { type Box, type Layout, LINE_HEIGHT, PADDING, type Point } from "./layout";
+import { type Box, CHARACTER_WIDTH, type Layout, LINE_HEIGHT, PADDING, type Point } from "./layout";
 
 const curve = line<Point>(
   ({ x }) => x,
@@ -61,7 +61,16 @@ export function drawEdges(graph: Graph, layout: Layout): void {
     const group = layer.append("g").attr("class", "edge").classed("suspect", edge.suspect);
     group.append("title").text(edgeTooltip(edge));
     group.append("path").attr("d", curve(route.points)).attr("marker-end", "url(#arrow)");
-    group.append("text").attr("x", route.label.x).attr("y", route.label.y).text(edgeLabel(edge));
+    const text = edgeLabel(edge);
+    const width = text.length * CHARACTER_WIDTH;
+    const label = group.append("g").attr("transform", `translate(${route.label.x} ${route.label.y})`);
+    label
+      .append("rect")
+      .attr("x", -width / 2)
+      .attr("y", -LINE_HEIGHT / 2)
+      .attr("width", width)
+      .attr("height", LINE_HEIGHT);
+    label.append("text").text(text);
   });
 }
 

@@ -5,7 +5,7 @@ import { edgeLabel, nodeLines } from "./labels";
 export const LINE_HEIGHT = 15;
 export const PADDING = 5;
 /** Of the monospace font at 11px, which graph.css sets. */
-const CHARACTER_WIDTH = 6.7;
+export const CHARACTER_WIDTH = 6.7;
 
 export interface Point {
   x: number;

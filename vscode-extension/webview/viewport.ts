@@ -3,7 +3,7 @@ import { type D3ZoomEvent, zoom, zoomIdentity, zoomTransform } from "d3-zoom";
 import type { Box, Layout, Point } from "./layout";
 
 const MARGIN = 24;
-const READABLE = 0.8;
+const READABLE = 0.9;
 const SMALLEST = 0.01;
 
 /** Which part of the drawing is in sight. The wheel scrolls, as in the editor, and zooms with Ctrl. */
