@@ -115,7 +115,7 @@ def test_a_misspelt_name_is_a_fix_but_no_safe_one():
 
 
 def test_an_overhanging_window_that_the_framework_takes_gets_an_unsafe_fix():
-    analysis = analyse(data(1, 3, 6, 6) + pool("p", "data", 7, stride=2))
+    analysis = analyse(data(1, 3, 6, 6) + conv("c", "data", 7, stride=2))
     (warning,) = diagnose(analysis)
     assert (warning.severity, warning.code, warning.fixes[0].safe) == ("warning", "window-too-large", False)
     assert not analyse(edited(analysis, warning.fixes[0].edits)).findings()
