@@ -123,3 +123,8 @@ def test_an_input_that_a_call_leaves_out_is_absent_in_the_function():
 )
 def test_faults_in_a_function(inner, code):
     assert [d.code for d in said(model(node("local.F", "a"), a="[2, 3]", after=function("F", "x", inner)))] == [code]
+
+
+def test_a_function_that_is_defined_twice():
+    text = model(node("local.F", "x"), x="[2]", after=function("F", "p", node("Relu", "p")) * 2)
+    assert [d.message for d in said(text)] == ["The model needs one function local.F, but has 2"]

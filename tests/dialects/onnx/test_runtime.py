@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.dialects.onnx.support import assert_gives, said, single
+from tests.dialects.onnx.support import assert_gives, inferred, model, node, said, single
 
 IMAGE = "[1, 4, 8, 8]"
 CELL = ["[t, b, 3]", "[1, 15, 3]", "[1, 15, 5]"]
@@ -10,11 +10,8 @@ HEADS = ["[2, 4, 3, 8]", "[2, 4, 5, 8]", "[2, 4, 5, 8]"]
 FIRST, LAST = -(2**63), 2**63 - 1
 
 CASES = [
-    ("Conv", [IMAGE, "[6, 4, 3, 3]"], {"auto_pad": "SAME_UPPER", "dilations": [2, 2]}, "invalid-attribute"),
     ("ConvTranspose", [IMAGE, "[4, 3, 3, 3]"], {"dilations": [2, 2], "output_padding": [1, 1]}, "invalid-attribute"),
-    ("Resize", [IMAGE, None, [1.0, 2.0, 2.0, 2.0]], {"mode": "linear"}, "shape-mismatch"),
     ("Resize", [IMAGE, None, [1.0, 2.0, 2.0, 1.0]], {"mode": "linear"}, "[1, 8, 16, 8]"),
-    ("Resize", ["[1, 4, 8]", None, [1.0, 1.0, 2.0]], {"mode": "cubic"}, "rank-mismatch"),
     ("Resize", [IMAGE, None, None, [1, 4, 0, 8]], {}, "invalid-input"),
     ("Resize", ["[4]", None, [2.0]], {"keep_aspect_ratio_policy": "not_larger"}, "invalid-attribute"),
     ("Resize", ["[4]", None, [2.0]], {"coordinate_transformation_mode": "corners"}, "invalid-attribute"),
@@ -47,8 +44,6 @@ CASES = [
     ("ReduceMax", ["[]"], {"axes": [0]}, "[]", 10),
     ("LayerNormalization", ["[2, 3, 4]", "[12]"], {"axis": 1}, "shape-mismatch"),
     ("BatchNormalization", ["[]", "[1]", "[1]", "[1]", "[1]"], {}, "rank-mismatch"),
-    ("LRN", [IMAGE], {"size": 4}, "invalid-attribute"),
-    ("LRN", ["[1, 4, 8]"], {"size": 3}, "rank-mismatch"),
     ("QuantizeLinear", ["[2, 5]", "[2, 3]"], {"block_size": 2}, "uint8[2, 5]"),
     ("QuantizeLinear", ["[2, 5]", "[2, 2]"], {"block_size": 2}, "shape-mismatch"),
     ("DequantizeLinear", ["int8[2, 4]", "[2, 4]"], {}, "shape-mismatch"),
@@ -69,8 +64,31 @@ def test_rule(case):
     assert_gives(*case)
 
 
+@pytest.mark.parametrize(
+    "case",
+    [
+        ("Conv", [IMAGE, "[6, 4, 3, 3]"], {"auto_pad": "SAME_UPPER", "dilations": [2, 2]}),
+        ("Resize", [IMAGE, None, [1.0, 2.0, 2.0, 2.0]], {"mode": "linear"}),
+        ("Resize", ["[1, 4, 8]", None, [1.0, 1.0, 2.0]], {"mode": "cubic"}),
+        ("LRN", [IMAGE], {"size": 4}),
+        ("LRN", ["[1, 4, 8]"], {"size": 3}),
+    ],
+    ids=str,
+)
+def test_what_is_standard_but_has_no_kernel_is_a_warning(case):
+    (found,) = said(single(*case))
+    assert found.severity == "warning"
+    assert found.message.startswith(f"onnxruntime cannot run {case[0]} ")
+
+
 def test_unequal_batch_dims_that_onnxruntime_deals_out_are_only_a_warning():
     def severities(rows):
         return [d.severity for d in said(single("GatherND", ["[2, 3]", f"int64[{rows}, 1]"], {"batch_dims": 1}))]
 
     assert [severities(rows) for rows in (2, 3, 4)] == [[], ["error"], ["warning"]]
+
+
+def test_a_backward_slice_from_a_named_start_before_the_first_element():
+    doubled = node("Shape", "x", "size"), node("Mul", "size factor", "start"), node("Slice", "x start end axis step")
+    found = inferred(model(*doubled, x="[n]", factor=[-2], end=[FIRST], axis=[0], step=[-1]))
+    assert found["y"].shape == (1,)

@@ -138,6 +138,11 @@ class Op(Arguments):
         """A size that depends on data. It shows as unknown, but equals itself downstream."""
         return self.context.symbol(0, axis, hidden=True)
 
+    def unsupported(self, attribute: str | None, what: str) -> None:
+        """Warns of what the standard allows and onnxruntime's kernel for the CPU does not."""
+        message = f"onnxruntime cannot run {OP} {what}"
+        self.context.report(Failure("invalid-attribute", message, attribute=attribute, severity="warning"))
+
     def disputed(self, what: str, inferred: Dim, run: Dim) -> Dim:
         """A size that onnx's inference and onnxruntime work out differently, so that neither may cause an error."""
         if inferred == run or not (isinstance(inferred, int) and isinstance(run, int)):

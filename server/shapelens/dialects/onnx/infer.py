@@ -49,9 +49,12 @@ def infer_operator(
             if failure.code not in ("shape-mismatch", "window-too-large") and _is_future(operation.domain, opset):
                 failure.severity = "warning"
             raise
-    function = context.fact(function_key(operation.domain, operation.name, operation.overload))
-    if function:
-        return call_function(function, operation, attributes, inputs, context)
+    functions = context.facts(function_key(operation.domain, operation.name, operation.overload))
+    if len(functions) > 1:
+        message = f"The model needs one function {operation.full_name}, but has {len(functions)}"
+        context.report(Failure("duplicate-name", message, once=True))
+    if functions:
+        return call_function(functions[-1], operation, attributes, inputs, context)
     standard = operation.domain in signatures.newest_opsets() and operation.name not in _TOLERATED
     if not standard and rule.get(operation.full_name):
         return _run(_op(operation, attributes, inputs, context, None))

@@ -11,7 +11,7 @@ from shapelens.dialects.onnx.ops.windows import image
 from shapelens.shapes.checks import bad_setting, blank, normalise_axes, require_dim, require_rank, shapes_differ
 from shapelens.shapes.dims import Dim, differ, less
 from shapelens.shapes.elements import apply, as_dim, convert
-from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.failure import OP, Failure, Side
 from shapelens.shapes.tensor import Element, Shape, Tensor, show_shape
 from shapelens.shapes.values import dims_of, elements_of
 
@@ -44,16 +44,12 @@ def resize(op: Op) -> Tensor:
 
 def _check_interpolation(op: Op, mode: str, y: Tensor) -> None:
     """onnxruntime interpolates only over the spatial axes of images and volumes."""
-    ranks = (2, 3, 4, 5) if mode == "linear" else (2, 4)
-    if y.rank not in ranks:
-        needed = f"rank {'2 to 5' if mode == 'linear' else '2 or 4'} for mode '{mode}' in onnxruntime"
-        message = f"{OP} needs {needed}, but {operand(0)} is {show_shape(op[0].shape)}"
-        raise Failure("rank-mismatch", message, attribute="mode", likely=[y])
     moved = {axis for axis, dim in enumerate(y.shape or ()) if differ(dim, op[0].dim(axis))}
-    if (y.rank == 4 and (0 in moved or {1, 3} <= moved)) or (y.rank == 5 and moved & {0, 1}):
-        found = f"it goes from {show_shape(op[0].shape)} to {show_shape(y.shape)}"
-        message = f"{OP} needs to keep the batch and the channels for mode '{mode}' in onnxruntime, but {found}"
-        raise Failure("shape-mismatch", message, input=len(op.inputs) - 1, sides=[Side(0, min(moved))], likely=[y])
+    if y.rank not in ((2, 3, 4, 5) if mode == "linear" else (2, 4)):
+        op.unsupported("mode", f"in mode '{mode}' on rank {y.rank}")
+    elif (y.rank == 4 and (0 in moved or {1, 3} <= moved)) or (y.rank == 5 and moved & {0, 1}):
+        change = f"from {show_shape(op[0].shape)} to {show_shape(y.shape)}"
+        op.unsupported("mode", f"in mode '{mode}' on the batch or the channels, as {change}")
 
 
 def _resized(op: Op) -> Tensor:

@@ -44,7 +44,10 @@ def slice_(op: Op) -> Tensor:
 def _backwards(op: Op, axis: int, cut: slicing.Cut) -> Dim:
     """Unlike in Python, a start before the first element is moved onto it."""
     size, start = op[0].dim(axis), cut.start
-    if less(start, -1):
+    from_end = less(start, 0, least=1)
+    if from_end is None:
+        return None
+    if from_end and start != -1:
         start = maximum(add(size, start), 0)
     inferred = slicing.slice_size(size, start, cut.stop, cut.step)
     if cut.stop not in (ENDLESS, slicing.END):

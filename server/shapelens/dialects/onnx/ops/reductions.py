@@ -88,8 +88,11 @@ def layer_normalization(op: Op) -> list[Tensor]:
 @rule("LRN")
 def local_response_normalization(op: Op) -> Tensor:
     if (size := op.positive("size")) % 2 == 0:
-        raise invalid("size", f"an odd size in onnxruntime, but it is {size}")
-    return require_rank(op[0], 4).plain()
+        op.unsupported("size", f"with an even size, {size}")
+    x = require_rank(op[0], min=3).plain()
+    if differ(x.rank, 4):
+        op.unsupported(None, f"on rank {x.rank}; it needs rank 4")
+    return x
 
 
 @rule("MeanVarianceNormalization")

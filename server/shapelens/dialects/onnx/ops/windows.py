@@ -58,8 +58,7 @@ def _check_weights(op: Op, x: Tensor, window: Window) -> None:
     if window.padding != "explicit" and "pads" in op.written:
         raise invalid("pads", f"either pads or auto_pad, but has both (auto_pad is {op.text('auto_pad')})")
     if window.padding in ("same", "same_lower") and not window.transposed and max(window.dilation, default=1) > 1:
-        found = f"auto_pad is {op.text('auto_pad')} and the dilations are {show_shape(window.dilation)}"
-        raise invalid("auto_pad", f"explicit pads for a dilated kernel in onnxruntime, but {found}")
+        op.unsupported("auto_pad", f"with both {op.text('auto_pad')} and dilations; it needs explicit pads")
     index = weights_input(op)
     if index is None:
         return
