@@ -21,6 +21,7 @@ from shapelens.shapes.tensor import UNKNOWN, Tensor
 BATCH = 200
 MAX_CALL_DEPTH = 48
 MAX_EXPANSION = 200_000
+_LEAST_BODY = 40  # a small body counts as so many nodes, since each call has its own cost
 
 _level = attrgetter("level")
 
@@ -212,7 +213,7 @@ class Scope(View):
             raise environment.dialect.recursion(graph)
         if call in environment.bodies:
             return environment.bodies[call]
-        environment.expansion += len(graph.items)
+        environment.expansion += max(len(graph.items), _LEAST_BODY)
         if len(environment.calling) >= MAX_CALL_DEPTH:
             raise Failure("limit-exceeded", f"graphs call each other more than {MAX_CALL_DEPTH} deep")
         if environment.expansion > MAX_EXPANSION and environment.calling:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from shapelens.engine.cell import Cell, Conflict, Outcome, State, is_error
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from shapelens.engine.scope import Scope
 
 Faults: TypeAlias = list[Failure | Conflict]
+MAX_RECORDS = 16  # of one tensor; earlier ones are not checked
 
 
 class Call(NamedTuple):
@@ -172,7 +173,7 @@ class View(ABC):
     def _reconcile(self, node: Node, outputs: tuple[Tensor, ...], faults: Faults | None) -> tuple[Tensor, ...]:
         """Merges the node's records into its outputs. With no `faults` the node failed, and they are the best guess."""
         for output in range(len(node.records) or len(node.outputs)):
-            for record in self.records_of(node, output):
+            for record in self.records_of(node, output)[-MAX_RECORDS:]:
                 outputs += (UNKNOWN,) * (output + 1 - len(outputs))
                 inferred = outputs[output]
                 if inferred == record.tensor:

@@ -21,6 +21,7 @@ class Wiring:
         self.unbound: dict[str, set[Cell]] = {}
         self.repeated: set[str] = set()  # names with clashing definitions
         self.early: set[Cell] = set()  # cells that use a name before its definition
+        self._chosen: dict[str, Cell] = {}  # of a name's several writers, where the latest does not count
 
     def resolve(self, name: str, reader: Cell) -> Cell | None:
         writers = self.writers.get(name)
@@ -29,7 +30,11 @@ class Wiring:
         if self.binding is Binding.LATEST:
             index = bisect_left(writers, reader.order, key=_order)
             return writers[index - 1] if index else None
-        return writers[0] if len(writers) == 1 else min(writers, key=lambda cell: _PRECEDENCE.get(cell.node.role, 2))
+        if len(writers) == 1:
+            return writers[0]
+        if name not in self._chosen:
+            self._chosen[name] = min(writers, key=lambda cell: _PRECEDENCE.get(cell.node.role, 2))
+        return self._chosen[name]
 
     def clashes(self, name: str) -> list[Cell]:
         """The definitions of a name after its first. Where order counts, a constant may give an input its default."""
@@ -63,6 +68,8 @@ class Wiring:
                 insort(writers[name], cell, key=_order)
                 shared.add(name)
         if self.binding is not Binding.LATEST:
+            for name in shared:
+                self._chosen.pop(name, None)
             self.repeated -= shared
             self.repeated.update(filter(self.clashes, shared))
         return list(affected)

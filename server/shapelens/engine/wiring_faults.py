@@ -15,6 +15,7 @@ from shapelens.shapes.failure import Failure
 from shapelens.syntax.spelling import closest
 
 MAX_SUGGESTIONS = 20
+MAX_MISSING = 10  # names that are told for one node
 MANY_NAMES = 2_000
 NEARBY = 100  # names on each side to compare with a misspelt one
 
@@ -27,14 +28,8 @@ def wiring_faults(scope: Scope, *, names_may_be_lost: bool, limit: int) -> list[
 def _missing(scope: Scope) -> Iterator[tuple[Cell, Failure]]:
     """One fault a name, at its first use."""
     dialect = scope.environment.dialect
-    uses = [
-        (min(readers), name)
-        for name, cells in scope.wiring.unbound.items()
-        if scope.outer(name) is None
-        and (readers := [cell for cell in cells if name in cell.node.inputs or name in cell.node.controls])
-    ]
-    for count, (cell, name) in enumerate(sorted(uses)):
-        index = cell.names.index(name)
+    for count, (cell, index) in enumerate(_first_unbound_uses(scope)):
+        name = cell.names[index]
         if name in scope.wiring.writers:
             writer = scope.wiring.writers[name][0].node
             message = f"'{name}' is used before {dialect.node_word} '{writer.label}' defines it"
@@ -43,6 +38,14 @@ def _missing(scope: Scope) -> Iterator[tuple[Cell, Failure]]:
         word = dialect.node_word if dialect.by_port else dialect.tensor_word
         near, hint = _suggest(scope, cell, name) if count < MAX_SUGGESTIONS else (None, "")
         yield cell, Failure("undefined-name", f"There is no {word} named '{name}'{hint}", input=index, suggestion=near)
+
+
+def _first_unbound_uses(scope: Scope) -> Iterator[tuple[Cell, int]]:
+    untold = {name: cells for name, cells in scope.wiring.unbound.items() if scope.outer(name) is None}
+    for cell in sorted({cell for cells in untold.values() for cell in cells}, key=lambda cell: cell.order):
+        own = cell.names[: len(cell.node.inputs) + len(cell.node.controls)]
+        uses = [index for index, name in enumerate(own) if cell in untold.get(name, ()) and untold.pop(name)]
+        yield from ((cell, index) for index in uses[:MAX_MISSING])
 
 
 def _suggest(scope: Scope, reader: Cell, name: str) -> tuple[str | None, str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import lru_cache
 from heapq import nlargest
 from itertools import islice
 
@@ -31,10 +32,13 @@ def closest(name: str, candidates: Iterable[str]) -> str | None:
     if len(near) > _SHORTLIST:
         pairs = {folded[i : i + 2] for i in range(len(folded) - 1)}
         near = nlargest(_SHORTLIST, near, key=lambda other: sum(map(other.casefold().__contains__, pairs)))
+    letters = set(folded)
+    near = [other for other in near if len(letters.symmetric_difference(other.casefold())) <= 2 * allowed]
     distance, best = min(((_distance(folded, other.casefold()), other) for other in near), default=(0, None))
     return best if distance <= allowed and distance < len(name) else None
 
 
+@lru_cache(maxsize=1024)  # a slip is often repeated
 def _distance(a: str, b: str) -> int:
     """How many letters must be added, dropped, changed or swapped with a neighbour."""
     while a and b and a[0] == b[0]:
