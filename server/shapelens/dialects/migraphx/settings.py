@@ -34,7 +34,7 @@ _NUMBERS: dict[str, Literal["width", "group", "axis"]] = {"hidden_size": "width"
 
 def settings(site: Site) -> Iterator[Setting]:
     node = site.node
-    if node.data.broken or node.op not in OPERATORS:
+    if node.op not in OPERATORS or node.data.broken:
         return
     if node.op in CONVOLUTIONS or node.op == "pooling":
         yield from _window(site)

@@ -17,7 +17,7 @@ def format_program(text: str) -> str:
     lines: list[str] = []
     after_code = False
     for written in _LINE_END.split(text):
-        line = written.replace(_BOM, "").strip()
+        line = written.removeprefix(_BOM).strip()
         if (after_code and is_header(line)) or (not line and lines and lines[-1]):
             lines.append("")
         after_code = bool(line) and not is_remark(line)
