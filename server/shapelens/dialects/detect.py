@@ -11,6 +11,7 @@ from os.path import basename
 from typing import NamedTuple
 
 from shapelens.graph.dialect import Dialect
+from shapelens.syntax.proto.literals import to_text
 from shapelens.text.buffer import Buffer
 
 # Each dialect's forms; the first is the usual one.
@@ -48,7 +49,7 @@ _BY_NAME = {
 }
 
 _STRING = r""""(?:[^"\\\r\n]++|\\.)*+"?|'(?:[^'\\\r\n]++|\\.)*+'?"""
-_TOKEN = re.compile(rf"#[^\r\n]*+|(\w++)[\s:\[]*+(?:([{{<])|({_STRING}))?|([{{<])|([}}>])|{_STRING}")
+_TOKEN = re.compile(rf"#[^\r\n]*+|(\w++)[\s:\[]*+(?:([{{<])|((?:(?:{_STRING})\s*+)++))?|([{{<])|([}}>])|{_STRING}")
 _BLANK = r"(?:[\s\ufeff]++|(?:#|//)[^\r\n]*+)*+"
 _ONNX_HEADER = r'<|ir_version: *+\d++,\s*+opset_import: *+\[ *+"'  # also when it lacks its bracket
 _ONNX_SYNTAX = re.compile(rf"{_BLANK}(?:{_ONNX_HEADER}|(?:\w++|{_STRING}){_BLANK}\()")
@@ -87,8 +88,8 @@ def classify(head: str, filename: str) -> tuple[tuple[str, str] | None, int]:
     fields = _fields(head)
     likely = next((kind for pattern, kind in _BY_NAME.items() if fnmatch(basename(filename), pattern)), None)
     for path, value, end in fields:
-        if (path == "producer_name" and value[1:3] == "GE" and len(value) == 4) or (
-            path == "graph.node.op_type" and value[1:4] == "ge:"
+        if (path == "producer_name" and _start_of(value) == "GE") or (
+            path == "graph.node.op_type" and _start_of(value).startswith("ge:")
         ):
             return ("ge", "onnx"), max(end + 1, 512)
         if path == "node.op":
@@ -104,11 +105,16 @@ def classify(head: str, filename: str) -> tuple[tuple[str, str] | None, int]:
 def _torchair_or_tensorflow(fields: Iterator[tuple[str, str, int]]) -> tuple[tuple[str, str], int]:
     """torchair writes TensorFlow's fields, with descs as attributes named `[i]x` and `[o]y`."""
     for path, value, end in fields:
-        if path.endswith("attr.key") and value[1:4] in ("[i]", "[o]"):
+        if path.endswith("attr.key") and _start_of(value).startswith(("[i]", "[o]")):
             return ("ge", "torchair"), end
         if path.rpartition(".")[2] == "node":
             return ("tensorflow", "graph"), end
     return ("tensorflow", "graph"), HEAD
+
+
+def _start_of(string: str) -> str:
+    """How a string begins, whatever its quotes and escapes."""
+    return to_text(string.rstrip()[:40]) if string else ""
 
 
 def _fields(head: str) -> Iterator[tuple[str, str, int]]:
