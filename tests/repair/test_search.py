@@ -93,6 +93,19 @@ def test_a_given_input_is_told_the_sizes_that_work():
 def test_a_valid_group_count():
     analysis, error = only_error(data(1, 8, 8, 8) + conv("c", "data", group=7))
     assert "group: 8" in edited(analysis, error.fixes[0].edits)
+    assert error.fixes[0].title.endswith("needs retraining")
+
+
+def test_a_width_that_the_groups_divide():
+    analysis, error = only_error(data(1, 8, 8, 8) + conv("a", "data", 1, 97) + conv("b", "a", 1, 64, group=2))
+    assert "num_output: 96" in edited(analysis, error.fixes[0].edits)
+
+
+def test_a_smaller_kernel_for_a_failed_convolution_is_never_safe():
+    _, error = only_error(data(1, 3, 2, 2) + conv("c", "data", 7))
+    kernels = [fix for fix in error.fixes if "kernel_size" in fix.title]
+    assert kernels
+    assert all(fix.title.endswith("needs retraining") and not fix.safe for fix in kernels)
 
 
 def test_the_edit_that_brought_the_error_is_evidence():

@@ -132,7 +132,7 @@ def _fixes(
         if rewrite and rewrite.edits:
             if verdict := (yield from trials.edit(rewrite.edits, None)):
                 changes, fork = [Change(site, setting, role, window)], verdict.fork
-                title = titles.title(changes, [rewrite.words], fork, refreshed=0, retrains=retrains(fork))
+                title = titles.title(changes, [rewrite.words], fork, refreshed=0, retrains=retrains(fork, changes))
                 return (Fix(title, tuple(rewrite.edits)),)
             if (tried := tried + 1) == _TRIED:
                 break

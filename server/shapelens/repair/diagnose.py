@@ -23,6 +23,15 @@ BUDGET = 150_000  # steps for a file; the errors beyond it get no fixes
 MOST_RELATED = 5
 _CROWD = 25  # findings
 _MISFITS = ("window-too-large", "shape-mismatch")  # as warnings too, these get causes and fixes
+_SEARCHED = (
+    *_MISFITS,
+    RECORD,
+    "rank-mismatch",
+    "invalid-attribute",
+    "missing-attribute",
+    "invalid-input",
+    "invalid-value",
+)
 
 
 def diagnose(analysis: Analysis) -> list[Diagnostic]:
@@ -107,7 +116,7 @@ class _Diagnosis:
         cell, code = finding.cell, finding.diagnostic.code
         if cell and finding.scope is analysis.scope and code in _MISFITS and code in warnings_of(cell.state):
             target = target or Fault(cell, code)
-        if target is None or target.code in ("syntax-error", "limit-exceeded", "input-mismatch"):
+        if target is None or target.code not in _SEARCHED:
             return None
         if finding.cell:
             return Problem(analysis.site(finding.cell, finding.scope), target, finding.fault, self._mended)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from math import inf
 
 from shapelens.engine.cell import Cell
+from shapelens.graph.settings import WindowSetting
 from shapelens.repair.candidate import Change, Repair
 from shapelens.repair.trial import RECORD
 
@@ -13,6 +14,7 @@ MOST_OFFERED = 4
 SPREAD = 4.5  # a change that costs so much more than the best is not worth a trial
 TIE = 0.45  # between two values of one setting
 _CLEAR_LEAD = 2.0  # by which the best fix must beat the next to be safe
+_PLAUSIBLE = 2.5  # a window that must become so unusual is more likely the victim of a mistake elsewhere
 _CHOICES = ("input", "order")  # settings that only the author can choose
 
 
@@ -36,9 +38,10 @@ def offered(found: Sequence[Repair]) -> list[Repair]:
 
 
 def is_clear(repairs: Sequence[Repair]) -> bool:
-    """Whether the best fix keeps the weights and has no close rival."""
+    """Whether the best fix keeps the weights, is plausible and has no close rival."""
     best = repairs[0]
-    if best.retrains or any(_has(best, role) for role in _CHOICES):
+    far_fetched = best.cost > _PLAUSIBLE and any(isinstance(change.setting, WindowSetting) for change in best.changes)
+    if best.retrains or far_fetched or any(_has(best, role) for role in _CHOICES):
         return False
     return all(rival.cost - best.cost >= _lead(best, rival) for rival in repairs[1:])
 

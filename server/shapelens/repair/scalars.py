@@ -54,7 +54,12 @@ def _numbers(site: Site, setting: NumberSetting, problem: Problem, distance: int
     value = setting.value
     first = site.inputs[0] if site.inputs else None
     if setting.kind == "width":
-        yield from ((2.0 + _roundness(width) - _roundness(value), width) for width in _wanted(value, problem))
+        # A count of groups names no size that it wants, but round widths divide best.
+        rounded = [
+            step * (value // step + up) for step in (8, 32) for up in (0, 1) if distance <= _NEAR and value % step
+        ]
+        widths = dict.fromkeys(_wanted(value, problem) or filter(None, rounded))
+        yield from ((2.0 + _roundness(w) - _roundness(value) + abs(w - value) / max(w, value), w) for w in widths)
     elif setting.kind == "scale":
         yield from ((2.0, scale) for scale in dict.fromkeys([*_wanted(value, problem), 1, 2, 4]))
     elif setting.kind == "axis" and distance <= _NEAR and first:

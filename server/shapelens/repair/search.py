@@ -133,7 +133,7 @@ class Search:
         if verdict is None:
             return
         fork, verdict = verdict.fork, verdict._replace(left=verdict.left - self._problem.mended)
-        retrains = weights.retrains(fork)
+        retrains = weights.retrains(fork, changes)
         words = [rewrite.words for rewrite in rewrites if rewrite]
         title = titles.title(changes, words, fork, refreshed=len(updates), retrains=retrains)
         suspect = blame.suspect(changes[0], edits, titles.mended_output(changes[0], fork))

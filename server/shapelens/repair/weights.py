@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from shapelens.engine.cell import Cell, State
 from shapelens.engine.fork import Fork
 from shapelens.graph.model import Role
+from shapelens.repair.candidate import Change
 from shapelens.shapes.checks import shapes_differ
 
 
-def retrains(fork: Fork) -> bool:
-    return any(changes_weights(fork, cell) for cell in fork.states)
+def retrains(fork: Fork, changes: Sequence[Change]) -> bool:
+    """A node that failed has no weights to compare, so there the kind of setting tells."""
+    shaping = [change.site.cell for change in changes if change.role in ("kernel", "group", "width")]
+    return any(fork.state(cell).outcome.weights for cell in shaping) or any(
+        changes_weights(fork, c) for c in fork.states
+    )
 
 
 def changes_weights(fork: Fork, cell: Cell) -> bool:
