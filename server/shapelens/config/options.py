@@ -7,7 +7,7 @@ from typing import NamedTuple
 from shapelens.shapes.dims import Dim, parse_dim, show
 from shapelens.shapes.dtypes import KNOWN
 from shapelens.shapes.tensor import MAX_RANK, Shape
-from shapelens.syntax.spelling import closest
+from shapelens.syntax.spelling import closest, did_you_mean
 
 PHASES = ("train", "test")
 SEVERITIES = ("error", "warning", "information", "hint", "off")
@@ -62,7 +62,7 @@ def parse_input(text: str) -> InputShape:
     dims, _, dtype = (part.strip() for part in rest.partition(":"))
     if dtype and dtype not in KNOWN:
         near = closest(dtype, KNOWN)
-        raise UsageError(f"input '{text}': unknown type '{dtype}'" + (f"; did you mean '{near}'?" if near else ""))
+        raise UsageError(f"input '{text}': unknown type '{dtype}'" + did_you_mean(near))
     dims = dims.removeprefix("[").removesuffix("]").strip()
     parts = _split_dims(dims) if dims else []
     if len(parts) > MAX_RANK:

@@ -12,7 +12,7 @@ import yaml
 from shapelens.config.rules import Path, RuleError, load_rule
 from shapelens.config.yaml_nodes import entries, is_null, mistake
 from shapelens.dialects.detect import FORMS, load
-from shapelens.syntax.spelling import closest
+from shapelens.syntax.spelling import closest, did_you_mean
 
 
 def read_operators(node: yaml.Node) -> dict[str, Any]:
@@ -27,7 +27,7 @@ def read_operators(node: yaml.Node) -> dict[str, Any]:
             raise mistake(_nearest(places, error.path), str(error)) from error
         if like and like.rpartition(".")[2] not in _known_operators():
             near = closest(like, _known_operators())
-            hint = f"; did you mean '{near}'?" if near else ""
+            hint = did_you_mean(near)
             raise mistake(places["like",], f"no dialect has an operator '{like[:80]}'{hint}")
     return rules
 

@@ -12,7 +12,7 @@ from shapelens.engine.scope import Scope
 from shapelens.engine.wiring import is_early
 from shapelens.graph.dialect import Binding
 from shapelens.shapes.failure import Failure
-from shapelens.syntax.spelling import closest
+from shapelens.syntax.spelling import closest, did_you_mean
 
 MAX_SUGGESTIONS = 20
 MAX_MISSING = 10  # names that are told for one node
@@ -64,7 +64,7 @@ def _suggest(scope: Scope, reader: Cell, name: str) -> tuple[str | None, str]:
     here = bisect_left(similar, (reader.order, ""))
     nearby = [other for _, other in similar[max(here - NEARBY, 0) : here][::-1] + similar[here : here + NEARBY]]
     near = closest(name, [other for other in nearby if scope.wiring.resolve(other, reader) not in (None, reader)])
-    return near, f"; did you mean '{near}'?" if near else ""
+    return near, did_you_mean(near)
 
 
 def _repeated(scope: Scope) -> Iterator[tuple[Cell, Failure]]:

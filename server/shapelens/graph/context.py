@@ -62,3 +62,11 @@ class Context(FileFacts, Protocol):
         """A line for the node's hover."""
 
     def weight(self, name: str, shape: Shape | None) -> None: ...
+
+
+def with_symbols(x: Tensor, context: Context, *, hidden: bool = False) -> Tensor:
+    """A graph input with a symbol for each unknown dim, so that the dim equals itself downstream."""
+    if x.shape is None or None not in x.shape:
+        return x
+    dims = [context.symbol(0, axis, hidden=hidden) if dim is None else dim for axis, dim in enumerate(x.shape)]
+    return x._replace(shape=tuple(dims))

@@ -96,6 +96,7 @@ class Fact:
 
 
 Item: TypeAlias = Node | Record | Fact | Diagnostic
+MarkKind: TypeAlias = Literal["op", "name", "input", "output", "attribute", "mention", "shape"]
 
 
 class Mark(NamedTuple):
@@ -107,7 +108,7 @@ class Mark(NamedTuple):
     `place` is what to underline; `word` is just the name, without quotes or port, and is what a rename replaces.
     """
 
-    kind: Literal["op", "name", "input", "output", "attribute", "mention", "shape"]
+    kind: MarkKind
     key: int | str | None
     place: Place
     word: Place | None = None

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from shapelens.graph.context import FileFacts
 from shapelens.graph.model import Fact, Node, Record
-from shapelens.shapes.tensor import Shape, Tensor
+from shapelens.shapes.tensor import UNKNOWN, Shape, Tensor
 from shapelens.shapes.window import Window
 from shapelens.syntax.tree import Block, Edit
+
+DimsKind: TypeAlias = Literal["input", "reshape", "constant", "size", "order"]
+NumberKind: TypeAlias = Literal["width", "group", "axis", "scale"]
 
 
 class Rewrite(NamedTuple):
@@ -17,6 +20,18 @@ class Rewrite(NamedTuple):
 
     edits: Sequence[Edit]
     words: str  # the new value as the file spells it, for a title: "pad: 1"
+
+
+def rewrite_of(edits: Sequence[Edit] | None, words: str) -> Rewrite | None:
+    return None if edits is None else Rewrite(edits, words)
+
+
+def combined(rewrites: Sequence[Rewrite | None]) -> Rewrite | None:
+    """All of the changes, or None if one cannot be made. One without edits adds no words."""
+    if None in rewrites:
+        return None
+    made = [part for part in rewrites if part and part.edits]
+    return Rewrite([edit for part in made for edit in part.edits], ", ".join(part.words for part in made if part.words))
 
 
 class WindowSetting(NamedTuple):
@@ -46,7 +61,7 @@ class DimsSetting(NamedTuple):
     """Dims as they are written: a graph input's, a Reshape's target (with its 0 and -1), a constant's, an output size
     (of a resize or a transposed convolution), or the order of a transpose. An unknown dim is left as written."""
 
-    kind: Literal["input", "reshape", "constant", "size", "order"]
+    kind: DimsKind
     dims: Shape
     write: Callable[[Shape], Rewrite | None]
     output: int = 0
@@ -55,7 +70,7 @@ class DimsSetting(NamedTuple):
 class NumberSetting(NamedTuple):
     """A number of output channels or features, a group count, an axis or an integer scale."""
 
-    kind: Literal["width", "group", "axis", "scale"]
+    kind: NumberKind
     value: int
     write: Callable[[int], Rewrite | None]
 
@@ -91,3 +106,18 @@ class Site(FileFacts, Protocol):
         """The facts with this key, with where they are written."""
 
     def text(self, block: Block) -> str: ...
+
+
+def inputs_of(site: Site, count: int) -> list[Tensor]:
+    """The first `count` inputs; unknown where one is absent."""
+    return [x or UNKNOWN for x in (*site.inputs, *[None] * count)[:count]]
+
+
+def origin_of(site: Site, input: int, past: Collection[str], hops: int) -> Site | None:
+    """The producer of an input, past at most `hops` of these operators, which only hand it on."""
+    source = site.producer(input)
+    for _ in range(hops):
+        if source is None or source.node.op not in past:
+            break
+        source = source.producer(0)
+    return source

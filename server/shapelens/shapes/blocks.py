@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from shapelens.shapes.checks import bad_setting, blank, require_rank
-from shapelens.shapes.dims import Dim, differ, floordiv, less, mod, mul, product, show
+from shapelens.shapes.dims import Dim, differ, floordiv, less, mod, mul, product, show, sub
 from shapelens.shapes.failure import OP, Failure, Side, operand
 from shapelens.shapes.layout import sized
+from shapelens.shapes.reshape import pad
 from shapelens.shapes.tensor import Tensor
 
 
@@ -39,6 +40,22 @@ def space_to_depth(
     """Divides each of `axes` by its block size, to the gain of the axis `depth`."""
     blocks = _blocks(block, len(axes), attribute, source)
     return _move(x, dict(zip(axes, blocks, strict=True)), {depth: product(blocks)}, input)
+
+
+def space_to_batch(x: Tensor, block: Sequence[Dim], pads: Sequence[tuple[Dim, Dim]], *, source: int) -> Tensor:
+    """Pads the axes after the batch, and moves blocks of them into it. The input `source` holds the pads."""
+    padded = pad(x, _after_batch(x, pads), source=source)
+    return space_to_depth(padded, block, 0, range(1, len(block) + 1), source=1)
+
+
+def batch_to_space(x: Tensor, block: Sequence[Dim], crops: Sequence[tuple[Dim, Dim]], *, source: int) -> Tensor:
+    """The inverse of `space_to_batch`."""
+    spread = depth_to_space(x, block, 0, range(1, len(block) + 1), source=1)
+    return pad(spread, _after_batch(x, [(sub(0, before), sub(0, after)) for before, after in crops]), source=source)
+
+
+def _after_batch(x: Tensor, pairs: Sequence[tuple[Dim, Dim]]) -> list[tuple[Dim, Dim]]:
+    return [(0, 0), *pairs, *[(0, 0)] * ((x.rank or 0) - len(pairs) - 1)]
 
 
 def _blocks(block: int | Sequence[Dim], count: int, attribute: str | None, source: int | None) -> Sequence[Dim]:

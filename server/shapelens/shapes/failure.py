@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from shapelens.shapes.tensor import Tensor
+from shapelens.syntax.spelling import did_you_mean
 
 Severity: TypeAlias = Literal["error", "warning", "information", "hint"]
 
@@ -74,3 +75,27 @@ class Failure(Exception):
         self.severity = severity
         self.suggestion = suggestion
         self.once = once
+
+    def as_warning(self) -> Failure:
+        """For a rule to report and go on. Without its traceback it keeps no frames alive."""
+        self.severity = "warning"
+        return self.with_traceback(None)
+
+
+def bad_attribute(name: str, needed: str) -> Failure:
+    return Failure("invalid-attribute", f"{OP} needs {needed}", attribute=name)
+
+
+def bad_input(index: int, needed: str) -> Failure:
+    return Failure("invalid-input", f"{OP} needs {needed}", input=index)
+
+
+def count_mismatch(what: str, found: int, least: int, most: int | None, listed: str = "") -> Failure:
+    """Too few or too many inputs or outputs. With no `most`, there is no upper limit."""
+    needed = f"{least} or more" if most is None else str(least) if least == most else f"{least} to {most}"
+    return Failure("wrong-arity", f"{OP} needs {needed} {what}{'s' * (needed != '1')}{listed}, but has {found}")
+
+
+def misspelt_operator(complaint: str, meant: str) -> Failure:
+    """Only a warning, since a fork or a plug-in may have an operator of just that name."""
+    return Failure("unknown-operator", complaint + did_you_mean(meant), severity="warning", suggestion=meant)

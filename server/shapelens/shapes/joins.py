@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
+from shapelens.shapes.axes import inserted, resized
 from shapelens.shapes.checks import bad_setting, blank, limit_rank, normalise_axis, same_shape
 from shapelens.shapes.dims import Dim, ceildiv, differ, floordiv, less, mod, mul, show, sub, total
 from shapelens.shapes.failure import OP, Failure, Side, operand
@@ -13,14 +14,6 @@ from shapelens.shapes.tensor import Element, Shape, Tensor, show_shape
 from shapelens.shapes.values import elements_of, small_shape, take, with_value
 
 MAX_PARTS = 65536
-
-
-def _put(x: Tensor, axis: int, size: Dim) -> Tensor:
-    return x.with_shape(x.shape and (*x.shape[:axis], size, *x.shape[axis + 1 :]))
-
-
-def _insert(x: Tensor, axis: int, size: Dim) -> Tensor:
-    return x.with_shape(None if x.shape is None else (*x.shape[:axis], size, *x.shape[axis:]))
 
 
 def _interleave(tensors: Sequence[Tensor], axis: int, result: Tensor) -> Tensor:
@@ -51,10 +44,10 @@ def concat(
     try:
         common = same_shape(tensors, indices, skip=axis)
     except Failure as failure:
-        failure.likely = tuple(_put(x, axis, length) for x in failure.likely)
-        failure.certain = tuple(_put(x, axis, length) for x in failure.certain)
+        failure.likely = tuple(resized(x, axis, length) for x in failure.likely)
+        failure.certain = tuple(resized(x, axis, length) for x in failure.certain)
         raise
-    return _interleave(tensors, axis, _put(common, axis, length))
+    return _interleave(tensors, axis, resized(common, axis, length))
 
 
 def stack(
@@ -66,10 +59,10 @@ def stack(
     try:
         common = same_shape(tensors, indices)
     except Failure as failure:
-        failure.likely = tuple(_insert(x, axis, len(tensors)) for x in failure.likely)
-        failure.certain = tuple(_insert(x, axis, len(tensors)) for x in failure.certain)
+        failure.likely = tuple(inserted(x, axis, len(tensors)) for x in failure.likely)
+        failure.certain = tuple(inserted(x, axis, len(tensors)) for x in failure.certain)
         raise
-    return _interleave(tensors, axis, _insert(common, axis, len(tensors)))
+    return _interleave(tensors, axis, inserted(common, axis, len(tensors)))
 
 
 def _check_count(count: int, attribute: str | None, least: int = 1) -> None:
@@ -81,7 +74,7 @@ def _check_count(count: int, attribute: str | None, least: int = 1) -> None:
 
 
 def _parts(x: Tensor, axis: int, sizes: Sequence[Dim]) -> list[Tensor]:
-    parts = [_put(x, axis, size) for size in sizes]
+    parts = [resized(x, axis, size) for size in sizes]
     shape = None if x.value is None else small_shape(x.shape)
     lengths = [size for size in sizes if isinstance(size, int)]
     if shape is None or len(lengths) < len(sizes):
@@ -118,7 +111,7 @@ def split_even(
             f"{OP} needs a size that divides into {count} parts, but {found}",
             input=input,
             sides=[Side(input, axis)],
-            likely=[_put(x, axis, size)] * count,
+            likely=[resized(x, axis, size)] * count,
             certain=[blank(x, [axis])] * count,
         )
     return _parts(x, axis, [size] * (count - 1) + [last])
@@ -151,7 +144,7 @@ def split_sizes(
             attribute=attribute,
             input=input if sizes_input is None else sizes_input,
             sides=[Side(input, axis)],
-            likely=[_put(x, axis, None if size == -1 else size) for size in sizes],
+            likely=[resized(x, axis, None if size == -1 else size) for size in sizes],
             certain=[blank(x, [axis])] * len(sizes),
         )
     return _parts(x, axis, [sub(length, given) if i in free else size for i, size in enumerate(sizes)])

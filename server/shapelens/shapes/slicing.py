@@ -14,6 +14,7 @@ from shapelens.shapes.tensor import Element, Shape, Tensor
 from shapelens.shapes.values import dims_of, ints, small_shape, strides_of, take, with_value
 
 END = 2**63 - 1
+MASKS = ("begin_mask", "end_mask", "ellipsis_mask", "new_axis_mask", "shrink_axis_mask")  # of `strided_slice`
 
 
 class Cut(NamedTuple):

@@ -12,6 +12,7 @@ from shapelens.shapes.dims import Dim, ceildiv, less, maximum, show, sub
 from shapelens.shapes.dtypes import is_float, is_integer
 from shapelens.shapes.elements import COMPARISONS, apply, as_dim, convert
 from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.lists import whole
 from shapelens.shapes.tensor import MAX_ELEMENTS, MAX_RANK, Element, Shape, Tensor
 
 
@@ -59,9 +60,7 @@ def elements_of(x: Tensor) -> tuple[Element, ...] | None:
 
 def ints(x: Tensor | None) -> tuple[int, ...] | None:
     """The elements, if all are known whole numbers."""
-    found = dims_of(x)
-    whole = tuple([dim for dim in found or () if isinstance(dim, int)])
-    return whole if found is not None and len(whole) == len(found) else None
+    return whole(dims_of(x))
 
 
 def dims_of(x: Tensor | None) -> Shape | None:

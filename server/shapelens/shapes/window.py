@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from shapelens.shapes.dims import (
     Dim,
@@ -20,11 +20,14 @@ from shapelens.shapes.dims import (
     sub,
     truncdiv,
 )
-from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, operand
 from shapelens.shapes.layout import sized
 from shapelens.shapes.tensor import Tensor
 
 _CHANNELS_FIRST = Side(0, 1)
+
+
+Padding: TypeAlias = Literal["explicit", "same", "same_lower", "valid"]
 
 
 class Window(NamedTuple):
@@ -34,7 +37,7 @@ class Window(NamedTuple):
     stride: tuple[int, ...] = ()
     dilation: tuple[int, ...] = ()
     pads: tuple[tuple[int, int], ...] = ()  # begin and end; read only with explicit padding
-    padding: Literal["explicit", "same", "same_lower", "valid"] = "explicit"
+    padding: Padding = "explicit"
     rounding: Literal["floor", "ceil", "truncate"] = "floor"  # truncate is C's division
     drop_last: bool = False  # with ceil, drop a last window that starts past the input
     transposed: bool = False
@@ -81,6 +84,15 @@ def output_size(window: Window, i: int, size: Dim) -> Dim:
 
 def output_sizes(window: Window, sizes: Sequence[Dim]) -> tuple[Dim, ...]:
     return tuple([output_size(window, i, size) for i, size in enumerate(sizes)])
+
+
+def truncated_size(window: Window, i: int, size: Dim) -> Dim:
+    """`(size - kernel + stride) / stride` as C divides, so a kernel less than two strides too large gives 0.
+
+    TensorFlow (kernel_shape_util.cc) and LiteRT accept that.
+    """
+    stride = window.stride[i]
+    return truncdiv(add(output_size(window._replace(stride=()), i, size), stride - 1), stride)
 
 
 def effective_pads(window: Window, i: int, size: Dim) -> tuple[Dim, Dim]:
@@ -144,22 +156,18 @@ def check_window(window: Window, *, max_pad_below_kernel: bool = False) -> None:
     for role, numbers in (("kernel", window.kernel), ("stride", window.stride), ("dilation", window.dilation)):
         for number in numbers:
             if isinstance(number, int) and number < 1:
-                raise _invalid(role, f"a {role} of at least 1, but it is {number}")
+                raise bad_attribute(role, f"a {role} of at least 1, but it is {number}")
     for extra in window.output_padding:
         if extra < 0:
-            raise _invalid("output_padding", f"an output padding of at least 0, but it is {extra}")
+            raise bad_attribute("output_padding", f"an output padding of at least 0, but it is {extra}")
     if window.padding != "explicit":
         return
     for i, (begin, end) in enumerate(window.pads):
         if begin < 0 or end < 0:
-            raise _invalid("pad", f"a pad of at least 0, but it is {min(begin, end)}")
+            raise bad_attribute("pad", f"a pad of at least 0, but it is {min(begin, end)}")
         if max_pad_below_kernel and i < len(window.kernel) and less(max(begin, end), window.kernel[i]) is False:
             found = f"the pad is {max(begin, end)} and the kernel is {show(window.kernel[i])}"
-            raise _invalid("pad", f"a pad smaller than the kernel, but {found}")
-
-
-def _invalid(role: str, requirement: str) -> Failure:
-    return Failure("invalid-attribute", f"{OP} needs {requirement}", attribute=role)
+            raise bad_attribute("pad", f"a pad smaller than the kernel, but {found}")
 
 
 def slide(

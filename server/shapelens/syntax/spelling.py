@@ -38,6 +38,11 @@ def closest(name: str, candidates: Iterable[str]) -> str | None:
     return best if distance <= allowed and distance < len(name) else None
 
 
+def did_you_mean(near: str | None) -> str:
+    """The end of a message; empty if there is nothing to suggest."""
+    return f"; did you mean '{near}'?" if near else ""
+
+
 @lru_cache(maxsize=1024)  # a slip is often repeated
 def _distance(a: str, b: str) -> int:
     """How many letters must be added, dropped, changed or swapped with a neighbour."""

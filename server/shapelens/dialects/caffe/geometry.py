@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from shapelens.dialects.caffe.layer import Settings, invalid
-from shapelens.shapes.failure import Failure
+from shapelens.dialects.caffe.layer import Settings
+from shapelens.shapes.failure import Failure, bad_attribute
+from shapelens.shapes.lists import fitted
 from shapelens.shapes.window import Window
 
 
@@ -39,8 +40,7 @@ def values(layer: Settings, role: str, axes: int) -> tuple[int, ...]:
     pair = [layer[field] for field in spelling.pair if field in layer]
     if role == "pad" and len(pair) == 1 and not plain and layer.op != "Pooling":
         pair = [layer[field] for field in spelling.pair]
-    given = list(plain or pair or [spelling.default])
-    return tuple((given + given[-1:] * axes)[:axes])
+    return fitted(plain or pair, axes, spelling.default)
 
 
 def window(layer: Settings, axes: int) -> Window:
@@ -63,16 +63,16 @@ def spelling_fault(layer: Settings, role: str, axes: int | None) -> Failure | No
     if is_pool and role == "kernel" and plain and len(pair) == 1:
         return None  # Caffe overlooks the stray half
     if pair and plain:
-        return invalid(role, f"either {spelling.plain} or {both}, but has {spelling.plain} and {pair[0]}")
+        return bad_attribute(role, f"either {spelling.plain} or {both}, but has {spelling.plain} and {pair[0]}")
     if pair and axes not in (2, None):
-        return invalid(role, f"2 spatial axes for {pair[0]}, but its bottom has {axes}")
+        return bad_attribute(role, f"2 spatial axes for {pair[0]}, but its bottom has {axes}")
     if len(pair) == 1 and (is_pool or role != "pad"):
-        return invalid(role, f"both {both}, but has only {pair[0]}")
+        return bad_attribute(role, f"both {both}, but has only {pair[0]}")
     if role == "kernel" and not (plain or pair) and axes:
         return layer.missing(f"{spelling.plain} (or {both})")
     if len(plain) > 1 and axes not in (len(plain), None):
         needed = f"one {spelling.plain}, or one for each spatial axis ({axes})"
-        return invalid(role, f"{needed}, but has {len(plain)}")
+        return bad_attribute(role, f"{needed}, but has {len(plain)}")
     return None
 
 

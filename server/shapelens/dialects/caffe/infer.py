@@ -6,17 +6,17 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from shapelens.dialects.caffe.catalog import DATA_SETS, MANY, TYPES, WINDOWS, is_lookalike
-from shapelens.dialects.caffe.layer import FLOAT, UNRANKED, Layer, invalid
+from shapelens.dialects.caffe.layer import FLOAT, UNRANKED, Layer
 from shapelens.dialects.caffe.legacy import modern_type
 from shapelens.dialects.caffe.ops import op
 from shapelens.dialects.caffe.ops.sources import UNDECLARED, legacy_input
 from shapelens.dialects.caffe.read import FOREIGN
 from shapelens.graph.context import Context
 from shapelens.graph.model import Node
-from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, count_mismatch, misspelt_operator, operand
 from shapelens.shapes.tensor import Tensor, show_shape
 from shapelens.syntax.proto.decode import INVALID
-from shapelens.syntax.spelling import closest
+from shapelens.syntax.spelling import closest, did_you_mean
 
 MAX_COUNT = 2**31 - 1
 MAX_AXES = 32
@@ -77,8 +77,7 @@ def _no_rule(layer: Layer) -> Failure:
     is_modern = layer.node.at.field.name == "layer"
     meant = (modern_type(name) or closest(name, TYPES)) if is_modern else None
     if meant and not is_lookalike(name, meant):
-        message = f"Caffe has no layer type '{name}'; did you mean '{meant}'?"
-        return Failure("unknown-operator", message, severity="warning", suggestion=meant)
+        return misspelt_operator(f"Caffe has no layer type '{name}'", meant)
     message = f"There is no rule for the layer type '{name}', so its tops are unknown"
     return Failure("unknown-operator", message, severity="information")
 
@@ -87,8 +86,7 @@ def _check_arity(layer: Layer, word: str, found: int, allowed: range) -> None:
     if found in allowed:
         return
     low, high = allowed[0], allowed[-1]
-    needed = f"{low} or more" if high == MANY else str(low) if low == high else f"{low} to {high}"
-    failure = Failure("wrong-arity", f"{OP} needs {needed} {word}{'s' * (needed != '1')}, but has {found}")
+    failure = count_mismatch(word, found, low, None if high == MANY else high)
     if found > high:
         failure.input, failure.output = (high, None) if word == "bottom" else (None, high)
     if word == "bottom" or layer.op not in DATA_SETS:
@@ -99,14 +97,14 @@ def _check_arity(layer: Layer, word: str, found: int, allowed: range) -> None:
 def _check_lists(layer: Layer, bottoms: int) -> None:
     fields, report = layer.node.data, layer.context.report
     if fields.get("include") and fields.get("exclude"):
-        report(invalid("exclude", "either include or exclude rules, but has both"))
+        report(bad_attribute("exclude", "either include or exclude rules, but has both"))
     flags = len(fields.get("propagate_down", ()))
     if flags not in (0, bottoms):
-        report(invalid("propagate_down", f"as many propagate_down as bottoms ({bottoms}), but has {flags}"))
+        report(bad_attribute("propagate_down", f"as many propagate_down as bottoms ({bottoms}), but has {flags}"))
     weights = len(fields.get("loss_weight", ()))
     tops = layer.tops or 1  # Caffe gives a loss the top that it lacks
     if weights not in (0, tops):
-        report(invalid("loss_weight", f"as many loss_weight as tops ({tops}), but has {weights}"))
+        report(bad_attribute("loss_weight", f"as many loss_weight as tops ({tops}), but has {weights}"))
 
 
 def _check_weight_settings(layer: Layer) -> None:
@@ -114,7 +112,7 @@ def _check_weight_settings(layer: Layer) -> None:
     if given > layer.weights and layer.op in TYPES and TYPES[layer.op].stock:
         field = "param" if layer.node.at.field.name == "layer" else "blobs_lr"
         needed = f"no more {field} entries than weight blobs ({layer.weights}), but has {given}"
-        layer.context.report(invalid(f"param {layer.weights}" if field == "param" else field, needed))
+        layer.context.report(bad_attribute(f"param {layer.weights}" if field == "param" else field, needed))
 
 
 def _check_fillers(layer: Layer) -> None:
@@ -122,7 +120,7 @@ def _check_fillers(layer: Layer) -> None:
         name = filler.get("type") if field.endswith("filler") and isinstance(filler, dict) else None
         if name is not None and name not in FILLERS:
             meant = closest(name, FILLERS)
-            message = f"Caffe has no filler '{name}'" + (f"; did you mean '{meant}'?" if meant else "")
+            message = f"Caffe has no filler '{name}'" + did_you_mean(meant)
             layer.warn(Failure("invalid-attribute", message, attribute=f"{field} type", suggestion=meant))
 
 

@@ -11,7 +11,7 @@ from shapelens.graph.context import Context
 from shapelens.graph.model import Node
 from shapelens.shapes.checks import limit_rank, normalise_axis, require_rank
 from shapelens.shapes.dims import Dim, product
-from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, operand
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 from shapelens.syntax.proto.decode import INVALID
 
@@ -54,10 +54,6 @@ def require_elements(x: Tensor, start: int = 0, stop: int | None = None) -> None
         raise Failure("invalid-input", message, input=0, sides=[Side(0, axis) for axis in axes])
 
 
-def invalid(attribute: str, requirement: str) -> Failure:
-    return Failure("invalid-attribute", f"{OP} needs {requirement}", attribute=attribute)
-
-
 class Settings:
     """A layer's own block of settings, with Caffe's defaults."""
 
@@ -83,7 +79,9 @@ class Settings:
     def positive(self, name: str) -> int:
         value: int = self[name]
         if value < 1:
-            raise invalid(name, f"{name} of at least 1, but it is {value}") if name in self else self.missing(name)
+            raise (
+                bad_attribute(name, f"{name} of at least 1, but it is {value}") if name in self else self.missing(name)
+            )
         return value
 
     def axis(self, x: Tensor, name: str = "axis", input: int = 0) -> int:
@@ -96,7 +94,7 @@ class Settings:
     def axis_field(self, old_name: str) -> str:
         """Which of its two names the axis is given by."""
         if old_name in self and "axis" in self:
-            raise invalid(old_name, f"either axis or {old_name}, but has both")
+            raise bad_attribute(old_name, f"either axis or {old_name}, but has both")
         return old_name if old_name in self else "axis"
 
 
@@ -112,8 +110,7 @@ class Layer(Settings):
         self.context.weight(name, shape)
 
     def warn(self, failure: Failure) -> None:
-        failure.severity = "warning"
-        self.context.report(failure.with_traceback(None))
+        self.context.report(failure.as_warning())
 
     def refuse_in_place(self, likely: Sequence[Tensor]) -> None:
         bottom, tops = self.node.inputs[0], self.node.outputs

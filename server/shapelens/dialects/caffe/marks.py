@@ -10,6 +10,7 @@ from shapelens.dialects.caffe.geometry import SPELLINGS
 from shapelens.dialects.caffe.legacy import V0_FIELDS
 from shapelens.dialects.caffe.schema import LAYER
 from shapelens.graph.model import Mark, Node
+from shapelens.graph.proto_marks import string_mark, strings
 from shapelens.syntax.proto.literals import is_string, string_place
 from shapelens.syntax.tree import At
 
@@ -37,18 +38,18 @@ def fork_block(node: Node) -> At | None:
 def marks(node: Node) -> Iterator[Mark]:
     at = node.at
     if node.hoisted:
-        yield Mark("output", 0, at.place, string_place(at))
+        yield string_mark("output", 0, at)
         return
     head = oldest_settings(node) or at
     if written := head.get("type"):
         word = string_place(written) if is_string(written.field.raw or "") else written.value_place
         yield Mark("op", None, written.place, word)
     if written := head.get("name"):
-        yield Mark("name", None, written.place, string_place(written))
-    for index, blob in enumerate(_strings(at, "bottom")[: len(node.inputs)]):
-        yield Mark("input", index, blob.place, string_place(blob))
-    for index, blob in enumerate(_strings(at, "top")[: len(node.outputs)]):
-        yield Mark("output", index, blob.place, string_place(blob))
+        yield string_mark("name", None, written)
+    for index, blob in enumerate(strings(at, "bottom")[: len(node.inputs)]):
+        yield string_mark("input", index, blob)
+    for index, blob in enumerate(strings(at, "top")[: len(node.outputs)]):
+        yield string_mark("output", index, blob)
     if settings := settings_block(node):
         yield from _settings(settings, node.op in WINDOWS)
     for child in at.children():
@@ -56,10 +57,6 @@ def marks(node: Node) -> Iterator[Mark]:
             yield Mark("attribute", child.field.name, child.name_place if child.field.raw is None else child.place)
     for index, spec in enumerate(at.all("param")):
         yield Mark("attribute", f"param {index}", (spec.get("name") or spec).place)
-
-
-def _strings(at: At, name: str) -> list[At]:
-    return [value for value in at.all(name) if is_string(value.field.raw or "")]
 
 
 def _settings(settings: At, is_window: bool) -> Iterator[Mark]:
@@ -72,6 +69,6 @@ def _settings(settings: At, is_window: bool) -> Iterator[Mark]:
     for name, group in groupby(settings.children(), key):
         run = list(group)
         if name.endswith("filler") and (kind := run[0].get("type")):
-            yield Mark("attribute", f"{name} type", kind.place, string_place(kind))
+            yield string_mark("attribute", f"{name} type", kind)
         if name not in _OWN_MARKS:
             yield Mark("attribute", name, run[0].place._replace(end=run[-1].place.end))

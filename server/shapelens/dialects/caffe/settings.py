@@ -4,27 +4,34 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Literal
 
 from shapelens.dialects.caffe import geometry
 from shapelens.dialects.caffe.catalog import WINDOWS
 from shapelens.dialects.caffe.layer import Settings
 from shapelens.dialects.caffe.marks import oldest_settings, settings_block
 from shapelens.dialects.caffe.window_writer import write_window
-from shapelens.graph.settings import DimsSetting, NumberSetting, Rewrite, Setting, Site, WindowSetting
+from shapelens.graph.settings import (
+    DimsKind,
+    DimsSetting,
+    NumberKind,
+    NumberSetting,
+    Rewrite,
+    Setting,
+    Site,
+    WindowSetting,
+)
+from shapelens.shapes.lists import filled_from, whole
 from shapelens.shapes.tensor import MAX_RANK, Shape, show_shape
 from shapelens.syntax.proto.literals import to_int
 from shapelens.syntax.proto.writer import Writer
 from shapelens.syntax.tree import At
 
-_DimsKind = Literal["input", "reshape", "constant", "size", "order"]
-
 _WIDTH = {"Convolution", "Deconvolution", "DepthwiseConvolution", "InnerProduct", "Embed", "LSTM", "RNN"}
 _GROUP = {"Convolution", "Deconvolution", "DepthwiseConvolution", "ShuffleChannel"}
 _AXIS = {"Concat", "Slice", "Scale", "Bias", "Softmax", "SoftmaxWithLoss", "Accuracy", "Flatten", "Crop", "Tile"}
 _SCALES = {"Upsample": ("scale",), "Interp": ("zoom_factor", "shrink_factor")}
-_SHAPES: dict[str, _DimsKind] = {"Input": "input", "DummyData": "input", "Reshape": "reshape", "Parameter": "constant"}
-_SEPARATE_DIMS: dict[str, tuple[_DimsKind, tuple[str, ...]]] = {
+_SHAPES: dict[str, DimsKind] = {"Input": "input", "DummyData": "input", "Reshape": "reshape", "Parameter": "constant"}
+_SEPARATE_DIMS: dict[str, tuple[DimsKind, tuple[str, ...]]] = {
     "MemoryData": ("input", ("batch_size", "channels", "height", "width")),
     "Interp": ("size", ("height", "width")),
     "Upsample": ("size", ("upsample_h", "upsample_w")),
@@ -61,7 +68,7 @@ def _window(site: Site, layer: Settings, block: At) -> Iterator[WindowSetting]:
 
 
 def _numbers(site: Site, layer: Settings, block: At | None) -> Iterator[NumberSetting]:
-    def number(kind: Literal["width", "group", "axis", "scale"], field: str) -> NumberSetting:
+    def number(kind: NumberKind, field: str) -> NumberSetting:
         return NumberSetting(kind, int(layer[field]), partial(_write_number, site, block, field))
 
     if layer.op in _WIDTH:
@@ -117,11 +124,11 @@ def _written(places: Sequence[At]) -> Shape | None:
 
 def _texts(old: Shape, new: Shape) -> list[str] | None:
     """An unknown dim stays as it is written."""
-    dims = [old[i] if dim is None and len(old) == len(new) else dim for i, dim in enumerate(new)]
-    return [str(dim) for dim in dims] if all(isinstance(dim, int) for dim in dims) else None
+    numbers = whole(filled_from(old, new))
+    return None if numbers is None else list(map(str, numbers))
 
 
-def _listed(site: Site, kind: _DimsKind, message: At, field: str, output: int = 0) -> Iterator[DimsSetting]:
+def _listed(site: Site, kind: DimsKind, message: At, field: str, output: int = 0) -> Iterator[DimsSetting]:
     """Dims that are the values of one repeated field."""
     old = _written(message.all(field))
     if old is None or message.field.raw is not None:
@@ -137,7 +144,7 @@ def _listed(site: Site, kind: _DimsKind, message: At, field: str, output: int = 
     yield DimsSetting(kind, old, write, output)
 
 
-def _separate(site: Site, kind: _DimsKind, places: Sequence[At]) -> Iterator[DimsSetting]:
+def _separate(site: Site, kind: DimsKind, places: Sequence[At]) -> Iterator[DimsSetting]:
     """Dims that each have a field, so that their number is fixed."""
     old = _written(places)
     if old is None:

@@ -8,7 +8,7 @@ from shapelens.dialects.caffe import geometry
 from shapelens.dialects.caffe.geometry import SPELLINGS, Spelling
 from shapelens.dialects.caffe.layer import Settings
 from shapelens.dialects.caffe.marks import oldest_settings
-from shapelens.graph.settings import Rewrite, Site
+from shapelens.graph.settings import Rewrite, Site, combined
 from shapelens.shapes.window import Window
 from shapelens.syntax.proto.writer import Writer
 from shapelens.syntax.tree import At, Edit
@@ -21,10 +21,7 @@ def write_window(site: Site, block: At, axes: int, window: Window) -> Rewrite | 
     writer = _WindowWriter(site, block, axes)
     parts = [writer.role(role, values) for role, values in wanted.items()]
     parts.append(writer.rounding(window.rounding == "ceil"))
-    if None in parts or window.transposed != (site.node.op == "Deconvolution"):
-        return None
-    changes = [part for part in parts if part and part.edits]
-    return Rewrite([edit for part in changes for edit in part.edits], ", ".join(part.words for part in changes))
+    return None if window.transposed != (site.node.op == "Deconvolution") else combined(parts)
 
 
 def _by_role(window: Window, axes: int) -> dict[str, tuple[int, ...]] | None:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from shapelens.dialects.ge.operation import IMAGE_LAYOUTS, LeftOut, Operation
 from shapelens.shapes.dims import Dim
 from shapelens.shapes.failure import OP, Failure, operand
-from shapelens.shapes.window import Window
-
-Padding = Literal["explicit", "same", "same_lower", "valid"]
+from shapelens.shapes.window import Padding, Window
+from shapelens.text.wording import alternatives
 
 FILTER_LAYOUTS = ("NCHW", "NHWC", "HWCN")
 # Attributes that name a padding, with their words. The first that overwrites `pads` wins.
@@ -68,7 +67,7 @@ def filter_layout(op: Operation) -> str:
 def _one_of(op: Operation, name: str, layout: str, layouts: Sequence[str]) -> str:
     if layout in layouts:
         return layout
-    port, wanted = op.port(name), f"{', '.join(layouts[:-1])} or {layouts[-1]}"
+    port, wanted = op.port(name), alternatives(layouts)
     raise Failure("invalid-input", f"{OP} needs its {name} in {wanted}, but {operand(port)} is in {layout}", input=port)
 
 
@@ -92,7 +91,7 @@ def _padding(op: Operation) -> Padding:
         if name in op.prototype.required or op.has(name):
             allowed = [word for word in words if SPELLINGS[op.type].pad or words[word] != "explicit"]
             if op.text(name) not in allowed and (op.text(name) or name in op.prototype.required):
-                raise op.invalid(name, f"{', '.join(allowed[:-1])} or {allowed[-1]}")
+                raise op.invalid(name, alternatives(allowed))
     mode = overriding_mode(op.node.attrs)
     return MODES[mode][op.text(mode)] if mode else "explicit"
 
@@ -154,9 +153,7 @@ def checked_window(op: Operation, layout: str) -> Window:
             raise op.invalid(name, "2 values (height, width)" if spelling.spatial else f"4 values ({layout})")
         across = () if spelling.spatial or name == spelling.output_padding else (values[0], values[layout.index("C")])
         if any(value != 1 for value in across):
-            warning = op.invalid(name, f"1 at N and C of {layout}")
-            warning.severity = "warning"
-            op.warnings.append(warning)
+            op.warnings.append(op.invalid(name, f"1 at N and C of {layout}").as_warning())
     if spelling.pad and window.padding == "explicit":
         if len(op.numbers(spelling.pad)) != 4:
             raise op.invalid(spelling.pad, "4 values (top, bottom, left, right)")

@@ -11,9 +11,10 @@ from shapelens.dialects.ge.ops import Rule, rule
 from shapelens.dialects.ge.prototypes import Prototype, operators, prototype
 from shapelens.graph.context import Context
 from shapelens.graph.model import Node, Role
-from shapelens.shapes.failure import OP, Failure
+from shapelens.shapes.failure import OP, Failure, misspelt_operator
 from shapelens.shapes.tensor import UNKNOWN, Tensor
 from shapelens.syntax.spelling import closest
+from shapelens.text.wording import counted
 
 
 def infer(node: Node, inputs: tuple[Tensor | None, ...], context: Context) -> Sequence[Tensor]:
@@ -68,7 +69,7 @@ def _check_arity(op: Operation) -> None:
     extra = [port for port in range(len(known.inputs), len(op.inputs)) if op.inputs[port] is not None]
     if extra and not known.repeated and op.node.role is Role.OPERATOR:
         # Other releases of GE add optional inputs.
-        message = f"{OP} takes {len(known.inputs)} input{'s' * (len(known.inputs) != 1)}, but has {extra[-1] + 1}"
+        message = f"{OP} takes {counted(len(known.inputs), 'input')}, but has {extra[-1] + 1}"
         raise Failure("wrong-arity", message, input=extra[0], severity="warning")
 
 
@@ -84,7 +85,6 @@ def _unknown_operator(op: str) -> Failure:
         return Failure("unknown-operator", "This op needs a type", severity="warning")
     meant = next((name for name in operators() if name.lower() == op.lower()), None)
     if meant:
-        message = f"There is no operator '{op}'; did you mean '{meant}'?"
-        return Failure("unknown-operator", message, severity="warning", suggestion=meant)
+        return misspelt_operator(f"There is no operator '{op}'", meant)
     message = f"There is no shape rule for '{op}', so its outputs are as recorded, or unknown"
     return Failure("unknown-operator", message, severity="information", once=True)

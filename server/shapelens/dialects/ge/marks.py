@@ -9,6 +9,7 @@ from shapelens.dialects.ge.geometry import SPELLINGS, overriding_mode
 from shapelens.dialects.ge.nodes import CONTROL, split_edge
 from shapelens.dialects.ge.prototypes import prototype
 from shapelens.graph.model import Mark, Node, Record
+from shapelens.graph.proto_marks import string_mark
 from shapelens.syntax.proto.literals import string_place
 from shapelens.syntax.tree import At, Place
 
@@ -22,8 +23,8 @@ def node_marks(form: Form, node: Node) -> Iterator[Mark]:
         prefix = len(form.op_prefix) if text_of(op).startswith(form.op_prefix) else 0
         yield Mark("op", None, op.place, Place(block, start + prefix, end))
     if name := at.get("name"):
-        yield Mark("name", None, name.place, string_place(name))
-        yield Mark("output", 0, name.place, string_place(name))
+        yield string_mark("name", None, name)
+        yield string_mark("output", 0, name)
     inputs = list(_inputs(node))
     yield from inputs
     yield from _attributes(form, node, inputs)
@@ -34,13 +35,13 @@ def node_marks(form: Form, node: Node) -> Iterator[Mark]:
     for field in ("src_name", "dst_name"):
         entry = form.entry(at, field)
         for other in entry.all("strings") if entry else at.all(field):
-            yield Mark("mention", text_of(other), other.place, string_place(other))
+            yield string_mark("mention", text_of(other), other)
 
 
 def record_marks(record: Record) -> Iterator[Mark]:
     """Of a graph's input or output."""
     if name := record.at.get("name"):
-        yield Mark("mention", record.name, name.place, string_place(name))
+        yield string_mark("mention", record.name, name)
     elif record.at.field.raw:
         yield _edge_mention(record.at)
 

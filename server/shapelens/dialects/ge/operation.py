@@ -13,6 +13,7 @@ from shapelens.graph.model import Node
 from shapelens.shapes.checks import same_dtype, shapes_differ
 from shapelens.shapes.dims import differ
 from shapelens.shapes.failure import OP, Failure, operand
+from shapelens.shapes.lists import paired
 from shapelens.shapes.tensor import MAX_RANK, UNKNOWN, Shape, Tensor, show_shape
 from shapelens.shapes.values import dims_of, ints
 
@@ -176,7 +177,7 @@ class Operation:
         """A setting of two numbers an axis."""
         if name in self.prototype.inputs:
             flat = ints(self.input(name))
-            return None if flat is None or len(flat) % 2 else tuple(zip(flat[::2], flat[1::2], strict=True))
+            return None if flat is None or len(flat) % 2 else paired(flat)
         rows = self._attribute(name, tuple, "pairs of integers")
         if len(rows) > MAX_RANK or not all(isinstance(row, tuple) and len(row) == 2 for row in rows):
             raise self.invalid(name, "pairs of integers")

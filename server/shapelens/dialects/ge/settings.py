@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Literal
 
 from shapelens.dialects.ge import geometry
 from shapelens.dialects.ge.forms.form import Form
@@ -13,31 +12,35 @@ from shapelens.dialects.ge.geometry import MODES, SPELLINGS
 from shapelens.dialects.ge.operation import IMAGE_LAYOUTS, LeftOut, Operation
 from shapelens.dialects.ge.ops.windows import is_global
 from shapelens.dialects.ge.prototypes import prototype
-from shapelens.dialects.ge.write import Editor, joined
+from shapelens.dialects.ge.write import Editor
 from shapelens.graph.model import Role
 from shapelens.graph.settings import (
+    DimsKind,
     DimsSetting,
     LayoutSetting,
+    NumberKind,
     NumberSetting,
     PadSetting,
     Rewrite,
     Setting,
     Site,
     WindowSetting,
+    combined,
 )
 from shapelens.shapes.dims import Dim
 from shapelens.shapes.failure import Failure
+from shapelens.shapes.lists import whole
 from shapelens.shapes.tensor import Shape
 from shapelens.shapes.window import Window
 
-_DIMS: dict[str, Literal["reshape", "size", "order"]] = {
+_DIMS: dict[str, DimsKind] = {
     "shape": "reshape",
     "input_size": "size",
     "size": "size",
     "dims": "size",
     "perm": "order",
 }
-_NUMBERS: dict[str, Literal["width", "group", "axis"]] = {
+_NUMBERS: dict[str, NumberKind] = {
     "num_output": "width",
     "groups": "group",
     "concat_dim": "axis",
@@ -79,13 +82,8 @@ def _lists(op: Operation, editor: Editor) -> Iterator[Setting]:
 
 
 def _write_dims(editor: Editor, name: str, shape: Shape) -> Rewrite | None:
-    dims = _whole(shape)
+    dims = whole(shape)
     return None if dims is None else editor.setting(name, dims, dims)
-
-
-def _whole(dims: Sequence[Dim]) -> tuple[int, ...] | None:
-    numbers = tuple(dim for dim in dims if isinstance(dim, int))
-    return numbers if len(numbers) == len(dims) else None
 
 
 def _numbers(op: Operation, editor: Editor) -> Iterator[Setting]:
@@ -119,7 +117,7 @@ class _WindowWriter:
 
     def write(self, new: Window) -> Rewrite | None:
         spelling = self._spelling
-        return joined(
+        return combined(
             [
                 self._kernel(new),
                 self._list(spelling.stride, new.stride, 1),
@@ -141,10 +139,10 @@ class _WindowWriter:
             values = op.numbers(name)
             moved = tuple(values[self._layout.index(letter)] for letter in layout) if len(values) == 4 else values
             changes.append(editor.attribute(name, moved))
-        return joined(changes)
+        return combined(changes)
 
     def _list(self, name: str | None, pair: Sequence[Dim], neutral: int) -> Rewrite | None:
-        values = _whole(pair or (neutral, neutral))
+        values = whole(pair or (neutral, neutral))
         if name is None or values is None:
             return Rewrite([], "") if values == (neutral, neutral) else None
         if not self._spelling.spatial:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from shapelens.dialects.ge.descs import dims_from, stored_dims
 from shapelens.dialects.ge.forms.form import DescChange, End, Form, Value
@@ -10,23 +10,13 @@ from shapelens.dialects.ge.nodes import Constant
 from shapelens.dialects.ge.operation import Operation
 from shapelens.dialects.ge.prototypes import show_value
 from shapelens.graph.model import Node
-from shapelens.graph.settings import Rewrite, Site
+from shapelens.graph.settings import Rewrite, Site, rewrite_of
 from shapelens.shapes.dtypes import pack
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.syntax.proto.writer import Writer
 from shapelens.syntax.tree import Edit
 
 _EMPTY_STRING = len('""')
-
-
-def joined(rewrites: Iterable[Rewrite | None]) -> Rewrite | None:
-    """All of the changes, or None if one cannot be made."""
-    parts = list(rewrites)
-    if None in parts:
-        return None
-    made = [part for part in parts if part and part.edits]
-    words = ", ".join(part.words for part in made if part.words)
-    return Rewrite([edit for part in made for edit in part.edits], words)
 
 
 def restate(form: Form, node: Node, writer: Writer, end: End, port: int, tensor: Tensor) -> list[Edit] | None:
@@ -55,7 +45,7 @@ class Editor:
         if node.attrs.get(name, self._op.prototype.attributes.get(name)) == value:
             return Rewrite([], "")
         edits = self._form.set_attribute(node, self._writer(node), name, value)
-        return None if edits is None else Rewrite(edits, f"{name}: {show_value(value)}")
+        return rewrite_of(edits, f"{name}: {show_value(value)}")
 
     def setting(self, name: str, value: Value, flat: Sequence[int]) -> Rewrite | None:
         """Writes an attribute, or else the `flat` elements of the Const at the input of that name."""
@@ -68,7 +58,7 @@ class Editor:
         dims = constant.desc.dims
         dims = (len(flat),) if len(dims) == 1 else dims
         edits = self._form.set_constant(node, self._writer(node), dims, data)
-        return None if edits is None else Rewrite(edits, f"{name}: {show_value(value)}")
+        return rewrite_of(edits, f"{name}: {show_value(value)}")
 
     def weights(self, name: str | None, shape: Shape) -> Rewrite | None:
         """Changes the dims of the Const at an input, or of this one. Never of one whose elements are in the file."""
@@ -79,7 +69,7 @@ class Editor:
         if min(dims, default=0) < 0:
             return None
         edits = self._form.set_constant(node, self._writer(node), dims, None)
-        return None if edits is None else Rewrite(edits, f"{name or 'shape'}: {show_value(dims)}")
+        return rewrite_of(edits, f"{name or 'shape'}: {show_value(dims)}")
 
     def _constant(self, name: str | None) -> tuple[Node | None, Constant | None]:
         site = self._site if name is None else self._site.producer(self._op.port(name))
@@ -99,4 +89,4 @@ class Editor:
     def layout(self, end: End, port: int, layout: str) -> Rewrite | None:
         node = self._op.node
         edits = self._form.set_desc(node, self._writer(node), end, port, DescChange(layout=layout))
-        return None if edits is None else Rewrite(edits, f"layout: {layout}" if end == "input" else "")
+        return rewrite_of(edits, f"layout: {layout}" if end == "input" else "")

@@ -8,14 +8,13 @@ from typing import Any
 from shapelens.dialects.migraphx import marks, notation, read, tensors
 from shapelens.dialects.migraphx.catalog import OPERATORS, strangers
 from shapelens.dialects.migraphx.infer import infer
-from shapelens.dialects.migraphx.settings import CONVOLUTIONS, TRANSPOSED, settings
+from shapelens.dialects.migraphx.settings import settings
 from shapelens.dialects.migraphx.write import set_shape, spell
 from shapelens.graph.context import Context, FileFacts
 from shapelens.graph.dialect import Binding, Dialect
 from shapelens.graph.model import Fact, Item, Mark, Node, Record
 from shapelens.graph.settings import Setting, Site
 from shapelens.graph.spot import Spot, Word
-from shapelens.shapes.dims import add
 from shapelens.shapes.tensor import UNKNOWN, Shape, Tensor
 from shapelens.syntax.migraphx.parser import ProgramSyntax
 from shapelens.syntax.tree import Block, Edit
@@ -64,13 +63,9 @@ class MIGraphX(Dialect):
         return tensors.json_fields(tensor)
 
     def multiply_adds(self, site: Site) -> Shape | None:
-        op = site.node.op
-        x, w, recurrent = (tensor or UNKNOWN for tensor in (*site.inputs, None, None, None)[:3])
-        if op in CONVOLUTIONS:
-            return (x if op in TRANSPOSED else site.outputs[0]).size, *(w.shape or (None, None))[1:]
-        if op in ("dot", "quant_dot"):
-            return site.outputs[0].size, x.dim(-1)
-        return (x.dim(0), x.dim(1), add(w.size, recurrent.size)) if op in ("rnn", "gru", "lstm") else None
+        from shapelens.dialects.migraphx.costs import multiply_adds
+
+        return multiply_adds(site)
 
     def settings(self, site: Site) -> Iterable[Setting]:
         return settings(site)

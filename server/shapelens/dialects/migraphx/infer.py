@@ -10,9 +10,9 @@ from shapelens.dialects.migraphx.ops import rule
 from shapelens.dialects.migraphx.sizes import is_dynamic, is_static
 from shapelens.graph.context import Context
 from shapelens.graph.model import Node
-from shapelens.shapes.failure import OP, Failure
+from shapelens.shapes.failure import OP, Failure, misspelt_operator
 from shapelens.shapes.tensor import UNKNOWN, Tensor
-from shapelens.syntax.spelling import closest
+from shapelens.syntax.spelling import closest, did_you_mean
 
 MAX_STRANGERS = 5  # unknown attributes reported on one instruction
 
@@ -43,8 +43,7 @@ def _without_rule(node: Node, inputs: Sequence[Tensor], context: Context) -> Ten
         context.remark("This operator belongs to a target, so its printed shape is taken on trust.")
         return UNKNOWN if inputs else context.recorded(0) or UNKNOWN
     if near := closest(node.op, OPERATORS):
-        message = f"There is no operator '{node.op}'; did you mean '{near}'?"
-        raise Failure("unknown-operator", message, severity="warning", suggestion=near)
+        raise misspelt_operator(f"There is no operator '{node.op}'", near)
     raise Failure("unknown-operator", f"There is no rule for {OP}, so it is not checked", severity="information")
 
 
@@ -52,7 +51,7 @@ def _check_names(node: Node, context: Context) -> None:
     """Releases add attributes, so a strange one is no error. If it is a slip, the default would mislead."""
     for name in strangers(node)[:MAX_STRANGERS]:
         near = closest(name, (known for known in OPERATORS[node.op].defaults if known not in node.attrs))
-        message = f"{OP} has no attribute '{name}'" + (f"; did you mean '{near}'?" if near else "")
+        message = f"{OP} has no attribute '{name}'" + did_you_mean(near)
         failure = Failure("unknown-attribute", message, attribute=name, severity="warning", suggestion=near)
         if near:
             raise failure

@@ -16,6 +16,7 @@ from shapelens.shapes.failure import OP, Failure, operand
 from shapelens.shapes.tensor import Tensor
 from shapelens.syntax.migraphx.cursor import Broken
 from shapelens.syntax.migraphx.shapes import MAX_DIGITS, parse_shape
+from shapelens.text.wording import alternatives
 
 
 class Undecided(Exception):
@@ -122,7 +123,7 @@ class Instruction:
         if number is not None and 0 <= number < len(words):
             return words[number]
         if raw not in words:
-            raise self.invalid(name, f"{', '.join(words[:-1])} or {words[-1]}")
+            raise self.invalid(name, alternatives(words))
         return raw
 
     def axis(self, x: Tensor, name: str = "axis") -> int:

@@ -12,7 +12,7 @@ from shapelens.shapes.dims import Dim, parse_dim
 from shapelens.shapes.tensor import MAX_RANK, UNKNOWN, Tensor
 from shapelens.syntax.migraphx.cursor import items, moved
 from shapelens.syntax.migraphx.shapes import MAX_DIGITS
-from shapelens.syntax.spelling import closest
+from shapelens.syntax.spelling import closest, did_you_mean
 from shapelens.syntax.tree import Field, Flaw
 
 _NUMBER = rf"\s*+([0-9]{{1,{MAX_DIGITS}}}+)\s*+"
@@ -107,7 +107,7 @@ def _tensor(shape: Field) -> Decoded:
 def _dtype(start: int, name: str, flaws: list[Flaw]) -> str | None:
     if name not in DTYPES:
         near = f"{name}_type" if f"{name}_type" in DTYPES else closest(name, DTYPES)
-        hint = f"; did you mean '{near}'?" if near else ""
+        hint = did_you_mean(near)
         flaws.append(Flaw(start, start + len(name), f"'{name}' is not a known type{hint}", UNKNOWN_TYPE, near))
     return DTYPES.get(name)
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Literal
 
 from shapelens.dialects.migraphx.catalog import OPERATORS, value_of
 from shapelens.dialects.migraphx.marks import part
@@ -13,15 +12,27 @@ from shapelens.dialects.migraphx.sizes import dynamic, is_dynamic, low, show_siz
 from shapelens.dialects.migraphx.tensors import override
 from shapelens.dialects.migraphx.write import set_attributes, set_shape
 from shapelens.graph.model import Node, Role
-from shapelens.graph.settings import DimsSetting, NumberSetting, PadSetting, Rewrite, Setting, Site, WindowSetting
+from shapelens.graph.settings import (
+    DimsKind,
+    DimsSetting,
+    NumberKind,
+    NumberSetting,
+    PadSetting,
+    Rewrite,
+    Setting,
+    Site,
+    WindowSetting,
+    inputs_of,
+)
 from shapelens.shapes.dims import differ, product
+from shapelens.shapes.lists import fitted
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.shapes.window import Window
 
 TRANSPOSED = ("convolution_backwards", "deconvolution")
 CONVOLUTIONS = ("convolution", "quant_convolution", *TRANSPOSED)
 
-_DIMS: dict[str, tuple[Literal["reshape", "size", "order"], str]] = {
+_DIMS: dict[str, tuple[DimsKind, str]] = {
     "reshape": ("reshape", "dims"),
     "reshape_lazy": ("reshape", "dims"),
     "transpose": ("order", "permutation"),
@@ -29,7 +40,7 @@ _DIMS: dict[str, tuple[Literal["reshape", "size", "order"], str]] = {
     "multibroadcast": ("size", "out_lens"),
     "resize": ("size", "sizes"),
 }
-_NUMBERS: dict[str, Literal["width", "group", "axis"]] = {"hidden_size": "width", "group": "group", "axis": "axis"}
+_NUMBERS: dict[str, NumberKind] = {"hidden_size": "width", "group": "group", "axis": "axis"}
 
 
 def settings(site: Site) -> Iterator[Setting]:
@@ -54,7 +65,7 @@ def _write_number(node: Node, name: str, value: int) -> Rewrite | None:
 def _dims(site: Site) -> Iterator[DimsSetting]:
     node = site.node
     if node.role in (Role.INPUT, Role.CONSTANT) and node.data.printed.shape:
-        kind: Literal["input", "constant"] = "input" if node.role is Role.INPUT else "constant"
+        kind: DimsKind = "input" if node.role is Role.INPUT else "constant"
         yield DimsSetting(kind, node.data.printed.shape, partial(_write_declared, site))
     elif node.op in _DIMS and (dims := integers(value_of(node, _DIMS[node.op][1]))):
         yield DimsSetting(_DIMS[node.op][0], dims, partial(_write_list, node, _DIMS[node.op][1]))
@@ -76,12 +87,6 @@ def _write_declared(site: Site, dims: Shape) -> Rewrite | None:
     return Rewrite(edits, spell_list(tuple(map(show_size, sizes)))) if edits and new != old else None
 
 
-def _fitted(numbers: Sequence[int] | None, count: int, fill: int) -> tuple[int, ...]:
-    """A list cut to `count`, or filled with its last value."""
-    given = tuple(numbers or (fill,))
-    return (given + given[-1:] * count)[:count]
-
-
 def _pad(site: Site) -> Iterator[PadSetting]:
     node, pads = site.node, integers(value_of(site.node, "pads")) or ()
     rank = site.inputs[0].rank if site.inputs and site.inputs[0] else None
@@ -97,13 +102,13 @@ def _flat(pads: Sequence[tuple[int, int]]) -> tuple[int, ...]:
 
 def _window(site: Site) -> Iterator[WindowSetting]:
     node, pooling = site.node, site.node.op == "pooling"
-    x, w = (tensor or Tensor() for tensor in (*site.inputs, None, None)[:2])
+    x, w = inputs_of(site, 2)
     count = (x.rank or 0) - 2
     if count < 1 or (value_of(node, "dyn_global") in ("1", "true") if pooling else w.rank != x.rank):
         return
 
     def numbers(name: str) -> tuple[int, ...]:
-        return _fitted(integers(value_of(node, name)), count, 1)
+        return fitted(integers(value_of(node, name)) or (), count, 1)
 
     padding = integers(value_of(node, "padding")) or ()
     automatic = value_of(node, "padding_mode") != "0" and (is_dynamic(x) or is_dynamic(w)) and node.op not in TRANSPOSED
@@ -111,7 +116,7 @@ def _window(site: Site) -> Iterator[WindowSetting]:
         numbers("lengths") if pooling else (w.shape or ())[2:],
         numbers("stride"),
         numbers("dilations" if pooling else "dilation"),
-        pairs(padding if len(padding) == 2 * count else _fitted(padding, count, 0), count),
+        pairs(padding if len(padding) == 2 * count else fitted(padding, count, 0), count),
         "same" if automatic else "explicit",
         "ceil" if value_of(node, "ceil_mode") in ("1", "true") else "floor",
         transposed=node.op in TRANSPOSED,
@@ -126,8 +131,8 @@ def _write_window(site: Site, old: Window, new: Window) -> Rewrite | None:
     unsayable = new.padding != old.padding or new.drop_last or any(new.output_padding) or padding is None
     if unsayable or new.rounding not in (("floor", "ceil") if pooling else ("floor",)):
         return None
-    values = {"padding": spell_list(padding or ()), "stride": spell_list(_fitted(new.stride, count, 1))}
-    dilation = _fitted(new.dilation, count, 1)
+    values = {"padding": spell_list(padding or ()), "stride": spell_list(fitted(new.stride, count, 1))}
+    dilation = fitted(new.dilation, count, 1)
     if not pooling:
         return _with_kernel(site, set_attributes(node, values | {"dilation": spell_list(dilation)}), old, new)
     if not all(isinstance(length, int) for length in new.kernel):

@@ -11,9 +11,11 @@ from shapelens.graph.context import Context
 from shapelens.shapes.checks import shapes_differ
 from shapelens.shapes.dims import Dim, differ, show
 from shapelens.shapes.elements import as_dim
-from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, operand
+from shapelens.shapes.lists import whole
 from shapelens.shapes.tensor import UNKNOWN, Shape, Tensor, show_shape
 from shapelens.shapes.values import dims_of, scalar
+from shapelens.text.wording import alternatives
 
 
 class Listed(NamedTuple):
@@ -25,8 +27,7 @@ class Listed(NamedTuple):
 
     @property
     def ints(self) -> tuple[int, ...] | None:
-        whole = tuple([dim for dim in self.dims or () if isinstance(dim, int)])
-        return whole if whole == self.dims else None
+        return whole(self.dims)
 
 
 class Arguments:
@@ -83,21 +84,23 @@ class Arguments:
     def positive(self, name: str, default: int = 0) -> int:
         value = self.integer(name, default)
         if value < 1:
-            raise invalid(name, f"{name} of at least 1, but it is {value if name in self.written else 'not given'}")
+            raise bad_attribute(
+                name, f"{name} of at least 1, but it is {value if name in self.written else 'not given'}"
+            )
         return value
 
     def choice(self, name: str, *options: str) -> str:
         """The first option is the default."""
         value = self.text(name, options[0])
         if value not in options:
-            raise invalid(name, f"{name} to be {', '.join(options[:-1])} or {options[-1]}, but it is '{value}'")
+            raise bad_attribute(name, f"{name} to be {alternatives(options)}, but it is '{value}'")
         return value
 
     def dtype(self, name: str, default: str | None = None) -> str | None:
         """An element type, by its number. 0 leaves it open."""
         number = self.integer(name)
         if number and number not in DTYPE_BY_NUMBER:
-            raise invalid(name, f"the number of an element type as {name}, but it is {number}")
+            raise bad_attribute(name, f"the number of an element type as {name}, but it is {number}")
         return DTYPE_BY_NUMBER.get(number, default)
 
     def listed(self, name: str, index: int) -> Listed | None:
@@ -149,10 +152,6 @@ class Op(Arguments):
             return run
         self.context.remark(f"onnx infers {what} as {show(inferred)}, but onnxruntime gives {show(run)}.")
         return None
-
-
-def invalid(attribute: str, requirement: str) -> Failure:
-    return Failure("invalid-attribute", f"{OP} needs {requirement}", attribute=attribute)
 
 
 def misshapen(op: Arguments, index: int, needed: str, likely: Sequence[Tensor] = (), *others: Side) -> Failure:

@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from shapelens.dialects.onnx import custom, signatures
 from shapelens.dialects.onnx.functions import ABSENT
 from shapelens.dialects.onnx.infer import infer_operator
-from shapelens.dialects.onnx.model import Operation
+from shapelens.dialects.onnx.model import DOMAIN_PREFIXES, Operation
 from shapelens.dialects.onnx.ops import rule
 from shapelens.dialects.onnx.sources import graph_input, initializer
 from shapelens.dialects.onnx.types import members_of, show_type
@@ -87,7 +87,7 @@ class OnnxDialect(Dialect):
         return sorted({name.rpartition(".")[2] for name in (*signatures.names(), *rule.names())})
 
     def has_rule(self, op: str) -> bool:
-        return any(rule.get(prefix + op) for prefix in ("", "ai.onnx.ml.", "ai.onnx.preview.", "com.microsoft."))
+        return any(rule.get(prefix + op) for prefix in DOMAIN_PREFIXES)
 
     def document(self, op: str, facts: FileFacts) -> Word | None:
         from shapelens.dialects.onnx.manual import operator_word

@@ -8,9 +8,10 @@ from shapelens.dialects.onnx import signatures
 from shapelens.dialects.onnx.model import Attribute, Operation
 from shapelens.dialects.onnx.signatures import Parameter, Signature
 from shapelens.dialects.onnx.types import type_name
-from shapelens.shapes.failure import OP, Failure, operand
+from shapelens.shapes.failure import OP, Failure, count_mismatch, operand
 from shapelens.shapes.tensor import UNKNOWN, Tensor
-from shapelens.syntax.spelling import closest
+from shapelens.syntax.spelling import closest, did_you_mean
+from shapelens.text.wording import alternatives
 
 _ANY_ATTRIBUTES = ("LayerNormalization",)  # its schema allows unchecked ones
 _MOST_LISTED = 8
@@ -45,7 +46,7 @@ def _unknown_attribute(operation: Operation, name: str, signature: Signature) ->
     elif versions:
         message += " in this opset"
     elif meant := closest(name, signature.attributes):
-        message += f"; did you mean '{meant}'?"
+        message += did_you_mean(meant)
     return Failure("unknown-attribute", message, attribute=name, suggestion=meant)
 
 
@@ -53,11 +54,11 @@ def _check_count(what: str, present: Sequence[bool], parameters: Sequence[Parame
     count, most = len(present), len(parameters)
     endless = bool(parameters) and parameters[-1].option in ("*", "~")
     if count < least or (count > most and not endless):
-        needed = f"{least} or more" if endless else str(least) if least == most else f"{least} to {most}"
         listed = f" ({', '.join(parameter.name for parameter in parameters)})" if parameters else ""
-        message = f"{OP} needs {needed} {what}{'s' * (needed != '1')}{listed}, but has {count}"
+        failure = count_mismatch(what, count, least, None if endless else most, listed)
         extra = most if count > most else None
-        raise Failure("wrong-arity", message, input=extra if what == "input" else None, output=extra)
+        failure.input, failure.output = extra if what == "input" else None, extra
+        raise failure
     for there, parameter in zip(present, parameters, strict=False):
         if not there and not parameter.option:
             raise Failure("wrong-arity", f"{OP} needs its {what} '{parameter.name}', but that name is empty")
@@ -111,4 +112,4 @@ def _one_of(types: Collection[str], found: str) -> str:
     if found.partition("(")[0] in kinds or (len(plain) > _MOST_LISTED and "(" not in found):
         return "another element type"
     names = [*(plain if len(plain) <= _MOST_LISTED else ["a tensor"]), *kinds]
-    return " or ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+    return alternatives(names)

@@ -8,7 +8,8 @@ from typing import TypeAlias
 from shapelens.dialects.onnx.model import Stored, input_key
 from shapelens.dialects.onnx.writer import FormWriter
 from shapelens.graph.model import Node, Role
-from shapelens.graph.settings import Site
+from shapelens.graph.settings import Site, origin_of
+from shapelens.shapes.lists import whole
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.syntax.tree import Edit
 
@@ -28,17 +29,7 @@ def is_constant(node: Node) -> bool:
 
 def origin(site: Site, index: int) -> Site | None:
     """The producer of an input, past operators that only hand it on."""
-    source = site.producer(index)
-    for _ in range(_LONGEST_CHAIN):
-        if source is None or source.node.op not in _FORWARDING:
-            break
-        source = source.producer(0)
-    return source
-
-
-def whole(dims: Shape) -> tuple[int, ...] | None:
-    numbers = tuple([dim for dim in dims if isinstance(dim, int)])
-    return numbers if numbers == dims else None
+    return origin_of(site, index, _FORWARDING, _LONGEST_CHAIN)
 
 
 def set_values(source: Site | None, values: Sequence[float], writers: Writers) -> Sequence[Edit] | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shapelens.dialects.onnx import signatures
-from shapelens.dialects.onnx.model import Operation
+from shapelens.dialects.onnx.model import DOMAIN_PREFIXES, Operation
 from shapelens.dialects.onnx.ops import rule
 from shapelens.graph.model import Node
 
@@ -11,7 +11,7 @@ ANY_OPSET = -1  # picks the newest version that the node fits, whatever the mode
 
 
 def read_as(node: Node, op: str) -> bool:
-    names = (prefix + op for prefix in ("", "ai.onnx.ml.", "ai.onnx.preview.", "com.microsoft."))
+    names = (prefix + op for prefix in DOMAIN_PREFIXES)
     full = next((name for name in names if signatures.history(name) or rule.get(name)), None)
     if full is None:
         return False

@@ -7,7 +7,7 @@ A graph's `value_info` is a Record, and its output is an output node and a Recor
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from shapelens.graph.model import Fact, Graph, Node, Role
 from shapelens.shapes.dtypes import is_integer, unpack
@@ -15,9 +15,12 @@ from shapelens.shapes.tensor import Element, Tensor
 from shapelens.shapes.values import constant, small_shape
 from shapelens.syntax.tree import At
 
+Opsets: TypeAlias = Mapping[str, int] | None
+
 IR_VERSION = "ir_version"
 MAX_FLOATS = 16  # more are weights, and never decide a shape
 NO_ATTRIBUTES: Mapping[str, Any] = {}
+DOMAIN_PREFIXES = ("", "ai.onnx.ml.", "ai.onnx.preview.", "com.microsoft.")  # of the operators that have rules
 _OWN_DOMAINS = ("", "ai.onnx.ml")
 
 
@@ -83,7 +86,7 @@ class Operation:
         attributes: Iterable[tuple[str, Attribute]],
         outputs: Sequence[str],
         overload: str = "",
-        opsets: Mapping[str, int] | None = None,
+        opsets: Opsets = None,
     ) -> None:
         self.name = name
         self.domain = canonical(domain)

@@ -2,26 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
-from typing import Literal
 
 from shapelens.dialects.onnx.arguments import Arguments, Listed
-from shapelens.dialects.onnx.constants import Writers, is_constant, origin, set_dims, set_values, whole, writer_at
+from shapelens.dialects.onnx.constants import Writers, is_constant, origin, set_dims, set_values, writer_at
 from shapelens.dialects.onnx.ops.layout import padded_axes, written_pads
 from shapelens.dialects.onnx.resolve import arguments_at
 from shapelens.dialects.onnx.windows import PADDINGS, POOLS, spatial_rank, weights_input, window_of
 from shapelens.dialects.onnx.writer import Value
 from shapelens.graph.model import Role
-from shapelens.graph.settings import DimsSetting, NumberSetting, PadSetting, Rewrite, Setting, Site, WindowSetting
+from shapelens.graph.settings import (
+    DimsKind,
+    DimsSetting,
+    NumberKind,
+    NumberSetting,
+    PadSetting,
+    Rewrite,
+    Setting,
+    Site,
+    WindowSetting,
+    rewrite_of,
+)
 from shapelens.shapes.failure import Failure
+from shapelens.shapes.lists import whole
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 from shapelens.shapes.window import Window
-from shapelens.syntax.tree import Edit
 
 _AUTO_PADS = {padding: name for name, padding in PADDINGS.items()}
-_NUMBERS: dict[str, Literal["width", "group", "axis", "scale"]] = {
+_NUMBERS: dict[str, NumberKind] = {
     "axis": "axis",
     "group": "group",
     "num_groups": "group",
@@ -42,16 +52,12 @@ def settings(site: Site, writers: Writers) -> Iterator[Setting]:
         yield from _Settings(site, op, writers).all()
 
 
-def _rewrite(edits: Sequence[Edit] | None, words: str) -> Rewrite | None:
-    return None if edits is None else Rewrite(edits, words)
-
-
 def _write_input(site: Site, writers: Writers, dims: Shape) -> Rewrite | None:
-    return _rewrite(writer_at(site, writers).set_type(site.node, Tensor(None, dims)), show_shape(dims))
+    return rewrite_of(writer_at(site, writers).set_type(site.node, Tensor(None, dims)), show_shape(dims))
 
 
 def _write_dims(site: Site, writers: Writers, dims: Shape) -> Rewrite | None:
-    return _rewrite(set_dims(site, dims, writers), show_shape(dims))
+    return rewrite_of(set_dims(site, dims, writers), show_shape(dims))
 
 
 class _Settings:
@@ -82,7 +88,7 @@ class _Settings:
         writer = writer_at(self._site, self._writers)
         words = [writer.words(name, value) for name, value in changes.items() if value is not None]
         removals = [f"no {name}" for name in changes]
-        return _rewrite(writer.set_attributes(self._site.node, changes), ", ".join(words or removals))
+        return rewrite_of(writer.set_attributes(self._site.node, changes), ", ".join(words or removals))
 
     def _write_list(self, listed: Listed, dims: Shape) -> Rewrite | None:
         numbers = whole(dims)
@@ -90,11 +96,11 @@ class _Settings:
             return None
         if listed.source is None:
             return self._write_attribute(listed.attribute or "", numbers)
-        return _rewrite(set_values(origin(self._site, listed.source), numbers, self._writers), show_shape(numbers))
+        return rewrite_of(set_values(origin(self._site, listed.source), numbers, self._writers), show_shape(numbers))
 
     def _lists(self) -> Iterator[DimsSetting]:
         op = self._op
-        kind: Literal["reshape", "size", "order"]
+        kind: DimsKind
         if op.name == "Reshape":
             kind, listed = "reshape", op.listed("shape", 1)
         elif op.name == "Resize":
@@ -119,7 +125,7 @@ class _Settings:
             new = tuple(1.0 if scale == 1 else float(factor) for scale in scales)
             if "scales" in op.written:
                 return self._write_attribute("scales", new)
-            return _rewrite(set_values(origin(self._site, index), new, self._writers), f"scales: {list(new)}")
+            return rewrite_of(set_values(origin(self._site, index), new, self._writers), f"scales: {list(new)}")
 
         yield NumberSetting("scale", int(old), write)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shapelens.dialects.onnx.model import IR_VERSION, Stored, input_key
-from shapelens.graph.context import Context
+from shapelens.graph.context import Context, with_symbols
 from shapelens.graph.model import Node
 from shapelens.shapes.checks import limit_rank
 from shapelens.shapes.dims import differ, less, show
@@ -21,8 +21,7 @@ def graph_input(node: Node, context: Context) -> Tensor:
     if declared.shape is None or None not in declared.shape:
         return declared
     limit_rank(len(declared.shape))
-    dims = (context.symbol(0, axis, hidden=True) if dim is None else dim for axis, dim in enumerate(declared.shape))
-    return declared._replace(shape=tuple(dims))
+    return with_symbols(declared, context, hidden=True)
 
 
 def _is_main(node: Node, context: Context) -> bool:

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from typing import Literal, TypeVar
-
-from shapelens.dialects.onnx.arguments import Arguments, invalid
+from shapelens.dialects.onnx.arguments import Arguments
 from shapelens.shapes.dims import Dim
+from shapelens.shapes.failure import bad_attribute
+from shapelens.shapes.lists import fitted
 from shapelens.shapes.tensor import MAX_RANK
-from shapelens.shapes.window import Window
-
-T = TypeVar("T")
+from shapelens.shapes.window import Padding, Window
 
 # The input that holds each convolution's weights.
 WEIGHTS = {"Conv": 1, "ConvInteger": 1, "ConvTranspose": 1, "DeformConv": 1, "QLinearConv": 3}
 POOLS = ("AveragePool", "LpPool", "MaxPool")
 ALL_POOLS = (*POOLS, "com.microsoft.QLinearAveragePool")
-PADDINGS: dict[str, Literal["explicit", "same", "same_lower", "valid"]] = {
+PADDINGS: dict[str, Padding] = {
     "NOTSET": "explicit",
     "SAME_UPPER": "same",
     "SAME_LOWER": "same_lower",
@@ -41,32 +39,28 @@ def check_lengths(op: Arguments, count: int) -> None:
         if name in op.written and op.length(name) != each * count:
             per = "two" if each == 2 else "one"
             needed = f"{each * count} {name} ({per} for each of {count} spatial axes)"
-            raise invalid(name, f"{needed.replace('_shape', ' sizes')}, but has {op.length(name)}")
+            raise bad_attribute(name, f"{needed.replace('_shape', ' sizes')}, but has {op.length(name)}")
 
 
 def window_of(op: Arguments, count: int) -> Window:
     """Lists of the wrong length are cut or filled. The kernel is that of the weights, where they tell it."""
     weights = weights_input(op)
-    kernel: tuple[Dim, ...] = _fitted(op.integers("kernel_shape"), count, None)
+    kernel: tuple[Dim, ...] = fitted(op.integers("kernel_shape"), count, None)
     if weights is not None and op[weights].rank == count + 2:
         learned = (op[weights].shape or ())[2:]
         kernel = tuple(a if isinstance(a, int) or b is None else b for a, b in zip(learned, kernel, strict=True))
     pads = op.integers("pads")
-    pads = pads * 2 if len(pads) == count else _fitted(pads, 2 * count, 0)
+    pads = pads * 2 if len(pads) == count else fitted(pads, 2 * count, 0)
     transposed = op.name in ("ConvTranspose", "MaxUnpool")
     ceil = op.flag("ceil_mode")
     return Window(
         kernel,
-        _fitted(op.integers("strides"), count, 1),
-        _fitted(op.integers("dilations"), count, 1),
+        fitted(op.integers("strides"), count, 1),
+        fitted(op.integers("dilations"), count, 1),
         tuple(zip(pads[:count], pads[count:], strict=True)),
         PADDINGS.get(op.text("auto_pad"), "explicit"),
         "ceil" if ceil else "truncate" if op.name in ALL_POOLS else "floor",
         drop_last=ceil,
         transposed=transposed,
-        output_padding=_fitted(op.integers("output_padding"), count, 0) if transposed else (),
+        output_padding=fitted(op.integers("output_padding"), count, 0) if transposed else (),
     )
-
-
-def _fitted(numbers: tuple[int, ...], count: int, default: T) -> tuple[int | T, ...]:
-    return (*numbers, *[numbers[-1] if numbers else default] * (count - len(numbers)))[:count]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shapelens.dialects.recipe.operation import option
-from shapelens.graph.settings import Site
+from shapelens.graph.settings import Site, inputs_of
 from shapelens.shapes.dims import total
 from shapelens.shapes.tensor import UNKNOWN, Shape
 
@@ -18,7 +18,7 @@ _MATRICES = {
 
 def multiply_adds(site: Site) -> Shape | None:
     node = site.node
-    x, weights, third = (tensor or UNKNOWN for tensor in (*site.inputs, None, None, None)[:3])
+    x, weights, third = inputs_of(site, 3)
     y = site.outputs[0] if site.outputs else UNKNOWN
     match node.op:
         case "Conv2D":

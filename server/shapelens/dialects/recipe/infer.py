@@ -8,9 +8,9 @@ from shapelens.dialects.recipe.catalog import CUSTOM, MANY, OPERATORS
 from shapelens.dialects.recipe.operands import Stated
 from shapelens.dialects.recipe.operation import Operation
 from shapelens.dialects.recipe.ops import rule
-from shapelens.graph.context import Context
+from shapelens.graph.context import Context, with_symbols
 from shapelens.graph.model import Node, Role
-from shapelens.shapes.failure import OP, Failure
+from shapelens.shapes.failure import OP, Failure, count_mismatch, misspelt_operator
 from shapelens.shapes.tensor import UNKNOWN, Tensor
 from shapelens.syntax.spelling import closest
 
@@ -41,10 +41,7 @@ def _graph_input(node: Node, context: Context) -> Tensor:
     declared = context.recorded(0)
     if declared is None:
         raise Failure("invalid-graph", f"The graph's input '{node.name}' needs an operand, but none has that name")
-    if declared.shape is None or None not in declared.shape:
-        return declared
-    dims = (context.symbol(0, axis) if dim is None else dim for axis, dim in enumerate(declared.shape))
-    return declared._replace(shape=tuple(dims))
+    return with_symbols(declared, context)
 
 
 def _apply(op: Operation) -> Sequence[Tensor]:
@@ -72,18 +69,14 @@ def _unknown(node: Node) -> Failure:
         return Failure("missing-attribute", f"This operation needs a {'custom_code' if node.op else 'type'}")
     near = None if "custom_code" in node.data else closest(node.op, OPERATORS)
     if near:
-        message = f"Recipes have no operator '{node.op}'; did you mean '{near}'?"
-        return Failure("unknown-operator", message, severity="warning", suggestion=near)
+        return misspelt_operator(f"Recipes have no operator '{node.op}'", near)
     message = f"There is no rule for '{node.op}', so its outputs are as their operands declare"
     return Failure("unknown-operator", message, severity="information")
 
 
 def _check_count(count: int, allowed: range, what: str) -> None:
-    if count in allowed:
-        return
-    least, most = allowed.start, allowed.stop - 1
-    needed = f"{least} or more" if allowed.stop == MANY else str(least) if least == most else f"{least} to {most}"
-    raise Failure("wrong-arity", f"{OP} needs {needed} {what}{'s' * (most != 1)}, but has {count}")
+    if count not in allowed:
+        raise count_mismatch(what, count, allowed.start, None if allowed.stop == MANY else allowed.stop - 1)
 
 
 def _as_declared(outputs: Sequence[Tensor], operands: Sequence[Tensor | None]) -> tuple[Tensor, ...]:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from shapelens.dialects.recipe.catalog import OPERATORS
 from shapelens.graph.model import Fact, Mark, Node, Record, Role
-from shapelens.syntax.proto.literals import is_string, string_place, to_bool, to_text
+from shapelens.graph.proto_marks import string_mark, strings
+from shapelens.syntax.proto.literals import string_place, to_bool, to_text
 from shapelens.syntax.tree import At, Place
 
 _WINDOW_FIELDS = {
@@ -26,9 +27,9 @@ def marks(item: Node | Record | Fact) -> Iterator[Mark]:
     elif item.role is Role.OPERATOR:
         yield from _operation(item)
     elif item.role is Role.CONSTANT:
-        yield from (Mark("output", 0, at.place, string_place(at)) for at in _strings(item.at, "name")[-1:])
+        yield from (string_mark("output", 0, at) for at in strings(item.at, "name")[-1:])
     elif item.role is not Role.DEFINITION:
-        yield Mark("output" if item.role is Role.INPUT else "input", 0, item.at.place, string_place(item.at))
+        yield string_mark("output" if item.role is Role.INPUT else "input", 0, item.at)
 
 
 def options_at(node: Node) -> At | None:
@@ -38,16 +39,12 @@ def options_at(node: Node) -> At | None:
     return at if at and at.field.raw is None else None
 
 
-def _strings(message: At, name: str) -> list[At]:
-    return [at for at in message.all(name) if is_string(at.field.raw or "")]
-
-
 def _record(record: Record) -> Iterator[Mark]:
     operand = record.at
     variable = operand.get("is_variable")
     # A constant's name is marked once, as its node's output.
     if not operand.get("filler") and not (variable and to_bool(variable.field.raw or "")):
-        yield from (Mark("mention", record.name, at.place, string_place(at)) for at in _strings(operand, "name")[-1:])
+        yield from (string_mark("mention", record.name, at) for at in strings(operand, "name")[-1:])
     if shape := operand.get("shape"):
         yield Mark("shape", None, shape.place)
 
@@ -55,17 +52,17 @@ def _record(record: Record) -> Iterator[Mark]:
 def _signature(fact: Fact) -> Iterator[Mark]:
     if fact.key == "signature_def" and not fact.value.get("subgraph_index"):
         for entry in (*fact.at.all("inputs"), *fact.at.all("outputs")):
-            for at in _strings(entry, "tensor"):
-                yield Mark("mention", to_text(at.field.raw or ""), at.place, string_place(at))
+            for at in strings(entry, "tensor"):
+                yield string_mark("mention", to_text(at.field.raw or ""), at)
 
 
 def _operation(node: Node) -> Iterator[Mark]:
-    for at in _strings(node.at, "custom_code" if node.data.get("custom_code") else "type")[-1:]:
-        yield Mark("op", None, at.place, string_place(at))
-    inputs = _strings(node.at, "input")
+    for at in strings(node.at, "custom_code" if node.data.get("custom_code") else "type")[-1:]:
+        yield string_mark("op", None, at)
+    inputs = strings(node.at, "input")
     for i, (at, name) in enumerate(zip(inputs, node.inputs, strict=False)):
         yield Mark("input", i, at.place, string_place(at) if name else None)
-    for i, (at, name) in enumerate(zip(_strings(node.at, "output"), node.outputs, strict=False)):
+    for i, (at, name) in enumerate(zip(strings(node.at, "output"), node.outputs, strict=False)):
         yield Mark("output", i, at.place, string_place(at) if name else None)
     if options := options_at(node):
         yield from _options(node, options)

@@ -23,11 +23,6 @@ def option(node: Node, name: str) -> Any:
     return field and field.default
 
 
-def rank_only(x: Tensor, more: int = 0) -> Tensor:
-    """Unknown dims, `more` than `x` has."""
-    return Tensor(x.dtype, None if x.rank is None else (None,) * (x.rank + more))
-
-
 class Operation:
     """`op[1]` is a required input, and `op.option("axis")` an option."""
 
@@ -101,8 +96,8 @@ class Operation:
         declared = self.context.recorded(0)
         if declared and declared.shape and shapes_differ(result.shape, declared.shape):
             raise failure
-        failure.severity, failure.message = "warning", f"{failure.message}; {effect}"
-        self.context.report(failure.with_traceback(None))
+        failure.message += f"; {effect}"
+        self.context.report(failure.as_warning())
         return result
 
     def expect_one_type(self, *indices: int) -> None:

@@ -4,20 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Literal
 
 from shapelens.dialects.recipe.catalog import OPERATORS
 from shapelens.dialects.recipe.operation import option
 from shapelens.dialects.recipe.ops.windows import AXES, DILATED, DILATIONS, FILTER, POOLS, STRIDES, window_of
 from shapelens.dialects.recipe.write import INT32, refill, restate, set_options
 from shapelens.graph.model import Record, Role
-from shapelens.graph.settings import DimsSetting, NumberSetting, PadSetting, Rewrite, Setting, Site, WindowSetting
+from shapelens.graph.settings import (
+    DimsKind,
+    DimsSetting,
+    NumberKind,
+    NumberSetting,
+    PadSetting,
+    Rewrite,
+    Setting,
+    Site,
+    WindowSetting,
+    rewrite_of,
+)
+from shapelens.shapes.lists import filled_from, paired
 from shapelens.shapes.tensor import Shape, show_shape
 from shapelens.shapes.values import ints
 from shapelens.shapes.window import Window
 
 # The input that holds each operator's dims or axis.
-_DIMS: dict[str, tuple[Literal["reshape", "size", "order"], int]] = {
+_DIMS: dict[str, tuple[DimsKind, int]] = {
     "BroadcastTo": ("size", 1),
     "Fill": ("size", 0),
     "Reshape": ("reshape", 1),
@@ -27,7 +38,7 @@ _DIMS: dict[str, tuple[Literal["reshape", "size", "order"], int]] = {
     "TransposeConv": ("size", 0),
 }
 _AXIS = {"ArgMax": 1, "ArgMin": 1, "ExpandDims": 1, "Split": 0, "SplitV": 2}
-_NUMBERS: dict[str, Literal["axis", "scale"]] = {"axis": "axis", "block_size": "scale"}
+_NUMBERS: dict[str, NumberKind] = {"axis": "axis", "block_size": "scale"}
 # The axis of the weights that counts the outputs.
 _WIDTHS = {"Conv2D": 0, "DepthwiseConv2D": 3, "FullyConnected": 0}
 
@@ -37,7 +48,7 @@ def settings(site: Site) -> Iterator[Setting]:
     if node.role in (Role.INPUT, Role.CONSTANT):
         record = site.record(0)
         if record and record.tensor.shape is not None:
-            kind: Literal["input", "constant"] = "input" if node.role is Role.INPUT else "constant"
+            kind: DimsKind = "input" if node.role is Role.INPUT else "constant"
             yield DimsSetting(kind, record.tensor.shape, partial(_write_shape, site, record))
     elif node.role is Role.OPERATOR and node.op in OPERATORS:
         yield from _window(site)
@@ -58,7 +69,7 @@ def _held(site: Site, index: int) -> tuple[int, ...] | None:
 
 def _write_shape(site: Site, record: Record, shape: Shape) -> Rewrite | None:
     edits = restate(record.at, shape, site.text(record.at.block))
-    return None if edits is None else Rewrite(edits, f"shape {show_shape(shape)}")
+    return rewrite_of(edits, f"shape {show_shape(shape)}")
 
 
 def _write_options(site: Site, values: dict[str, str | Sequence[str]]) -> Rewrite:
@@ -70,13 +81,12 @@ def _write_constant(site: Site, index: int, elements: Shape) -> Rewrite | None:
     record, old = _source(site, index), _held(site, index) or ()
     new = _whole(elements, old)
     edits = refill(record.at, old, new, site.text(record.at.block)) if record and new is not None else None
-    return None if edits is None else Rewrite(edits, f"'{site.node.inputs[index]}' to {show_shape(elements)}")
+    return rewrite_of(edits, f"'{site.node.inputs[index]}' to {show_shape(elements)}")
 
 
 def _whole(dims: Shape, old: Sequence[int]) -> list[int] | None:
     """The dims as numbers to write, with the old one for each that is unknown."""
-    kept = [old[i] if dim is None and len(old) == len(dims) else dim for i, dim in enumerate(dims)]
-    numbers = [dim for dim in kept if isinstance(dim, int) and dim in INT32]
+    numbers = [dim for dim in filled_from(old, dims) if isinstance(dim, int) and dim in INT32]
     return numbers if len(numbers) == len(dims) else None
 
 
@@ -117,7 +127,7 @@ def _write_window(site: Site, old: Window, new: Window) -> Rewrite | None:
 def _dims(site: Site) -> Iterator[Setting]:
     node = site.node
     if node.op in ("Pad", "PadV2", "MirrorPad") and (amounts := _held(site, 1)) and len(amounts) % 2 == 0:
-        yield PadSetting(tuple(zip(amounts[::2], amounts[1::2], strict=True)), partial(_write_pads, site))
+        yield PadSetting(paired(amounts), partial(_write_pads, site))
     if node.op not in _DIMS:
         return
     kind, index = _DIMS[node.op]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shapelens.graph.settings import Site
+from shapelens.graph.settings import Site, inputs_of
 from shapelens.shapes.dims import Dim, merge
 from shapelens.shapes.tensor import UNKNOWN, Shape, Tensor
 
@@ -13,7 +13,7 @@ def _dims(x: Tensor) -> Shape:
 
 def multiply_adds(site: Site) -> Shape | None:
     op, attrs = site.node.op, site.node.attrs
-    inputs = [*(x or UNKNOWN for x in site.inputs), *[UNKNOWN] * 5]
+    inputs = inputs_of(site, 5)
     result = site.outputs[0] if site.outputs else UNKNOWN
     kernel = _dims(inputs[1])
     if op in ("Conv2D", "Conv3D", "_FusedConv2D"):

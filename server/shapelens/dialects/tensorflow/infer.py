@@ -15,7 +15,7 @@ from shapelens.dialects.tensorflow.signature import check_arity, declared_output
 from shapelens.graph.context import Context
 from shapelens.graph.model import Node, Role
 from shapelens.shapes.dims import Expr
-from shapelens.shapes.failure import OP, Failure
+from shapelens.shapes.failure import OP, Failure, misspelt_operator
 from shapelens.shapes.tensor import UNKNOWN, Tensor
 from shapelens.syntax.spelling import closest
 
@@ -72,8 +72,7 @@ def _unknown_operator(name: str) -> Failure:
     if not name:
         return Failure("unknown-operator", "The operator of this node is not known", severity="information")
     if meant := closest(name, opdefs.names()):
-        message = f"TensorFlow has no operator '{name}'; did you mean '{meant}'?"
-        return Failure("unknown-operator", message, severity="warning", suggestion=meant)
+        return misspelt_operator(f"TensorFlow has no operator '{name}'", meant)
     message = f"'{name}' is no operator of TensorFlow and no function of this file, so its outputs are unknown"
     return Failure("unknown-operator", message, severity="information")
 

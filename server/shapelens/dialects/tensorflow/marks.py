@@ -8,6 +8,7 @@ from typing import Literal
 from shapelens.dialects.tensorflow import opdefs
 from shapelens.dialects.tensorflow.read import RECORDS
 from shapelens.graph.model import Mark, Node, Role
+from shapelens.graph.proto_marks import string_mark, strings
 from shapelens.syntax.proto.literals import is_string, string_place, to_text
 from shapelens.syntax.tree import At, Place
 
@@ -39,10 +40,6 @@ def recorded_shapes(node: At) -> list[At]:
     return shapes.all("shape") if shapes else []
 
 
-def _strings(at: At, field: str) -> list[At]:
-    return [value for value in at.all(field) if is_string(value.field.raw or "")]
-
-
 def _reference(kind: Literal["input", "mention"], key: int | None, at: At, prefix: str = "^") -> Mark:
     """A string that names a node. The word leaves out what comes before the name, and the port."""
     block, start, end = string_place(at)
@@ -56,14 +53,14 @@ def _reference(kind: Literal["input", "mention"], key: int | None, at: At, prefi
 def node_marks(node: Node) -> Iterator[Mark]:
     at = node.at
     if node.role is Role.OUTPUT:
-        yield from (_reference("input", 0, value) for value in _strings(at, "value")[-1:])
+        yield from (_reference("input", 0, value) for value in strings(at, "value")[-1:])
         return
-    for name in _strings(at, "name")[-1:]:
-        yield Mark("output", 0, name.place, string_place(name))
+    for name in strings(at, "name")[-1:]:
+        yield string_mark("output", 0, name)
         yield Mark("name", None, name.place)
-    for op in _strings(at, "op")[-1:]:
-        yield Mark("op", None, op.place, string_place(op))
-    inputs = sorted(_strings(at, "input"), key=lambda value: text_of(value)[:1] == "^")
+    for op in strings(at, "op")[-1:]:
+        yield string_mark("op", None, op)
+    inputs = sorted(strings(at, "input"), key=lambda value: text_of(value)[:1] == "^")
     yield from (_reference("input", index, value) for index, value in enumerate(inputs))
     written = attribute_entries(at)
     attributes = dict(_attribute_marks(node, written))
@@ -71,7 +68,7 @@ def node_marks(node: Node) -> Iterator[Mark]:
     yield from _window_marks(node, attributes, inputs)
     yield from (Mark("shape", port, shape.place) for port, shape in enumerate(recorded_shapes(at)))
     colocated = written["_class"].get("value", "list") if "_class" in written else None
-    for value in _strings(colocated, "s") if colocated else ():
+    for value in strings(colocated, "s") if colocated else ():
         if text_of(value).startswith(_COLOCATION):
             yield _reference("mention", None, value, _COLOCATION)
 
@@ -87,7 +84,7 @@ def _attribute_marks(node: Node, written: dict[str, At]) -> Iterator[tuple[str, 
             word = string_place(content) if content.field.name == "s" else None
             yield name, Mark("attribute", name, content.place, word)
         elif key:
-            yield name, Mark("attribute", name, key.place, string_place(key))
+            yield name, string_mark("attribute", name, key)
 
 
 def _window_marks(node: Node, attributes: dict[str, Mark], inputs: list[At]) -> Iterator[Mark]:

@@ -12,7 +12,8 @@ from shapelens.dialects.tensorflow.opdefs import OpDef
 from shapelens.graph.context import Context
 from shapelens.shapes.checks import limit_rank, require_dim, require_rank
 from shapelens.shapes.dims import Dim, less, merge, show
-from shapelens.shapes.failure import OP, Failure, operand
+from shapelens.shapes.failure import OP, Failure, bad_input, operand
+from shapelens.shapes.lists import paired
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.shapes.values import dims_of
 
@@ -110,7 +111,7 @@ class Op(Attributes):
         x = self.ranked(index, 2)
         require_dim(x, 1, 2, input=index)
         dims = dims_of(x if x.value is not None else x._replace(shape=(x.dim(0), 2)))
-        return None if dims is None else list(zip(dims[::2], dims[1::2], strict=True))
+        return None if dims is None else list(paired(dims))
 
     @contextmanager
     def at_run(self) -> Iterator[None]:
@@ -122,16 +123,7 @@ class Op(Attributes):
 
     def warn(self, failure: Failure) -> None:
         failure.message += " (TensorFlow imports this, but fails when it runs)"
-        failure.severity = "warning"
-        self.reports.append(failure.with_traceback(None))
-
-
-def bad_input(index: int, needed: str) -> Failure:
-    return Failure("invalid-input", f"{OP} needs {needed}", input=index)
-
-
-def bad_attribute(name: str, needed: str) -> Failure:
-    return Failure("invalid-attribute", f"{OP} needs {needed}", attribute=name)
+        self.reports.append(failure.as_warning())
 
 
 def shaped(*dims: Dim) -> Tensor:

@@ -2,25 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
-from typing import Literal
 
 from shapelens.dialects.tensorflow import write
 from shapelens.dialects.tensorflow.ops.variables import held
 from shapelens.dialects.tensorflow.window_settings import TRANSPOSED, window_settings
 from shapelens.graph.model import Role
-from shapelens.graph.settings import DimsSetting, NumberSetting, PadSetting, Rewrite, Setting, Site
+from shapelens.graph.settings import (
+    DimsKind,
+    DimsSetting,
+    NumberKind,
+    NumberSetting,
+    PadSetting,
+    Rewrite,
+    Setting,
+    Site,
+    rewrite_of,
+)
+from shapelens.shapes.lists import filled_from, paired
 from shapelens.shapes.tensor import Shape, show_shape
 from shapelens.shapes.values import dims_of, ints
-from shapelens.syntax.tree import Edit
 
 _RESIZES = ("ResizeBilinear", "ResizeBicubic", "ResizeArea", "ResizeNearestNeighbor")
 _FILLS = ("Fill", "RandomUniform", "RandomStandardNormal", "TruncatedNormal", "StatelessRandomUniformV2")
 _REDUCTIONS = ("Sum", "Mean", "Prod", "Min", "Max", "All", "Any", "ArgMax", "ArgMin")
 
 # The input that holds a node's dims, or its axis.
-_DIMS: dict[str, tuple[Literal["reshape", "size", "order"], int, str]] = {
+_DIMS: dict[str, tuple[DimsKind, int, str]] = {
     "Reshape": ("reshape", 1, "shape"),
     "Transpose": ("order", 1, "perm"),
     "BroadcastTo": ("size", 1, "shape"),
@@ -31,7 +40,7 @@ _DIMS: dict[str, tuple[Literal["reshape", "size", "order"], int, str]] = {
 }
 _AXES = {"ConcatV2": -1, "Concat": 0, "Split": 0, "SplitV": 2, "ExpandDims": 1, "GatherV2": 2}
 _AXES |= dict.fromkeys(_REDUCTIONS, 1)
-_NUMBERS: dict[str, tuple[Literal["axis", "scale"], str]] = {
+_NUMBERS: dict[str, tuple[NumberKind, str]] = {
     **dict.fromkeys(("Pack", "Unpack"), ("axis", "axis")),
     **dict.fromkeys(("DepthToSpace", "SpaceToDepth"), ("scale", "block_size")),
 }
@@ -50,7 +59,7 @@ def settings(site: Site) -> Iterator[Setting]:
         if (given := inputs.get(index)) and given.value and (held_dims := dims_of(given)):
             yield DimsSetting(kind, held_dims, partial(_held_dims, site, index, word, held_dims))
     if op in ("Pad", "PadV2", "MirrorPad") and (amounts := ints(inputs.get(1))) and len(amounts) % 2 == 0:
-        yield PadSetting(tuple(zip(amounts[::2], amounts[1::2], strict=True)), partial(_pads, site))
+        yield PadSetting(paired(amounts), partial(_pads, site))
     if op in _AXES:
         source = len(inputs) - 1 if op == "ConcatV2" else _AXES[op]
         if len(axes := ints(inputs.get(source)) or ()) == 1:
@@ -60,28 +69,23 @@ def settings(site: Site) -> Iterator[Setting]:
         yield NumberSetting(role, site.node.attrs.get(name, {}).get("i", 0), partial(_number, site, name))
 
 
-def _rewrite(edits: Sequence[Edit] | None, words: str) -> Rewrite | None:
-    return None if edits is None else Rewrite(edits, words)
-
-
 def _own_dims(site: Site, shape: Shape) -> Rewrite | None:
-    return _rewrite(write.set_dims(site, shape), f"shape: {show_shape(shape)}")
+    return rewrite_of(write.set_dims(site, shape), f"shape: {show_shape(shape)}")
 
 
 def _held_dims(site: Site, index: int, word: str, old: Shape, new: Shape) -> Rewrite | None:
-    if len(old) == len(new):
-        new = tuple([before if after is None else after for before, after in zip(old, new, strict=True)])
-    return _rewrite(write.set_elements(site, index, new), f"{word}: {show_shape(new)}")
+    new = filled_from(old, new)
+    return rewrite_of(write.set_elements(site, index, new), f"{word}: {show_shape(new)}")
 
 
 def _pads(site: Site, pads: tuple[tuple[int, int], ...]) -> Rewrite | None:
     amounts = [amount for pair in pads for amount in pair]
     edits = None if min(amounts, default=0) < 0 else write.set_elements(site, 1, amounts)
-    return _rewrite(edits, f"paddings: {[list(pair) for pair in pads]}")
+    return rewrite_of(edits, f"paddings: {[list(pair) for pair in pads]}")
 
 
 def _axis(site: Site, index: int, axis: int) -> Rewrite | None:
-    return _rewrite(write.set_elements(site, index, [axis]), f"axis: {axis}")
+    return rewrite_of(write.set_elements(site, index, [axis]), f"axis: {axis}")
 
 
 def _number(site: Site, name: str, number: int) -> Rewrite:

@@ -12,6 +12,7 @@ from shapelens.shapes.failure import OP, Failure, operand
 from shapelens.shapes.joins import MAX_PARTS
 from shapelens.shapes.tensor import Tensor
 from shapelens.syntax.spelling import closest
+from shapelens.text.wording import counted
 
 REFERENCE = "reference"  # the `extra` of a TF1 variable's output, which Assign can write to
 
@@ -55,7 +56,7 @@ def check_arity(op: Op) -> None:
         for arg, count in zip(args, widths, strict=True)
     ]
     listed = f" ({'; '.join(parts)})" if parts else ""
-    message = f"{OP} needs {needed} input{'s' * (needed != 1)}{listed}, but has {found}"
+    message = f"{OP} needs {counted(needed, 'input')}{listed}, but has {found}"
     raise Failure("wrong-arity", message, input=needed if found > needed else None)
 
 

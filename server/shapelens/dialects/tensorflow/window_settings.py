@@ -7,20 +7,26 @@ from typing import Any
 
 from shapelens.dialects.tensorflow import opdefs, write
 from shapelens.dialects.tensorflow.geometry import OTHER_LAYOUT, Geometry
-from shapelens.graph.settings import LayoutSetting, Rewrite, Setting, Site, WindowSetting
-from shapelens.shapes.tensor import UNKNOWN, Shape, Tensor, show_shape
+from shapelens.graph.settings import (
+    LayoutSetting,
+    Rewrite,
+    Setting,
+    Site,
+    WindowSetting,
+    combined,
+    inputs_of,
+    rewrite_of,
+)
+from shapelens.shapes.tensor import Shape, Tensor, show_shape
 from shapelens.shapes.values import ints
 from shapelens.shapes.window import Window
 from shapelens.syntax.proto.literals import quote
-from shapelens.syntax.tree import Edit
 
 TRANSPOSED = ("Conv2DBackpropInput", "Conv3DBackpropInputV2", "DepthwiseConv2dNativeBackpropInput")
 _FILTERED = ("Conv2D", "Conv3D", "DepthwiseConv2dNative", "Dilation2D", "_FusedConv2D", *TRANSPOSED)
 _POOLS = ("MaxPool", "AvgPool", "MaxPool3D", "AvgPool3D", "MaxPoolV2", "MaxPoolWithArgmax")
 _PATCHES = ("ExtractImagePatches", "ExtractVolumePatches")
 _POOL_INPUTS = {"ksize": 1, "strides": 2}  # of MaxPoolV2
-
-_Change = tuple[list[Edit] | None, str]
 
 
 def window_settings(site: Site) -> Iterator[Setting]:
@@ -35,13 +41,6 @@ def window_settings(site: Site) -> Iterator[Setting]:
         yield WindowSetting(text.window, data, text.geometry.axes, text.write, site.node.op in _FILTERED)
     if "data_format" in definition.attrs and OTHER_LAYOUT[text.layout] in definition.attrs["data_format"].allowed:
         yield LayoutSetting(text.layout, (OTHER_LAYOUT[text.layout],), text.write_layout)
-
-
-def _rewrite(changes: Sequence[_Change]) -> Rewrite | None:
-    if any(edits is None for edits, _ in changes):
-        return None
-    made = [(edits, words) for edits, words in changes if edits]
-    return Rewrite([edit for edits, _ in made for edit in edits], ", ".join(words for _, words in made if words))
 
 
 class _WindowText:
@@ -62,7 +61,7 @@ class _WindowText:
         return str(self._written(name)["s"].text) if "s" in self._written(name) else ""
 
     def _input(self, index: int) -> Tensor:
-        return (self._site.inputs[index] if index < len(self._site.inputs) else None) or UNKNOWN
+        return inputs_of(self._site, index + 1)[index]
 
     def _list(self, name: str) -> tuple[int, ...]:
         if self._op == "MaxPoolV2" and name in _POOL_INPUTS:
@@ -80,17 +79,17 @@ class _WindowText:
         if new.rounding != "floor" or new.padding == "same_lower" or any(new.output_padding):
             return None
         changes = [self._kernel(new.kernel), self._spatial("strides", new.stride), *self._padding(new)]
-        return _rewrite([*changes, self._spatial(self._dilations, new.dilation)])
+        return combined([*changes, self._spatial(self._dilations, new.dilation)])
 
-    def _set_list(self, name: str, numbers: Sequence[int]) -> _Change:
+    def _set_list(self, name: str, numbers: Sequence[int]) -> Rewrite | None:
         words = f"{name}: {list(numbers)}"
         if tuple(numbers) == self._list(name):
-            return [], words
+            return Rewrite([], words)
         if self._op == "MaxPoolV2" and name in _POOL_INPUTS:
-            return write.set_elements(self._site, _POOL_INPUTS[name], numbers), words
-        return write.set_list(self._site, name, numbers) if name in self._specs else None, words
+            return rewrite_of(write.set_elements(self._site, _POOL_INPUTS[name], numbers), words)
+        return rewrite_of(write.set_list(self._site, name, numbers) if name in self._specs else None, words)
 
-    def _spatial(self, name: str, numbers: Sequence[int]) -> _Change:
+    def _spatial(self, name: str, numbers: Sequence[int]) -> Rewrite | None:
         """Sets the spatial entries of a list. Only MaxPool may have others than 1 on its channels."""
         old, axes = self._list(name), self.geometry.axes
         full = [1] * len(self.layout)
@@ -100,19 +99,19 @@ class _WindowText:
             full[axis] = number
         optional = name == self._dilations and not (name in self._specs and self._specs[name].required)
         if optional and name not in self._site.node.attrs and set(full) == {1}:
-            return [], ""
+            return Rewrite([], "")
         return self._set_list(name, full)
 
-    def _kernel(self, kernel: Shape) -> _Change:
+    def _kernel(self, kernel: Shape) -> Rewrite | None:
         if self._op not in _FILTERED:
             sizes = [size for size in kernel if isinstance(size, int)]
-            return self._spatial(self._ksize, sizes) if len(sizes) == len(kernel) else (None, "")
+            return self._spatial(self._ksize, sizes) if len(sizes) == len(kernel) else None
         if kernel == self.window.kernel:
-            return [], ""
+            return Rewrite([], "")
         source, shape = write.origin(self._site, 1), (*kernel, *(self._input(1).shape or ())[len(kernel) :])
-        return write.set_dims(source, shape) if source else None, f"filter shape: {show_shape(shape)}"
+        return rewrite_of(write.set_dims(source, shape) if source else None, f"filter shape: {show_shape(shape)}")
 
-    def _padding(self, new: Window) -> list[_Change]:
+    def _padding(self, new: Window) -> list[Rewrite | None]:
         mode, pads = new.padding.upper(), []
         if mode == "EXPLICIT":
             pads = [0] * 2 * len(self.layout)
@@ -121,15 +120,15 @@ class _WindowText:
         if mode == "EXPLICIT" and not any(pads) and self.geometry.padding != mode:
             mode, pads = "VALID", []
         if mode not in self._specs["padding"].allowed or min(pads, default=0) < 0:
-            return [(None, "")]
-        padding = write.set_scalar(self._site, "padding", "s", quote(mode)), f'padding: "{mode}"'
+            return [None]
+        padding = Rewrite(write.set_scalar(self._site, "padding", "s", quote(mode)), f'padding: "{mode}"')
         return [padding, self._set_list("explicit_paddings", pads)]
 
     def write_layout(self, layout: str) -> Rewrite | None:
         if layout not in (self.layout, OTHER_LAYOUT[self.layout]):
             return None
-        changes: list[_Change] = [
-            (write.set_scalar(self._site, "data_format", "s", quote(layout)), f'data_format: "{layout}"')
+        changes: list[Rewrite | None] = [
+            Rewrite(write.set_scalar(self._site, "data_format", "s", quote(layout)), f'data_format: "{layout}"')
         ]
         for name in ("strides", self._dilations, self._ksize, "explicit_paddings"):
             numbers = self._list(name)
@@ -139,4 +138,4 @@ class _WindowText:
             first = group * layout.index("C")
             if fits and set(numbers[first : first + group]) != {2 - group}:
                 changes.append(self._set_list(name, self.geometry.reordered(numbers, layout, group)))
-        return _rewrite(changes)
+        return combined(changes)

@@ -10,7 +10,7 @@ from shapelens.dialects.tensorflow.constants import VALUE_FIELDS, read_tensor
 from shapelens.dialects.tensorflow.marks import attribute_entries, recorded_shapes
 from shapelens.dialects.tensorflow.read import split_port
 from shapelens.graph.model import Record
-from shapelens.graph.settings import Site
+from shapelens.graph.settings import Site, origin_of
 from shapelens.shapes.dims import Dim
 from shapelens.shapes.dtypes import item_bits, pack
 from shapelens.shapes.tensor import Shape, Tensor
@@ -27,12 +27,7 @@ _SHAPED = ("Placeholder", "PlaceholderV2", "PlaceholderWithDefault", "Variable",
 
 def origin(site: Site, input: int) -> Site | None:
     """The node that an input comes from, past those that only hand it on."""
-    source = site.producer(input)
-    for _ in range(MAX_HOPS):
-        if source is None or source.node.op not in _TRANSPARENT:
-            break
-        source = source.producer(0)
-    return source
+    return origin_of(site, input, _TRANSPARENT, MAX_HOPS)
 
 
 def _writer(site: Site) -> Writer:

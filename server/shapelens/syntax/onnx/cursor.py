@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from shapelens.syntax.onnx import tokens
 from shapelens.syntax.onnx.tokens import CLOSING_QUOTE, NUMBER, OPEN_NAME, WORD
-from shapelens.syntax.spelling import closest
+from shapelens.syntax.spelling import closest, did_you_mean
 from shapelens.syntax.tree import Field, Flaw
 
 Opening: TypeAlias = tuple[int, int]  # how many fields came before a group, and where it starts
@@ -153,7 +153,7 @@ class Cursor:
             return word
         if word not in known:
             meant = meant or closest(word, known)
-            message = f"'{word[:40]}' is not {what}" + (f"; did you mean '{meant}'?" if meant else "")
+            message = f"'{word[:40]}' is not {what}" + did_you_mean(meant)
             self.fail(self.position, self.position + len(word), message, mend=meant)
         self.leaf(field, word)
         return word

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from shapelens.dialects.caffe.layer import FLOAT, UNRANKED, Layer, count, invalid, require_elements, written_dims
+from shapelens.dialects.caffe.layer import FLOAT, UNRANKED, Layer, count, require_elements, written_dims
 from shapelens.dialects.caffe.ops import op
+from shapelens.shapes.axes import resized
 from shapelens.shapes.checks import normalise_axes, require_rank
 from shapelens.shapes.dims import less, show
-from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, operand
 from shapelens.shapes.reshape import flatten, reshape, tile, transpose
 from shapelens.shapes.tensor import Tensor
 
@@ -17,7 +18,7 @@ def flatten_layer(layer: Layer, x: Tensor) -> Tensor:
     if x.shape is None:
         top = Tensor(FLOAT, (None, None)) if (first, last) == (1, -1) else UNRANKED
     elif last < first - 1:
-        raise invalid("end_axis", f"an end_axis of at least {first - 1} for axis {first}, but it is {last}")
+        raise bad_attribute("end_axis", f"an end_axis of at least {first - 1} for axis {first}, but it is {last}")
     else:
         top = flatten(x, first, last + 1)
     layer.refuse_in_place([top])
@@ -29,17 +30,19 @@ def reshape_layer(layer: Layer, x: Tensor) -> Tensor:
     """Puts `shape` in place of `num_axes` axes from `axis` on."""
     dims, axis, length = written_dims(layer["shape"]), layer["axis"], layer["num_axes"]
     if length < -1:
-        raise invalid("num_axes", f"num_axes of at least -1, but it is {length}")
+        raise bad_attribute("num_axes", f"num_axes of at least -1, but it is {length}")
     if dims is None or (x.shape is None and (axis, length) != (0, -1)):
         return UNRANKED
     if x.shape is not None:
         rank = len(x.shape)
         start = axis if axis >= 0 else rank + axis + 1
         if not 0 <= start <= rank:
-            raise invalid("axis", f"an axis from {-rank - 1} to {rank}, but it is {axis}")
+            raise bad_attribute("axis", f"an axis from {-rank - 1} to {rank}, but it is {axis}")
         stop = rank if length == -1 else start + length
         if stop > rank:
-            raise invalid("num_axes", f"num_axes of at most {rank - start} from axis {start} on, but it is {length}")
+            raise bad_attribute(
+                "num_axes", f"num_axes of at most {rank - start} from axis {start} on, but it is {length}"
+            )
         require_elements(x)
         top = reshape(x, (*[0] * start, *dims, *x.shape[stop:]), zero_copies=True, attribute="shape")
     else:
@@ -86,4 +89,4 @@ def arg_max(layer: Layer, x: Tensor) -> Tensor:
         raise Failure("shape-mismatch", message, attribute="top_k", sides=[Side(0, axis)])
     if axis is None:
         return Tensor(FLOAT, (shape[0], 2 if layer["out_max_val"] else 1, top_k, *[1] * (len(shape) - 3)))
-    return x.with_shape((*shape[:axis], top_k, *shape[axis + 1 :]))
+    return resized(x, axis, top_k)

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from shapelens.dialects.caffe.layer import FLOAT, SCALAR, UNRANKED, Layer, blob, invalid, written_dims
+from shapelens.dialects.caffe.layer import FLOAT, SCALAR, UNRANKED, Layer, blob, written_dims
 from shapelens.dialects.caffe.ops import op
 from shapelens.shapes.dims import Dim
-from shapelens.shapes.failure import Failure
+from shapelens.shapes.failure import Failure, bad_attribute
 from shapelens.shapes.tensor import Tensor, show_shape
 
 UNDECLARED = Tensor(FLOAT, extra="an input without a shape")
@@ -19,7 +19,7 @@ def _declared(dims: Sequence[int] | None) -> Tensor:
     if dims is None:
         return UNRANKED
     if any(dim < 0 for dim in dims):
-        raise invalid("shape", f"dims of at least 0, but they are {show_shape(tuple(dims))}")
+        raise bad_attribute("shape", f"dims of at least 0, but they are {show_shape(tuple(dims))}")
     return blob(*dims)
 
 
@@ -45,7 +45,7 @@ def _for_each_top(layer: Layer, name: str) -> Sequence[Any]:
     if not given:
         raise layer.missing(name)
     if len(given) not in (1, layer.tops):
-        raise invalid(name, f"one {name}, or as many as tops ({layer.tops}), but has {len(given)}")
+        raise bad_attribute(name, f"one {name}, or as many as tops ({layer.tops}), but has {len(given)}")
     return given * layer.tops if len(given) == 1 else given
 
 
@@ -63,7 +63,7 @@ def dummy_data(layer: Layer) -> list[Tensor]:
     if not any(layer[name] for name in OLD_DIMS):
         return [_declared(written_dims(shape)) for shape in _for_each_top(layer, "shape")]
     if layer["shape"]:
-        raise invalid("shape", "either shape or num, channels, height and width, but has both")
+        raise bad_attribute("shape", "either shape or num, channels, height and width, but has both")
     return [blob(*dims) for dims in zip(*(_for_each_top(layer, name) for name in OLD_DIMS), strict=True)]
 
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from shapelens.dialects.caffe import geometry
-from shapelens.dialects.caffe.layer import UNRANKED, Layer, blob, invalid, require_elements
+from shapelens.dialects.caffe.layer import UNRANKED, Layer, blob, require_elements
 from shapelens.dialects.caffe.ops import op
 from shapelens.dialects.caffe.read import VOLUMES
 from shapelens.shapes.checks import require_rank, same_shape
 from shapelens.shapes.dims import Dim, add, floordiv, mul, product
-from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, operand
 from shapelens.shapes.layout import sized
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 from shapelens.shapes.window import Window, check_groups, check_window, output_sizes, slide
@@ -39,7 +39,7 @@ def _convolution_window(layer: Layer, x: Tensor) -> tuple[int, Window]:
     window = geometry.window(layer, axes or 0)
     check_window(window._replace(dilation=()))
     if 0 in window.dilation:
-        layer.warn(invalid("dilation", "a dilation of at least 1, but it is 0"))
+        layer.warn(bad_attribute("dilation", "a dilation of at least 1, but it is 0"))
     return axis, window
 
 
@@ -64,7 +64,7 @@ def _learn_filters(layer: Layer, filters: Shape | None, outputs: Dim) -> None:
     is_bilinear = layer["weight_filler"].get("type") == "bilinear"
     if filters and is_bilinear and (len(filters) != 4 or filters[2] != filters[3]):
         found = show_shape(filters[2:])
-        layer.context.report(invalid("kernel", f"a square 2-D kernel for the bilinear filler, but it is {found}"))
+        layer.context.report(bad_attribute("kernel", f"a square 2-D kernel for the bilinear filler, but it is {found}"))
     layer.learn("weights", filters)
     if layer["bias_term"]:
         layer.learn("bias", (outputs,))
@@ -112,7 +112,7 @@ def pooling(layer: Layer, x: Tensor) -> list[Tensor]:
     window = geometry.window(layer, len(sizes))
     check_window(window, max_pad_below_kernel=True)
     if layer["pool"] == "STOCHASTIC" and any(map(any, window.pads)):
-        raise invalid("pad", "pool: MAX or AVE to take a pad, but has STOCHASTIC")
+        raise bad_attribute("pad", "pool: MAX or AVE to take a pad, but has STOCHASTIC")
     top = _slide(layer, x, window, 1, x.dim(1), may_be_empty=True)
     _remark_on_rounding(layer, window, sizes)
     return [top] * layer.tops
@@ -139,14 +139,14 @@ def _remark_on_rounding(layer: Layer, window: Window, sizes: Sequence[Dim]) -> N
 
 def _global_pool(layer: Layer, x: Tensor, axes: int) -> Tensor:
     if any(field in layer for field in geometry.SPELLINGS["kernel"].fields):
-        raise invalid("kernel", "either global_pooling or a kernel, but has both")
+        raise bad_attribute("kernel", "either global_pooling or a kernel, but has both")
     for role in ("pad", "stride"):
         if fault := geometry.spelling_fault(layer, role, axes):
             raise fault
         needed = geometry.SPELLINGS[role].default
         for value in geometry.values(layer, role, axes):
             if value != needed:
-                raise invalid(role, f"a {role} of {needed} with global_pooling, but it is {value}")
+                raise bad_attribute(role, f"a {role} of {needed} with global_pooling, but it is {value}")
     require_elements(x, 2)
     return blob(x.dim(0), x.dim(1), *[1] * axes)
 
@@ -157,7 +157,7 @@ def pyramid_pooling(layer: Layer, x: Tensor) -> Tensor:
     require_elements(x, 2)
     levels = layer.positive("pyramid_height")
     if levels > MAX_PYRAMID:
-        raise invalid("pyramid_height", f"at most {MAX_PYRAMID} levels, but has {levels}")
+        raise bad_attribute("pyramid_height", f"at most {MAX_PYRAMID} levels, but has {levels}")
     if levels == 1:
         return blob(x.dim(0), x.dim(1), 1, 1)
     for level in range(levels):
@@ -178,4 +178,4 @@ def _check_level(layer: Layer, x: Tensor, axis: int, bins: int) -> None:
         message = f"{OP} needs room for {bins} bins, but {found}"
         raise Failure("window-too-large", message, attribute="pyramid_height", sides=[Side(0, axis)])
     if pad and layer["pool"] == "STOCHASTIC":
-        raise invalid("pool", f"MAX or AVE to pad {size} for {bins} bins, but has STOCHASTIC")
+        raise bad_attribute("pool", f"MAX or AVE to pad {size} for {bins} bins, but has STOCHASTIC")

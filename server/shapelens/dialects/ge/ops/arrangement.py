@@ -6,15 +6,11 @@ from shapelens.dialects.ge.operation import Operation
 from shapelens.dialects.ge.ops import rule
 from shapelens.graph.context import Context
 from shapelens.shapes import reshape as shared
+from shapelens.shapes.axes import rank_only
 from shapelens.shapes.broadcast import broadcast_to
 from shapelens.shapes.checks import limit_rank, normalise_axis
 from shapelens.shapes.dims import less
 from shapelens.shapes.tensor import Tensor
-
-
-def _same_rank(x: Tensor, rank: int | None = None) -> Tensor:
-    rank = x.rank if rank is None else rank
-    return Tensor(x.dtype, None if rank is None else (None,) * rank)
 
 
 @rule("Reshape")
@@ -60,7 +56,7 @@ def unsqueeze(op: Operation, context: Context) -> Tensor:
 def expand_dims(op: Operation, context: Context) -> Tensor:
     x, axis = op.input(), op.axis("axis")
     if axis is None:
-        return _same_rank(x, None if x.rank is None else x.rank + 1)
+        return rank_only(x, 1)
     return shared.unsqueeze(x, [axis], source=1)
 
 
@@ -68,7 +64,7 @@ def expand_dims(op: Operation, context: Context) -> Tensor:
 def transpose(op: Operation, context: Context) -> Tensor:
     x, perm = op.input(), op.known("perm")
     if perm is None:
-        return _same_rank(x)
+        return rank_only(x)
     order = [axis + len(perm) if -len(perm) <= axis < 0 else axis for axis in perm]
     return shared.transpose(x, order, **op.source("perm"))
 

@@ -9,6 +9,7 @@ from shapelens.dialects.ge.nodes import graph_key
 from shapelens.dialects.ge.operation import Operation
 from shapelens.dialects.ge.ops import rule
 from shapelens.graph.context import Context
+from shapelens.graph.loops import steady
 from shapelens.graph.model import Graph
 from shapelens.shapes.checks import relax
 from shapelens.shapes.failure import OP, Failure
@@ -69,15 +70,12 @@ def loop(op: Operation, context: Context) -> list[Tensor]:
     graphs = _subgraphs(op, context)
     if len(graphs) != 2:
         return [UNKNOWN] * len(op.inputs)
-    state = [(x or UNKNOWN).plain() for x in op.inputs]
-    for _ in range(_MOST_ROUNDS):
+
+    def widen(state: list[Tensor]) -> list[Tensor]:
         results = [*_call(context, graphs[1], state, trial=True), *[UNKNOWN] * len(state)]
-        widened = [relax(x, y).with_dtype(x.dtype) for x, y in zip(state, results, strict=False)]
-        if widened == state:
-            break
-        state = widened
-    else:
-        state = [Tensor(x.dtype) for x in state]
+        return [relax(x, y).with_dtype(x.dtype) for x, y in zip(state, results, strict=False)]
+
+    state = steady([(x or UNKNOWN).plain() for x in op.inputs], widen, _MOST_ROUNDS)
     for graph in graphs:
         _call(context, graph, state)
     return state

@@ -10,8 +10,6 @@ from shapelens.shapes import joins, slicing
 from shapelens.shapes.checks import require_rank
 from shapelens.shapes.tensor import Shape, Tensor
 
-_MASKS = ("begin_mask", "end_mask", "ellipsis_mask", "new_axis_mask", "shrink_axis_mask")
-
 
 def _axis(op: Operation, name: str) -> int:
     axis = op.axis(name)
@@ -83,18 +81,9 @@ def slice_block(op: Operation, context: Context) -> Tensor:
 
 @rule("StridedSlice")
 def strided_slice(op: Operation, context: Context) -> Tensor:
-    begin, end, ellipsis, new_axis, shrink_axis = map(op.number, _MASKS)
-    return slicing.strided_slice(
-        op.input(),
-        _dims(op, "begin"),
-        _dims(op, "end"),
-        _dims(op, "strides"),
-        begin_mask=begin,
-        end_mask=end,
-        ellipsis_mask=ellipsis,
-        new_axis_mask=new_axis,
-        shrink_axis_mask=shrink_axis,
-    )
+    masks = {name: op.number(name) for name in slicing.MASKS}
+    begin, end, strides = _dims(op, "begin"), _dims(op, "end"), _dims(op, "strides")
+    return slicing.strided_slice(op.input(), begin, end, strides, indices=(0, 1, 2, 3), **masks)
 
 
 @rule("GatherV2", "GatherV2D")

@@ -6,7 +6,7 @@ from shapelens.dialects.ge.descs import MAYBE_UNSET, Desc, declared, recorded
 from shapelens.dialects.ge.nodes import Constant
 from shapelens.dialects.ge.operation import Operation
 from shapelens.dialects.ge.ops import rule
-from shapelens.graph.context import Context
+from shapelens.graph.context import Context, with_symbols
 from shapelens.shapes import values
 from shapelens.shapes.checks import limit_rank, same_shape
 from shapelens.shapes.dtypes import is_integer, unpack
@@ -33,9 +33,7 @@ def data(op: Operation, context: Context) -> Tensor:
         x = declared(desc, op.compiled)
         if not (desc.inferred or desc.initialized or op.compiled):
             return x.with_shape(None) if desc.initialized is False else x._replace(extra=MAYBE_UNSET)
-    if x.shape is None or None not in x.shape:
-        return x
-    return x._replace(shape=tuple(context.symbol(0, axis) if dim is None else dim for axis, dim in enumerate(x.shape)))
+    return with_symbols(x, context)
 
 
 @rule("Const", "Constant")

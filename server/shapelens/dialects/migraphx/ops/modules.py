@@ -29,13 +29,14 @@ from shapelens.dialects.migraphx.tensors import reconcile, show
 from shapelens.graph.model import Graph
 from shapelens.shapes.failure import OP, Failure, Side, operand
 from shapelens.shapes.tensor import UNKNOWN, Shape, Tensor
-from shapelens.syntax.spelling import closest
+from shapelens.syntax.spelling import closest, did_you_mean
+from shapelens.text.wording import counted
 
 
 def _submodules(op: Instruction, count: int) -> list[Graph]:
     names = op.node.data.modules
     if len(names) != count:
-        message = f"{OP} needs {count} submodule{'s' * (count != 1)}, but has {len(names)}"
+        message = f"{OP} needs {counted(count, 'submodule')}, but has {len(names)}"
         raise Failure("wrong-arity", message, attribute=MODULES)
     graphs = [_submodule(op, name) for name in names]
     if any(graph.data.broken for graph in graphs):
@@ -54,7 +55,7 @@ def _submodule(op: Instruction, name: str) -> Graph:
     others = op.context.facts(MODULE_NAMES)
     near = closest(name, others)
     message = f"Module '{name}' is not in this file, so this {OP} is not checked"
-    hint = f"; did you mean '{near}'?" if near else ""
+    hint = did_you_mean(near)
     raise Failure("undefined-name", message + hint, attribute=MODULES, severity="warning" if others else "information")
 
 

@@ -130,8 +130,7 @@ def _convolve(op: Instruction, window: Window) -> Tensor:
         try:
             slide(x, window, range(2, x.rank or 0))
         except Failure as failure:
-            failure.severity = "warning"  # MIGraphX itself does not look
-            op.context.report(failure.with_traceback(None))
+            op.context.report(failure.as_warning())  # MIGraphX itself does not look
     return _result(op, sizes_of(w)[0], _spatial(op, window))
 
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from shapelens.dialects.onnx.arguments import Op, invalid, misshapen
+from shapelens.dialects.onnx.arguments import Op, misshapen
 from shapelens.dialects.onnx.ops import rule
 from shapelens.shapes.broadcast import broadcast_to
 from shapelens.shapes.checks import blank, require_dim, require_rank, shapes_differ
 from shapelens.shapes.dims import Dim, add, differ, floordiv, less, mod, mul, show
-from shapelens.shapes.failure import Side
+from shapelens.shapes.failure import Side, bad_attribute
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 
 
@@ -80,6 +80,8 @@ def rotary_embedding(op: Op) -> Tensor:
         raise misshapen(op, 3, f"positions of {show_shape((batch, length))}", [y], Side(0))
     rotated = op.integer("rotary_embedding_dim") or size
     if less(size, rotated):
-        raise invalid("rotary_embedding_dim", f"to rotate at most the head size, {show(size)}, but it is {rotated}")
+        raise bad_attribute(
+            "rotary_embedding_dim", f"to rotate at most the head size, {show(size)}, but it is {rotated}"
+        )
     op.require_shape(1, "cosines", (*((None,) if op.given(3) else (batch, length)), floordiv(rotated, 2)), [y])
     return y

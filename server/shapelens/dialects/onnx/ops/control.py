@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from shapelens.dialects.onnx.arguments import Op, invalid
+from shapelens.dialects.onnx.arguments import Op
 from shapelens.dialects.onnx.ops import rule
 from shapelens.dialects.onnx.types import OPTIONAL, content_of, members_of, optional_of, type_name
+from shapelens.graph.loops import steady
 from shapelens.graph.model import Graph, Node, Role
+from shapelens.shapes.axes import inserted
 from shapelens.shapes.checks import contradicts, merge_tensors, normalise_axis, relax, require_dim, require_rank
 from shapelens.shapes.dims import Dim, differ, maximum
-from shapelens.shapes.failure import OP, Failure, Side
+from shapelens.shapes.failure import OP, Failure, Side, bad_attribute
 from shapelens.shapes.tensor import UNKNOWN, Tensor
 from shapelens.shapes.values import scalar
 
@@ -24,10 +26,10 @@ def body_of(op: Op, name: str, inputs: int, outputs: int) -> Graph:
     defaults = {node.outputs[0] for node in nodes if node.role is Role.CONSTANT}
     taken = len(graph.parameters)
     if not taken - sum(node.outputs[0] in defaults for node in graph.parameters) <= inputs <= taken:
-        raise invalid(name, f"a {name} with {inputs} inputs, but it has {taken}")
+        raise bad_attribute(name, f"a {name} with {inputs} inputs, but it has {taken}")
     given = sum(len(node.inputs) for node in nodes if node.role is Role.OUTPUT)
     if given != outputs:
-        raise invalid(name, f"a {name} with {outputs} outputs, but it has {given}")
+        raise bad_attribute(name, f"a {name} with {outputs} outputs, but it has {given}")
     return graph
 
 
@@ -70,20 +72,19 @@ def if_(op: Op) -> Sequence[Tensor]:
 def _steady(op: Op, body: Graph, before: list[Tensor], carried: list[Tensor], after: list[Tensor]) -> list[Tensor]:
     """What holds of the carried values on every pass. A Loop's body gives its condition before them."""
     skip = len(before) // 2
-    for _ in range(MAX_TRIALS):
-        results = op.context.infer(body, [*before, *carried, *after], records=False, checked=False)
-        wider = list(map(either, carried, results[skip:]))
-        if wider == carried:
-            return carried
-        carried = wider
-    return [Tensor(x.dtype) for x in carried]
+
+    def widen(state: list[Tensor]) -> list[Tensor]:
+        results = op.context.infer(body, [*before, *state, *after], records=False, checked=False)
+        return list(map(either, state, results[skip:]))
+
+    return steady(carried, widen, MAX_TRIALS)
 
 
 def _stacked(x: Tensor, count: Dim, axis: int = 0) -> Tensor:
     if x.shape is None:
         return Tensor(x.dtype)
     axis = normalise_axis(axis, len(x.shape) + 1, attribute="scan_output_axes")
-    return Tensor(x.dtype, (*x.shape[:axis], count, *x.shape[axis:]))
+    return inserted(x, axis, count)
 
 
 @rule("Loop")
@@ -119,7 +120,7 @@ def scan(op: Op) -> list[Tensor]:
     states = len(inputs) - scanned
     if not 0 <= states <= op.outputs:
         found = f"it is {scanned}, with {len(inputs)} inputs and {op.outputs} outputs"
-        raise invalid("num_scan_inputs", f"an input and an output for each state, but {found}")
+        raise bad_attribute("num_scan_inputs", f"an input and an output for each state, but {found}")
     body = body_of(op, "body", len(inputs), op.outputs)
     batch = inputs[-1].dim(0)
     if batched:
@@ -135,7 +136,7 @@ def scan(op: Op) -> list[Tensor]:
 def _axes(op: Op, name: str, count: int) -> tuple[int, ...]:
     axes = op.integers(name) or (0,) * count
     if len(axes) != count:
-        raise invalid(name, f"{count} {name}, but has {len(axes)}")
+        raise bad_attribute(name, f"{count} {name}, but has {len(axes)}")
     return axes
 
 

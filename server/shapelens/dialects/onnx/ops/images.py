@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from shapelens.dialects.onnx.arguments import Op, invalid, misshapen
+from shapelens.dialects.onnx.arguments import Op, misshapen
 from shapelens.dialects.onnx.ops import rule
 from shapelens.dialects.onnx.ops.windows import image
 from shapelens.shapes.checks import bad_setting, blank, normalise_axes, require_dim, require_rank, shapes_differ
 from shapelens.shapes.dims import Dim, differ, less
 from shapelens.shapes.elements import apply, as_dim, convert
-from shapelens.shapes.failure import OP, Failure, Side
+from shapelens.shapes.failure import OP, Failure, Side, bad_attribute
 from shapelens.shapes.tensor import Element, Shape, Tensor, show_shape
 from shapelens.shapes.values import dims_of, elements_of
 
@@ -65,7 +65,7 @@ def _resized(op: Op) -> Tensor:
     if not scales:
         raise Failure("invalid-input", f"{OP} needs either scales or sizes, but has neither")
     if (policy := op.text("keep_aspect_ratio_policy", "stretch")) != "stretch":
-        raise invalid("keep_aspect_ratio_policy", f"sizes for the policy '{policy}', but has scales")
+        raise bad_attribute("keep_aspect_ratio_policy", f"sizes for the policy '{policy}', but has scales")
     return _scaled(op, elements_of(scales), None, index)
 
 
@@ -156,7 +156,7 @@ def roi_align(op: Op) -> Tensor:
     x, rois = image(op[0], 4), require_rank(op[1], 2, input=1)
     op.choice("mode", "avg", "max")
     if (ratio := op.integer("sampling_ratio")) < 0:
-        raise invalid("sampling_ratio", f"a sampling_ratio of at least 0, but it is {ratio}")
+        raise bad_attribute("sampling_ratio", f"a sampling_ratio of at least 0, but it is {ratio}")
     require_dim(rois, 1, 4, input=1)
     count = require_dim(require_rank(op[2], 1, input=2), 0, rois.dim(0), input=2, other=Side(1, 0))
     return x.with_shape((count, x.dim(1), op.positive("output_height", 1), op.positive("output_width", 1)))
@@ -166,7 +166,7 @@ def roi_align(op: Op) -> Tensor:
 def max_roi_pool(op: Op) -> Tensor:
     x, rois, sizes = image(op[0], 4), require_rank(op[1], 2, input=1), op.integers("pooled_shape")
     if len(sizes) != 2 or min(sizes) < 1:
-        raise invalid("pooled_shape", f"a pooled_shape of 2 sizes of at least 1, but it is {list(sizes)}")
+        raise bad_attribute("pooled_shape", f"a pooled_shape of 2 sizes of at least 1, but it is {list(sizes)}")
     return x.with_shape((rois.dim(0), x.dim(1), *sizes))
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from shapelens.dialects.onnx.arguments import Op, misshapen
 from shapelens.dialects.onnx.ops import rule
 from shapelens.shapes import slicing
+from shapelens.shapes.axes import resized
 from shapelens.shapes.checks import bad_setting, blank, normalise_axes, normalise_axis, require_rank, shapes_differ
 from shapelens.shapes.dims import Dim, add, less, maximum, mod, product, show
 from shapelens.shapes.failure import OP, Failure, Side, operand
@@ -12,10 +13,6 @@ from shapelens.shapes.layout import sized
 from shapelens.shapes.simplify import ENDLESS
 from shapelens.shapes.tensor import Tensor, show_shape
 from shapelens.shapes.values import dims_of, ints, small_shape, strides_of, with_value
-
-
-def resized(x: Tensor, axis: int, size: Dim) -> Tensor:
-    return x.with_shape(x.shape and (*x.shape[:axis], size, *x.shape[axis + 1 :]))
 
 
 @rule("Slice")

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from shapelens.dialects.onnx.arguments import Op, invalid, misshapen
+from shapelens.dialects.onnx.arguments import Op, misshapen
 from shapelens.dialects.onnx.ops import Rule, rule
 from shapelens.dialects.onnx.ops.products import gemm
 from shapelens.dialects.onnx.ops.windows import conv, pool
 from shapelens.shapes.broadcast import broadcast, broadcast_to
 from shapelens.shapes.checks import require_dim, require_rank, shapes_differ
 from shapelens.shapes.dims import Dim, ceildiv, differ, floordiv, mul, show
-from shapelens.shapes.failure import Failure, Side
+from shapelens.shapes.failure import Failure, Side, bad_attribute
 from shapelens.shapes.joins import concat
 from shapelens.shapes.matmul import matmul
 from shapelens.shapes.reduce import reduce
@@ -116,7 +116,7 @@ def mat_mul_n_bits(op: Op) -> Tensor:
     """The weights hold, for each column, blocks of packed bytes."""
     y, block, columns = packed_mat_mul(op), op.positive("block_size"), op.positive("N")
     if block < 16 or block.bit_count() > 1:
-        raise invalid("block_size", f"a block_size that is a power of 2 from 16 up, but it is {block}")
+        raise bad_attribute("block_size", f"a block_size that is a power of 2 from 16 up, but it is {block}")
     blocks = ceildiv(op.positive("K"), block)
     if not op.integer("weight_prepacked"):
         op.require_shape(1, "weights", (columns, blocks, ceildiv(block * op.positive("bits", 4), 8)), [y])

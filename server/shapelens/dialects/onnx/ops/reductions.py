@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from shapelens.dialects.onnx.arguments import Op, invalid, misshapen
+from shapelens.dialects.onnx.arguments import Op, misshapen
 from shapelens.dialects.onnx.ops import rule
 from shapelens.shapes.checks import normalise_axes, normalise_axis, require_rank, shapes_differ
 from shapelens.shapes.dims import Dim, differ, mod, show
-from shapelens.shapes.failure import Side
+from shapelens.shapes.failure import Side, bad_attribute
 from shapelens.shapes.reduce import reduce, reduce_unknown
 from shapelens.shapes.tensor import Tensor, show_shape
 
@@ -49,7 +49,7 @@ def batch_normalization(op: Op) -> list[Tensor]:
     _per_channel(op, range(1, 5), channels, outputs)
     if op.version >= 14 and op.outputs != (needed := 3 if op.integer("training_mode") else 1):
         mode = "in" if needed == 3 else "outside"
-        raise invalid(
+        raise bad_attribute(
             "training_mode", f"{needed} output{'s' * (needed > 1)} {mode} training_mode, but has {op.outputs}"
         )
     return outputs
@@ -66,7 +66,7 @@ def instance_normalization(op: Op) -> Tensor:
 def group_normalization(op: Op) -> Tensor:
     x, groups = require_rank(op[0], min=2).plain(), op.positive("num_groups")
     if differ(mod(x.dim(1), groups), 0):
-        raise invalid("num_groups", f"channels that divide into {groups} groups, but there are {show(x.dim(1))}")
+        raise bad_attribute("num_groups", f"channels that divide into {groups} groups, but there are {show(x.dim(1))}")
     _per_channel(op, (1, 2), x.dim(1), [x])
     return x
 

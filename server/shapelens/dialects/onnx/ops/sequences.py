@@ -5,7 +5,6 @@ from __future__ import annotations
 from shapelens.dialects.onnx.arguments import Op
 from shapelens.dialects.onnx.ops import rule
 from shapelens.dialects.onnx.ops.control import body_of, enter
-from shapelens.dialects.onnx.ops.indexing import resized
 from shapelens.dialects.onnx.types import (
     MAX_MEMBERS,
     OPTIONAL,
@@ -17,6 +16,7 @@ from shapelens.dialects.onnx.types import (
     sequence_with,
 )
 from shapelens.shapes import joins
+from shapelens.shapes.axes import resized
 from shapelens.shapes.checks import bad_setting, normalise_axis, relax, same_dtype
 from shapelens.shapes.dims import differ, mod
 from shapelens.shapes.failure import OP, Failure, operand

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Literal
 
 from shapelens.dialects.onnx.roles import with_roles
-from shapelens.graph.model import Fact, Graph, Mark, Node, Record, Role
+from shapelens.graph.model import Fact, Graph, Mark, MarkKind, Node, Record, Role
+from shapelens.graph.proto_marks import string_mark, strings
 from shapelens.syntax.proto.literals import is_string, string_place, to_text
 from shapelens.syntax.tree import At, Place
 
@@ -33,17 +33,15 @@ def marks(item: Node | Record | Fact) -> Iterator[Mark]:
             yield Mark("attribute", "dims", Place(at.block, dims[0].start, dims[-1].place.end))
 
 
-def _named(
-    kind: Literal["op", "name", "input", "output", "mention"], key: int | str | None, at: At | None
-) -> list[Mark]:
-    return [Mark(kind, key, at.place, string_place(at))] if at and is_string(at.field.raw or "") else []
+def _named(kind: MarkKind, key: int | str | None, at: At | None) -> list[Mark]:
+    return [string_mark(kind, key, at)] if at and is_string(at.field.raw or "") else []
 
 
 def _operator(at: At) -> Iterator[Mark]:
     yield from _named("op", None, at.get("op_type"))
     yield from _named("name", None, at.get("name"))
     for kind in ("input", "output"):
-        for index, value in enumerate(value for value in at.all(kind) if is_string(value.field.raw or "")):
+        for index, value in enumerate(strings(at, kind)):
             yield from _named(kind, index, value)
     for name, attribute in attributes_of(at).items():
         word = attribute.get("name") or attribute

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from shapelens.dialects.onnx import model
-from shapelens.dialects.onnx.model import Attribute, Function, Operation
+from shapelens.dialects.onnx.model import Attribute, Function, Operation, Opsets
 from shapelens.dialects.onnx.protobuf.values import Message, read_attribute, read_sparse, read_tensor, read_type
 from shapelens.graph.model import Fact, Graph, Node, Record, Role
 from shapelens.shapes.tensor import UNKNOWN
 from shapelens.syntax.proto.decode import INVALID
 from shapelens.syntax.tree import At
-
-Opsets: TypeAlias = Mapping[str, int] | None
 
 UNREADABLE_IR_VERSION = 1 << 16  # its own error is enough
 

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Literal
 
 from shapelens.dialects.onnx.roles import with_roles
 from shapelens.dialects.onnx.textual.read import attributes_of
 from shapelens.dialects.onnx.textual.values import text_of
-from shapelens.graph.model import Fact, Graph, Mark, Node, Record, Role
+from shapelens.graph.model import Fact, Graph, Mark, MarkKind, Node, Record, Role
 from shapelens.syntax.onnx.signature import INFO
 from shapelens.syntax.tree import At, Place
 
@@ -41,7 +40,7 @@ def _word(at: At) -> Place:
     return Place(at.block, start, max(at.start + len(raw) - raw.endswith('"'), start))
 
 
-def _named(kind: Literal["name", "input", "output", "mention"], key: int | str | None, at: At | None) -> list[Mark]:
+def _named(kind: MarkKind, key: int | str | None, at: At | None) -> list[Mark]:
     return [Mark(kind, key, at.place, _word(at))] if at and at.field.raw not in ("", '""') else []
 
 

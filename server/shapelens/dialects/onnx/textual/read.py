@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import TypeAlias
 
 from shapelens.dialects.onnx import model
-from shapelens.dialects.onnx.model import Attribute, Function, Operation
+from shapelens.dialects.onnx.model import Attribute, Function, Operation, Opsets
 from shapelens.dialects.onnx.textual.values import part, read_attribute, read_tensor, read_type, text_of, value_of
 from shapelens.graph.model import Fact, Graph, Node, Record, Role
 from shapelens.shapes.tensor import UNKNOWN
 from shapelens.syntax.onnx.signature import INFO, INPUT, OUTPUT
 from shapelens.syntax.onnx.tokens import unquote
 from shapelens.syntax.tree import At, Field
-
-Opsets: TypeAlias = Mapping[str, int] | None
 
 BROKEN_HEADER = "broken header"  # a fact: what the header seems to lack may be there
 _LARGEST_SHARED = 1024  # characters of a list of attributes

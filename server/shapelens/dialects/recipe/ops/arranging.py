@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from shapelens.dialects.recipe.operation import Operation, rank_only
+from shapelens.dialects.recipe.operation import Operation
 from shapelens.dialects.recipe.ops import rule
 from shapelens.shapes import blocks, joins, reshape
+from shapelens.shapes.axes import rank_only
 from shapelens.shapes.checks import bad_setting, require_dim
 from shapelens.shapes.dims import Dim, less, maximum, show, sub
 from shapelens.shapes.failure import OP, Failure, Side, operand
 from shapelens.shapes.layout import sized
+from shapelens.shapes.lists import paired
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 from shapelens.shapes.values import dims_of, expand, ints
 
@@ -111,7 +113,7 @@ def _pairs(op: Operation, index: int) -> list[tuple[Dim, Dim]] | None:
     rows = op.ranked(index, 2)
     require_dim(rows, 1, 2, input=index)
     amounts = dims_of(rows)
-    return None if amounts is None else list(zip(amounts[::2], amounts[1::2], strict=True))
+    return None if amounts is None else list(paired(amounts))
 
 
 @rule("MirrorPad")
@@ -157,29 +159,26 @@ def space_to_depth(op: Operation) -> Tensor:
     return blocks.space_to_depth(op.image(), op.option("block_size"), 3, (1, 2), attribute="block_size")
 
 
-def _batch_blocks(op: Operation) -> tuple[range, tuple[Dim, ...], list[tuple[Dim, Dim]]]:
-    """The spatial axes, with a block size and a pair of pads or crops for each."""
+def _batch_blocks(op: Operation) -> tuple[Shape, list[tuple[Dim, Dim]]]:
+    """A block size and a pair of pads or crops for each spatial axis."""
     count = (op.ranked(0, min=3, max=4).rank or 4) - 2
     op.require_size(1, count)
     op.require_size(2, 2 * count)
-    return range(1, count + 1), op.vector(1) or (None,) * count, _pairs(op, 2) or [(None, None)] * count
+    return op.vector(1) or (None,) * count, _pairs(op, 2) or [(None, None)] * count
 
 
 @rule("SpaceToBatchND")
 def space_to_batch(op: Operation) -> Tensor:
     if op[0].shape is None:
         return op[0]
-    axes, block, pads = _batch_blocks(op)
-    padded = reshape.pad(op[0], [(0, 0), *pads, (0, 0)], source=2)
-    return blocks.space_to_depth(padded, block, 0, axes, source=1)
+    return blocks.space_to_batch(op[0], *_batch_blocks(op), source=2)
 
 
 @rule("BatchToSpaceND")
 def batch_to_space(op: Operation) -> Tensor:
     if op[0].shape is None:
         return op[0]
-    axes, block, crops = _batch_blocks(op)
+    block, crops = _batch_blocks(op)
     for amount in (amount for pair in crops for amount in pair if less(amount, 0)):
         raise bad_setting(f"{OP} needs crops of at least 0, but one is {show(amount)}", None, 2)
-    spread = blocks.depth_to_space(op[0], block, 0, axes, source=1)
-    return reshape.pad(spread, [(0, 0), *((sub(0, a), sub(0, b)) for a, b in crops), (0, 0)], source=2)
+    return blocks.batch_to_space(op[0], block, crops, source=2)

@@ -7,10 +7,12 @@ from collections.abc import Sequence
 from shapelens.dialects.recipe.operation import Operation
 from shapelens.dialects.recipe.ops import rule
 from shapelens.dialects.recipe.read import GRAPHS
+from shapelens.graph.loops import steady
 from shapelens.graph.model import Graph, Node, Record, Role
 from shapelens.shapes.checks import bad_setting, contradicts, relax
 from shapelens.shapes.failure import OP, Failure
 from shapelens.shapes.tensor import Tensor
+from shapelens.text.wording import counted
 
 _MAX_TURNS = 8
 
@@ -24,7 +26,7 @@ def _graph(op: Operation, name: str, arguments: int, results: int) -> Graph:
     returned = sum(isinstance(item, Node) and item.role is Role.OUTPUT for item in graph.items)
     for what, needed, found in (("input", arguments, len(graph.parameters)), ("output", results, returned)):
         if needed != found:
-            message = f"{OP} needs a graph with {needed} {what}{'s' * (needed != 1)}, but graph {number} has {found}"
+            message = f"{OP} needs a graph with {counted(needed, what)}, but graph {number} has {found}"
             raise Failure("wrong-arity", message, attribute=name)
     return graph
 
@@ -56,13 +58,12 @@ def loop(op: Operation) -> list[Tensor]:
         raise Failure("wrong-arity", message)
     condition = _graph(op, "cond_subgraph_index", len(state), 1)
     body = _graph(op, "body_subgraph_index", len(state), len(state))
-    for _ in range(_MAX_TURNS):
+
+    def widen(state: list[Tensor]) -> list[Tensor]:
         results = _call(op, body, state, checked=False)
-        before, state = state, [x.with_shape(relax(x, y).shape) for x, y in zip(state, results, strict=True)]
-        if state == before:
-            break
-    else:
-        state = [Tensor(x.dtype) for x in state]
+        return [x.with_shape(relax(x, y).shape) for x, y in zip(state, results, strict=True)]
+
+    state = steady(state, widen, _MAX_TURNS)
     _call(op, condition, state)
     _call(op, body, state)
     return state

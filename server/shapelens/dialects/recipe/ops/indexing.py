@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from shapelens.dialects.recipe.operation import Operation, rank_only
+from shapelens.dialects.recipe.operation import Operation
 from shapelens.dialects.recipe.ops import rule
 from shapelens.shapes import slicing
+from shapelens.shapes.axes import inserted, rank_only
 from shapelens.shapes.checks import bad_setting, normalise_axis, require_dim
 from shapelens.shapes.dims import less, mul, show, sub
 from shapelens.shapes.elements import as_dim
 from shapelens.shapes.failure import OP, Failure
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.shapes.values import constant, fill, range_, scalar, shape_of
-
-_MASKS = ("begin_mask", "end_mask", "ellipsis_mask", "new_axis_mask", "shrink_axis_mask")
 
 
 @rule("Slice")
@@ -28,7 +27,7 @@ def strided_slice(op: Operation) -> Tensor:
     begin, end, strides = op.vector(1), op.vector(2), op.vector(3)
     if begin is None or end is None or strides is None:
         return Tensor(op[0].dtype)
-    masks = {name: op.option(name) & ((1 << len(begin)) - 1) for name in _MASKS}
+    masks = {name: op.option(name) & ((1 << len(begin)) - 1) for name in slicing.MASKS}
     shrunk = masks["shrink_axis_mask"]
     try:
         # An open begin counts for a single index too, unlike in TensorFlow.
@@ -85,7 +84,7 @@ def one_hot(op: Operation) -> Tensor:
     if indices.shape is None:
         return Tensor(op[2].dtype)
     axis = normalise_axis(op.option("axis"), len(indices.shape) + 1, attribute="axis")
-    return Tensor(op[2].dtype, (*indices.shape[:axis], depth, *indices.shape[axis:]))
+    return inserted(indices, axis, depth).with_dtype(op[2].dtype)
 
 
 @rule("MatrixDiag")

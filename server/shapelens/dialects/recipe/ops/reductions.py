@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from shapelens.dialects.recipe.operation import Operation, rank_only
+from shapelens.dialects.recipe.operation import Operation
 from shapelens.dialects.recipe.ops import rule
+from shapelens.shapes.axes import rank_only
 from shapelens.shapes.checks import bad_setting, require_dim
 from shapelens.shapes.dims import Dim, less, show
 from shapelens.shapes.failure import OP, Failure, Side, operand

@@ -6,12 +6,12 @@ from shapelens.dialects.recipe.operation import Operation, option
 from shapelens.dialects.recipe.ops import rule
 from shapelens.graph.model import Node
 from shapelens.shapes.checks import require_dim
-from shapelens.shapes.dims import Dim, add, differ, floordiv, less, maximum, mod, show, truncdiv
+from shapelens.shapes.dims import Dim, differ, floordiv, less, maximum, mod, show
 from shapelens.shapes.failure import OP, Failure, Side, operand
 from shapelens.shapes.layout import axis_word
 from shapelens.shapes.tensor import UNKNOWN, Tensor
 from shapelens.shapes.values import fill
-from shapelens.shapes.window import Window, arithmetic, check_window, output_size, slide
+from shapelens.shapes.window import Window, arithmetic, check_window, output_size, slide, truncated_size
 
 AXES = (1, 2)
 STRIDES = ("stride_h", "stride_w")
@@ -46,17 +46,11 @@ def _slide(op: Operation, x: Tensor, channels: Dim) -> Tensor:
     try:
         return slide(x, window, AXES, channels=(3, channels))
     except Failure as failure:
-        sizes = [_truncated_size(window, i, x.dim(axis)) for i, axis in enumerate(AXES)]
+        sizes = [truncated_size(window, i, x.dim(axis)) for i, axis in enumerate(AXES)]
         if op.node.op not in POOLS and any(less(size, 0) for size in sizes):
             raise
         empty = x.with_shape((x.dim(0), *(maximum(size, 0) for size in sizes), channels))
         return op.tolerate(failure, empty, "the output is empty")
-
-
-def _truncated_size(window: Window, i: int, size: Dim) -> Dim:
-    """LiteRT divides as C does, so a kernel that is less than two strides too large gives 0, which it accepts."""
-    stride = window.stride[i]
-    return truncdiv(add(output_size(window._replace(stride=()), i, size), stride - 1), stride)
 
 
 def _unfit_channels(needed: str, found: str, result: Tensor, input: int = 0) -> Failure:

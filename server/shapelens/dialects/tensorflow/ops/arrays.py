@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from shapelens.dialects.tensorflow.attributes import Undecided
-from shapelens.dialects.tensorflow.operation import SCALAR, Op, bad_attribute, bad_input, joined, shaped
+from shapelens.dialects.tensorflow.operation import SCALAR, Op, joined, shaped
 from shapelens.dialects.tensorflow.ops import rules
 from shapelens.shapes import blocks, joins, reshape, values
+from shapelens.shapes.axes import inserted, rank_only, resized
 from shapelens.shapes.checks import blank, normalise_axes, normalise_axis, require_dim, require_rank
 from shapelens.shapes.dims import Dim, add, differ, less, minimum, show, sub
-from shapelens.shapes.failure import Side, operand
+from shapelens.shapes.failure import Side, bad_attribute, bad_input, operand
 from shapelens.shapes.tensor import Tensor, show_shape
 
 
@@ -44,7 +45,7 @@ def expand_dims(op: Op, x: Tensor, dim: Tensor) -> Tensor:
         raise bad_input(1, f"one axis, but {operand(1)} holds {len(dim.value)}")
     axes = values.ints(dim)
     if axes is None:
-        return Tensor(None, None if x.rank is None else (None,) * (x.rank + 1))
+        return rank_only(x, 1).with_dtype(None)
     return reshape.unsqueeze(x, axes, source=1)
 
 
@@ -171,7 +172,7 @@ def reverse_sequence(op: Op, x: Tensor, lengths: Tensor) -> Tensor:
     normalise_axis(op["seq_dim"], x.rank, attribute="seq_dim")
     axis = normalise_axis(op["batch_dim"], x.rank, attribute="batch_dim")
     batch = require_dim(lengths, 0, x.dim(axis), input=1, other=Side(0, axis), likely=[x.plain()])
-    return x.with_shape((*x.shape[:axis], batch, *x.shape[axis + 1 :]))
+    return resized(x, axis, batch)
 
 
 @rules("InvertPermutation")
@@ -205,11 +206,8 @@ def between_space_and_batch(op: Op, x: Tensor, *others: Tensor) -> Tensor:
     pairs = pairs or [(None, None)] * len(sizes)
     if any(less(amount, 0) for pair in pairs for amount in pair):
         raise bad_input(source, f"amounts of at least 0, but {operand(source)} has a negative one")
-    axes, rest = range(1, len(sizes) + 1), [(0, 0)] * ((x.rank or 0) - len(sizes) - 1)
-    if op.name.startswith("Space"):
-        return blocks.space_to_depth(reshape.pad(x, [(0, 0), *pairs, *rest], source=source), sizes, 0, axes, source=1)
-    crops = [(sub(0, before), sub(0, after)) for before, after in pairs]
-    return reshape.pad(blocks.depth_to_space(x, sizes, 0, axes, source=1), [(0, 0), *crops, *rest], source=source)
+    move = blocks.space_to_batch if op.name.startswith("Space") else blocks.batch_to_space
+    return move(x, sizes, pairs, source=source)
 
 
 @rules("OneHot")
@@ -222,7 +220,7 @@ def one_hot(op: Op, indices: Tensor, *others: Tensor) -> Tensor:
     if axis > len(indices.shape):
         op.warn(bad_attribute("axis", f"an axis of at most {indices.rank}, the rank of {operand(0)}, not {axis}"))
     axis = len(indices.shape) if axis == -1 else axis % (len(indices.shape) + 1)
-    return shaped(*indices.shape[:axis], depth, *indices.shape[axis:])
+    return inserted(indices, axis, depth).with_dtype(None)
 
 
 @rules("Diag")

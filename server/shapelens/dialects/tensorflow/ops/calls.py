@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from functools import reduce
 
 from shapelens.dialects.tensorflow.facts import function_key
-from shapelens.dialects.tensorflow.operation import Op, bad_attribute, refined
+from shapelens.dialects.tensorflow.operation import Op, refined
 from shapelens.dialects.tensorflow.ops import rules
+from shapelens.graph.loops import steady
 from shapelens.graph.model import Graph
 from shapelens.shapes.checks import relax, shapes_differ
+from shapelens.shapes.failure import bad_attribute
 from shapelens.shapes.tensor import UNKNOWN, Shape, Tensor
 from shapelens.shapes.values import scalar
 
@@ -97,14 +99,12 @@ def while_(op: Op, *inputs: Tensor) -> list[Tensor]:
     condition, body = (_function(op, name, op[name], len(inputs)) for name in ("cond", "body"))
     state = [Tensor(x.dtype, x.shape, inner=x.inner) for x in inputs]
     invariants = op["output_shapes"] if len(op["output_shapes"]) == len(inputs) else [x.shape for x in state]
-    for _ in range(MAX_TRIALS):
+
+    def widen(state: list[Tensor]) -> list[Tensor]:
         results = _call(op, body, state, checked=False)
-        wider = [_widened(*triple) for triple in zip(state, results, invariants, strict=True)]
-        if wider == state:
-            break
-        state = wider
-    else:
-        state = [Tensor(x.dtype) for x in inputs]
+        return [_widened(*triple) for triple in zip(state, results, invariants, strict=True)]
+
+    state = steady(state, widen, MAX_TRIALS)
     _call(op, condition, state)
     _call(op, body, state)
     return _with_declared(op, state)

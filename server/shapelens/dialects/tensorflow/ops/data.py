@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 
 from shapelens.dialects.tensorflow import opdefs
-from shapelens.dialects.tensorflow.operation import SCALAR, Op, bad_attribute, joined, shaped
+from shapelens.dialects.tensorflow.operation import SCALAR, Op, joined, shaped
 from shapelens.dialects.tensorflow.ops import rules
 from shapelens.dialects.tensorflow.ops.patterns import match
 from shapelens.dialects.tensorflow.ops.variables import held, holding
 from shapelens.shapes.broadcast import broadcast
 from shapelens.shapes.checks import require_rank
 from shapelens.shapes.dims import add
+from shapelens.shapes.failure import bad_attribute
 from shapelens.shapes.reshape import reshape
 from shapelens.shapes.tensor import Element, Shape, Tensor
 from shapelens.shapes.values import dims_of, with_value

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from shapelens.dialects.tensorflow.operation import SCALAR, Op, bad_attribute, bad_input, shaped
+from shapelens.dialects.tensorflow.operation import SCALAR, Op, shaped
 from shapelens.dialects.tensorflow.ops import rules
 from shapelens.dialects.tensorflow.ops.patterns import match
 from shapelens.shapes.dims import Dim, less, minimum, mul
-from shapelens.shapes.failure import operand
+from shapelens.shapes.failure import bad_attribute, bad_input, operand
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 
 

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from shapelens.dialects.tensorflow.operation import Op, bad_input, joined, shaped
+from shapelens.dialects.tensorflow.operation import Op, joined, shaped
 from shapelens.dialects.tensorflow.ops import rules
 from shapelens.dialects.tensorflow.ops.reductions import after_prefix
 from shapelens.dialects.tensorflow.ops.sources import require_shape
 from shapelens.shapes import slicing, values
 from shapelens.shapes.checks import blank, require_rank, same_shape
 from shapelens.shapes.dims import less, show, sub
-from shapelens.shapes.failure import operand
+from shapelens.shapes.failure import bad_input, operand
 from shapelens.shapes.tensor import Element, Shape, Tensor
 
-_MASKS = ("begin_mask", "end_mask", "ellipsis_mask", "new_axis_mask", "shrink_axis_mask")
 UPDATES = ("Update", "Add", "Sub", "Min", "Max")
 
 
@@ -45,7 +44,7 @@ def strided_slice(op: Op, x: Tensor, *bounds: Tensor) -> Tensor:
     vectors = _vectors(op, range(1, 4))
     if vectors is None:
         return Tensor()
-    return slicing.strided_slice(x, *vectors, **{mask: op[mask] for mask in _MASKS})
+    return slicing.strided_slice(x, *vectors, **{mask: op[mask] for mask in slicing.MASKS})
 
 
 def gather(op: Op, x: Tensor, picks: Tensor, axis: int, source: int | None = None) -> Tensor:

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import re
 
-from shapelens.dialects.tensorflow.operation import Op, bad_attribute, shaped
+from shapelens.dialects.tensorflow.operation import Op, shaped
 from shapelens.dialects.tensorflow.ops import rules
 from shapelens.dialects.tensorflow.ops.patterns import match
+from shapelens.shapes.axes import resized
 from shapelens.shapes.broadcast import broadcast
 from shapelens.shapes.checks import require_dim, require_rank
 from shapelens.shapes.dims import Dim, floordiv
 from shapelens.shapes.einsum import einsum
-from shapelens.shapes.failure import Side
+from shapelens.shapes.failure import Side, bad_attribute
 from shapelens.shapes.matmul import matmul
 from shapelens.shapes.tensor import Tensor
 
@@ -60,7 +61,7 @@ def _with_channels(op: Op, data: int, axis: int, vectors: range) -> tuple[Tensor
         channels = require_dim(
             op.ranked(index, 1), 0, channels, input=index, other=Side(data, axis), likely=[x.with_shape(x.shape)]
         )
-    return x.with_shape(x.shape and (*x.shape[:axis], channels, *x.shape[axis + 1 :])), channels
+    return resized(x, axis, channels), channels
 
 
 def _channel_axis(op: Op) -> int:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from contextlib import nullcontext
 
-from shapelens.dialects.tensorflow.operation import SCALAR, Op, bad_input, dims_from, joined, shaped
+from shapelens.dialects.tensorflow.operation import SCALAR, Op, dims_from, joined, shaped
 from shapelens.dialects.tensorflow.ops import rules
 from shapelens.dialects.tensorflow.ops.variables import content, held, holding
 from shapelens.shapes.checks import require_dim, require_rank, same_shape
-from shapelens.shapes.failure import Side, operand
+from shapelens.shapes.failure import Side, bad_input, operand
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.shapes.values import shape_of
 

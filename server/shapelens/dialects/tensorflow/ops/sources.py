@@ -6,13 +6,14 @@ from shapelens.dialects.tensorflow.attributes import shape_of
 from shapelens.dialects.tensorflow.constants import content_sizes, read_tensor
 from shapelens.dialects.tensorflow.dtypes import DTYPES
 from shapelens.dialects.tensorflow.facts import PRODUCER
-from shapelens.dialects.tensorflow.operation import Op, bad_attribute, bad_input, joined, refined, shaped
+from shapelens.dialects.tensorflow.operation import Op, joined, refined, shaped
 from shapelens.dialects.tensorflow.ops import rules
+from shapelens.graph.context import with_symbols
 from shapelens.shapes import values
 from shapelens.shapes.broadcast import broadcast
 from shapelens.shapes.checks import require_rank, shapes_differ
 from shapelens.shapes.dims import less, show
-from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, bad_input, operand
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 
 _SCALAR_PLACEHOLDERS = 22  # the first graph version in which `shape { }` means a scalar
@@ -25,7 +26,7 @@ def placeholder(op: Op) -> Tensor:
     if shape == () and op.name == "Placeholder" and op.context.fact(PRODUCER, 0) < _SCALAR_PLACEHOLDERS:
         op.context.remark(f"An empty shape is a scalar only from versions.producer {_SCALAR_PLACEHOLDERS} on")
         return Tensor()
-    return Tensor(None, shape and tuple([op.context.symbol(0, i) if n is None else n for i, n in enumerate(shape)]))
+    return with_symbols(Tensor(None, shape), op.context)
 
 
 @rules("_Arg")

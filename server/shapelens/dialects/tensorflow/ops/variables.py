@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from shapelens.dialects.tensorflow import opdefs
-from shapelens.dialects.tensorflow.operation import Op, bad_attribute, dims_from, joined
+from shapelens.dialects.tensorflow.operation import Op, dims_from, joined
 from shapelens.dialects.tensorflow.ops import rules
 from shapelens.dialects.tensorflow.ops.indexing import UPDATES, check_scatter, gather
 from shapelens.dialects.tensorflow.ops.sources import require_shape
 from shapelens.shapes.checks import require_dim, require_rank, same_shape
-from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, operand
 from shapelens.shapes.slicing import gather_nd
 from shapelens.shapes.tensor import UNKNOWN, Tensor
 from shapelens.shapes.values import shape_of

@@ -6,15 +6,16 @@ from collections.abc import Sequence
 
 from shapelens.dialects.tensorflow.attributes import Undecided
 from shapelens.dialects.tensorflow.geometry import OTHER_LAYOUT, Geometry
-from shapelens.dialects.tensorflow.operation import Op, bad_attribute, bad_input, shaped
+from shapelens.dialects.tensorflow.operation import Op, shaped
 from shapelens.dialects.tensorflow.ops import rules
 from shapelens.shapes.checks import require_dim, same_shape
-from shapelens.shapes.dims import Dim, add, differ, less, merge, mul, product, show, truncdiv
-from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.dims import Dim, differ, less, merge, mul, product, show
+from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, bad_input, operand
 from shapelens.shapes.layout import sized
 from shapelens.shapes.tensor import Tensor, show_shape
 from shapelens.shapes.values import ints
-from shapelens.shapes.window import Window, arithmetic, check_window, output_size, output_sizes, slide
+from shapelens.shapes.window import Window, arithmetic, check_window, output_size, slide, truncated_size
+from shapelens.text.wording import counted
 
 
 def _layout(op: Op) -> str:
@@ -71,16 +72,13 @@ def _slide_loosely(op: Op, x: Tensor, geometry: Geometry, kernel: Sequence[Dim],
     sizes: list[Dim] = [None] * len(kernel)
     if all(isinstance(size, int) for size in (*kernel, *map(x.dim, geometry.axes))):
         check_window(window._replace(kernel=()))
-        # It computes (size - kernel + stride) / stride as C does (kernel_shape_util.cc).
-        spans = output_sizes(window._replace(stride=()), [x.dim(axis) for axis in geometry.axes])
-        sizes = [truncdiv(add(span, step - 1), step) for span, step in zip(spans, window.stride, strict=True)]
+        sizes = [truncated_size(window, i, x.dim(axis)) for i, axis in enumerate(geometry.axes)]
         if any(less(size, 0) for size in sizes):
             return _slide(op, x, geometry, kernel, channels)
     try:
         return _slide(op, x, geometry, kernel, channels)
     except Failure as failure:
-        failure.severity = "warning"
-        op.reports.append(failure.with_traceback(None))
+        op.reports.append(failure.as_warning())
     return shaped(x.dim(0), *sizes, channels)
 
 
@@ -94,7 +92,7 @@ def _check_groups(x: Tensor, weights: Tensor, axis: int, result: Tensor) -> None
         message = f"{OP} needs {takes} input channels for {operand(1)}, or a multiple for groups, but {found}"
     elif isinstance(gives, int) and (have == 0 or gives % (have // takes)):
         split = f"{gives} output channels do not divide into {have // takes} groups"
-        message = f"{OP} needs {takes} input channel{'s' * (takes != 1)} for {operand(1)}, but {found}, and {split}"
+        message = f"{OP} needs {counted(takes, 'input channel')} for {operand(1)}, but {found}, and {split}"
     else:
         return
     sides = [Side(0, axis), Side(1, len(weights.shape or ()) - 2)]
