@@ -6,6 +6,8 @@ from textwrap import dedent
 from shapelens.config.options import Options, parse_input
 from shapelens.engine.analysis import Analysis
 from shapelens.engine.listing import tensors
+from shapelens.graph.settings import WindowSetting
+from shapelens.ide.costs import node_costs, sum_costs
 from shapelens.repair.diagnose import diagnose
 from shapelens.text.edits import apply
 
@@ -14,6 +16,11 @@ DRAWING = re.compile(r"[ #]*(\^+) (\w+): ([\w-]+)\s*")
 
 def analyse(text, filename="", inputs=(), **options):
     return Analysis(dedent(text), filename, Options(inputs=tuple(map(parse_input, inputs)), **options)).settle()
+
+
+def diagnostics_of(analysis, *, hints=True):
+    found = [finding.diagnostic for finding in analysis.findings()]
+    return [diagnostic for diagnostic in found if hints or diagnostic.severity != "hint"]
 
 
 def check(text, filename="", **options):
@@ -25,7 +32,7 @@ def check(text, filename="", **options):
         else:
             lines.append(line)
     analysis = analyse("\n".join(lines), filename, **options)
-    diagnostics = [finding.diagnostic for finding in analysis.findings() if finding.diagnostic.severity != "hint"]
+    diagnostics = diagnostics_of(analysis, hints=False)
     found = []
     for diagnostic in diagnostics:
         start, end = analysis.document.span(diagnostic.place)
@@ -48,3 +55,14 @@ def edited(analysis, edits):
 def errors(analysis):
     """With their root causes and fixes."""
     return [diagnostic for diagnostic in diagnose(analysis) if diagnostic.severity == "error"]
+
+
+def total_cost(analysis):
+    return sum_costs(cost for _, cost in node_costs(analysis))
+
+
+def rewritten_text(analysis, site, kind, change):
+    """The text after a node's setting is changed; None if that cannot be said. A window's change is a dict."""
+    setting = next(found for found in analysis.dialect.settings(site) if isinstance(found, kind))
+    rewrite = setting.write(setting.window._replace(**change) if kind is WindowSetting else change)
+    return rewrite and edited(analysis, rewrite.edits)

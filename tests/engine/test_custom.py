@@ -10,8 +10,7 @@ from shapelens.config.layers import options_from_json
 from shapelens.config.options import Options
 from shapelens.config.rule_reader import read_operators
 from shapelens.config.yaml_nodes import compose, entries
-from shapelens.ide.costs import total_cost
-from tests.drawn import analyse, check, edited, errors, shapes
+from tests.drawn import analyse, check, edited, errors, shapes, total_cost
 
 
 def rules(text):

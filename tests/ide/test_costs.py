@@ -1,6 +1,6 @@
-from shapelens.ide.costs import Cost, node_costs, show_bytes, show_count, total_cost
+from shapelens.ide.costs import Cost, node_costs, show_bytes, show_count
 from shapelens.shapes.dims import show
-from tests.drawn import analyse
+from tests.drawn import analyse, total_cost
 
 INPUT = 'layer { name: "in" type: "Input" top: "x" input_param { shape { dim: [2, 10] } } }\n'
 

@@ -1,14 +1,5 @@
-from shapelens.shapes.checks import (
-    contradicts,
-    merge_tensors,
-    normalise_axes,
-    normalise_axis,
-    relax,
-    require_dim,
-    require_rank,
-    same_dtype,
-    same_shape,
-)
+from shapelens.shapes.checks import normalise_axes, normalise_axis, require_dim, require_rank, same_dtype, same_shape
+from shapelens.shapes.compare import contradicts, merge_tensors, relax
 from shapelens.shapes.dims import symbol
 from shapelens.shapes.failure import Side
 from shapelens.shapes.tensor import UNKNOWN

@@ -11,7 +11,7 @@ from shapelens.engine.environment import Environment
 from shapelens.engine.rule_run import RuleRun
 from shapelens.graph.dialect import Member
 from shapelens.graph.model import Graph, Node, Record
-from shapelens.shapes.checks import merge_tensors
+from shapelens.shapes.compare import merge_tensors
 from shapelens.shapes.failure import Failure
 from shapelens.shapes.tensor import UNKNOWN, Tensor, show_shape
 

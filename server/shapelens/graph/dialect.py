@@ -12,7 +12,7 @@ from shapelens.graph.diagnostic import Diagnostic
 from shapelens.graph.model import Fact, Graph, Item, Mark, Node, Record, Role
 from shapelens.graph.settings import Setting, Site
 from shapelens.graph.spot import Spot, Word
-from shapelens.shapes.checks import contradicts, merge_tensors
+from shapelens.shapes.compare import contradicts, merge_tensors
 from shapelens.shapes.failure import Failure
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.syntax.tree import Block, Edit, Syntax

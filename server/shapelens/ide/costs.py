@@ -51,10 +51,6 @@ def node_costs(analysis: Analysis) -> Iterator[tuple[Site, Cost]]:
             yield site, cost if scope is analysis.scope else Cost(cost.parameters)
 
 
-def total_cost(analysis: Analysis) -> Cost:
-    return sum_costs(cost for _, cost in node_costs(analysis))
-
-
 def sum_costs(costs: Iterable[Cost]) -> Cost:
     return Cost(*map(total, zip(*costs, strict=True)))
 

@@ -8,7 +8,7 @@ from shapelens.engine.cell import Cell, State
 from shapelens.engine.fork import Fork
 from shapelens.graph.model import Role
 from shapelens.repair.candidate import Change
-from shapelens.shapes.checks import shapes_differ
+from shapelens.shapes.compare import shapes_differ
 
 
 def retrains(fork: Fork, changes: Sequence[Change]) -> bool:

@@ -18,13 +18,12 @@ def depth_to_space(
     depth: int,
     axes: Sequence[int],
     *,
-    input: int = 0,
     attribute: str | None = None,
     source: int | None = None,
 ) -> Tensor:
     """Multiplies each of `axes` by its block size, at the cost of the axis `depth`."""
     blocks = _blocks(block, len(axes), attribute, source)
-    return _move(x, {depth: product(blocks)}, dict(zip(axes, blocks, strict=True)), input)
+    return _move(x, {depth: product(blocks)}, dict(zip(axes, blocks, strict=True)))
 
 
 def space_to_depth(
@@ -33,13 +32,12 @@ def space_to_depth(
     depth: int,
     axes: Sequence[int],
     *,
-    input: int = 0,
     attribute: str | None = None,
     source: int | None = None,
 ) -> Tensor:
     """Divides each of `axes` by its block size, to the gain of the axis `depth`."""
     blocks = _blocks(block, len(axes), attribute, source)
-    return _move(x, dict(zip(axes, blocks, strict=True)), {depth: product(blocks)}, input)
+    return _move(x, dict(zip(axes, blocks, strict=True)), {depth: product(blocks)})
 
 
 def space_to_batch(x: Tensor, block: Sequence[Dim], pads: Sequence[tuple[Dim, Dim]], *, source: int) -> Tensor:
@@ -68,8 +66,8 @@ def _blocks(block: int | Sequence[Dim], count: int, attribute: str | None, sourc
     return blocks
 
 
-def _move(x: Tensor, divisors: dict[int, Dim], factors: dict[int, Dim], input: int) -> Tensor:
-    require_rank(x, min=max(axis + 1 if axis >= 0 else -axis for axis in (*divisors, *factors)), input=input)
+def _move(x: Tensor, divisors: dict[int, Dim], factors: dict[int, Dim]) -> Tensor:
+    require_rank(x, min=max(axis + 1 if axis >= 0 else -axis for axis in (*divisors, *factors)))
     if x.shape is None:
         return Tensor(x.dtype)
     shape = list(x.shape)
@@ -84,9 +82,9 @@ def _move(x: Tensor, divisors: dict[int, Dim], factors: dict[int, Dim], input: i
     axis, divisor = next(iter(bad.items()))
     raise Failure(
         "shape-mismatch",
-        f"{OP} needs a multiple of {show(divisor)}, but {operand(input)} has {sized(x, axis, show(x.shape[axis]))}",
-        input=input,
-        sides=[Side(input, axis) for axis in bad],
+        f"{OP} needs a multiple of {show(divisor)}, but {operand(0)} has {sized(x, axis, show(x.shape[axis]))}",
+        input=0,
+        sides=[Side(0, axis) for axis in bad],
         likely=[result],
         certain=[blank(result, bad)],
     )

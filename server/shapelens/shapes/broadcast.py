@@ -81,8 +81,8 @@ def broadcast(tensors: Sequence[Tensor], indices: Sequence[int] | None = None) -
     )
 
 
-def broadcast_to(x: Tensor, target: Shape | None, *, input: int = 0, target_input: int | None = None) -> Tensor:
-    """Stretches `x` to `target`, which does not stretch. `target_input` is the input with that shape, if one has it."""
+def broadcast_to(x: Tensor, target: Shape | None, *, input: int = 0) -> Tensor:
+    """Stretches `x` to `target`, which does not stretch."""
     if x.shape is None or target is None:
         return x.with_shape(target)
     lead = len(target) - len(x.shape)
@@ -90,15 +90,12 @@ def broadcast_to(x: Tensor, target: Shape | None, *, input: int = 0, target_inpu
     if lead >= 0 and not bad:
         tail = (merge(goal, dim) if differ(dim, 1) else goal for dim, goal in zip(x.shape, target[lead:], strict=True))
         return x.with_shape((*target[:lead], *tail))
-    whose = "" if target_input is None else f" of {operand(target_input)}"
     found = f"{operand(input)} is {show_shape(x.shape)}"
     sides = [Side(input, axis) for axis in bad] or [Side(input)]
-    if target_input is not None:
-        sides += [Side(target_input, lead + axis) for axis in bad] or [Side(target_input)]
     result = x.with_shape(target)
     raise Failure(
         "shape-mismatch" if bad else "rank-mismatch",
-        f"{OP} needs a shape that broadcasts to the {show_shape(target)}{whose}, but {found}",
+        f"{OP} needs a shape that broadcasts to the {show_shape(target)}, but {found}",
         input=input,
         sides=sides,
         likely=[result],

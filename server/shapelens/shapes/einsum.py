@@ -9,17 +9,17 @@ from collections.abc import Sequence
 from shapelens.shapes.broadcast import broadcast_dim, broadcast_shapes, clash
 from shapelens.shapes.checks import position, require_rank
 from shapelens.shapes.dims import Dim, differ, merge, show
-from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, operand
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 
 _TERM = re.compile(r"[A-Za-z]*(?:\.\.\.[A-Za-z]*)?")
 
 
-def _parse(equation: str, count: int, attribute: str) -> tuple[list[str], str]:
+def _parse(equation: str, count: int) -> tuple[list[str], str]:
     """The inputs' terms and the output's, with "." for an ellipsis."""
 
     def refuse(requirement: str) -> Failure:
-        return Failure("invalid-attribute", f"{OP} needs {requirement}", attribute=attribute)
+        return bad_attribute("equation", requirement)
 
     left, arrow, output = "".join(equation.split()).partition("->")
     terms = left.split(",")
@@ -46,10 +46,9 @@ def einsum(
     indices: Sequence[int] | None = None,
     *,
     broadcast: bool = True,
-    attribute: str = "equation",
 ) -> Tensor:
     """With `broadcast`, a label may be 1 in one input and larger in another. Axes under "..." always broadcast."""
-    terms, output = _parse(equation, len(tensors), attribute)
+    terms, output = _parse(equation, len(tensors))
     sizes: dict[str, tuple[Dim, Side]] = {}
     batches: list[Shape | None] = []
     fault: tuple[str, list[Side]] | None = None

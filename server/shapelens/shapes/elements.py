@@ -183,11 +183,13 @@ _ON_FLOATS: dict[str, Callable[..., float]] = {
     "round": round,
     "sqrt": math.sqrt,
 }
-OPERATIONS = frozenset({*_LOGIC, *_ON_FLOATS, "div"})
 
 
 def apply(op: str, dtype: str | None, *args: Element) -> Element:
-    """One of OPERATIONS, giving an element of `dtype`. "div" truncates integers; "fmod" has the dividend's sign."""
+    """An operation of the tables above, as an element of `dtype`.
+
+    "div" truncates integers; "fmod" has the dividend's sign.
+    """
     if op in _LOGIC:
         return _LOGIC[op](*args)
     if op == "div":

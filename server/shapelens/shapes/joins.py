@@ -50,12 +50,10 @@ def concat(
     return _interleave(tensors, axis, resized(common, axis, length))
 
 
-def stack(
-    tensors: Sequence[Tensor], axis: int, indices: Sequence[int] | None = None, *, attribute: str | None = "axis"
-) -> Tensor:
+def stack(tensors: Sequence[Tensor], axis: int, indices: Sequence[int] | None = None) -> Tensor:
     rank = next((len(x.shape) + 1 for x in tensors if x.shape is not None), None)
     limit_rank(rank or 0)
-    axis = normalise_axis(axis, rank, attribute=attribute)
+    axis = normalise_axis(axis, rank, attribute="axis")
     try:
         common = same_shape(tensors, indices)
     except Failure as failure:
@@ -123,7 +121,6 @@ def split_sizes(
     sizes: Shape,
     *,
     infer: bool = False,
-    input: int = 0,
     attribute: str | None = None,
     sizes_input: int | None = None,
     axis_attribute: str | None = "axis",
@@ -137,28 +134,28 @@ def split_sizes(
         raise bad_setting(f"{OP} needs {needed}, but they are {show_shape(sizes)}", attribute, sizes_input)
     length, given = x.dim(axis), total(size for i, size in enumerate(sizes) if i not in free)
     if less(length, given) if free else differ(length, given):
-        found = f"{show_shape(sizes)} add up to {show(given)} and {operand(input)} has {sized(x, axis, show(length))}"
+        found = f"{show_shape(sizes)} add up to {show(given)} and {operand(0)} has {sized(x, axis, show(length))}"
         raise Failure(
             "shape-mismatch",
             f"{OP} needs sizes that add up to the whole, but {found}",
             attribute=attribute,
-            input=input if sizes_input is None else sizes_input,
-            sides=[Side(input, axis)],
+            input=0 if sizes_input is None else sizes_input,
+            sides=[Side(0, axis)],
             likely=[resized(x, axis, None if size == -1 else size) for size in sizes],
             certain=[blank(x, [axis])] * len(sizes),
         )
     return _parts(x, axis, [sub(length, given) if i in free else size for i, size in enumerate(sizes)])
 
 
-def unstack(x: Tensor, axis: int, count: int, *, input: int = 0, attribute: str | None = "axis") -> list[Tensor]:
+def unstack(x: Tensor, axis: int, count: int) -> list[Tensor]:
     """The `count` slices along `axis`, each without that axis."""
     _check_count(count, None, least=0)
     if x.shape is None:
         return [Tensor(x.dtype)] * count
-    axis = normalise_axis(axis, len(x.shape), attribute=attribute)
+    axis = normalise_axis(axis, len(x.shape), attribute="axis")
     part = x.with_shape(x.shape[:axis] + x.shape[axis + 1 :])
     if differ(x.shape[axis], count):
-        found = f"{operand(input)} has {sized(x, axis, show(x.shape[axis]))}"
+        found = f"{operand(0)} has {sized(x, axis, show(x.shape[axis]))}"
         message, likely = f"{OP} needs a slice for each of its {count} outputs, but {found}", [part] * count
-        raise Failure("shape-mismatch", message, input=input, sides=[Side(input, axis)], likely=likely, certain=likely)
+        raise Failure("shape-mismatch", message, input=0, sides=[Side(0, axis)], likely=likely, certain=likely)
     return [part] * count if x.value is None else [with_value(part, p.value) for p in _parts(x, axis, [1] * count)]

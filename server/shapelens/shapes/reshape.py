@@ -84,23 +84,18 @@ def flatten(x: Tensor, start: int = 0, stop: int | None = None) -> Tensor:
     return _viewed(x, (*x.shape[:start], product(x.shape[start:stop]), *x.shape[max(start, stop) :]))
 
 
-def to_matrix(x: Tensor, axis: int = 1, *, attribute: str | None = "axis") -> Tensor:
+def to_matrix(x: Tensor, axis: int = 1) -> Tensor:
     """Rows from the axes before `axis`, columns from the others."""
     if x.shape is None:
         return Tensor(x.dtype, (1 if axis == 0 else None, None))
     rank = len(x.shape)
     if not -rank <= axis <= rank:
-        raise bad_setting(f"{OP} needs an axis from {-rank} to {rank}, but it is {axis}", attribute, None)
+        raise bad_setting(f"{OP} needs an axis from {-rank} to {rank}, but it is {axis}", "axis", None)
     return _viewed(x, (product(x.shape[:axis]), product(x.shape[axis:])))
 
 
 def squeeze(
-    x: Tensor,
-    axes: Sequence[int] | None = None,
-    *,
-    input: int = 0,
-    attribute: str | None = None,
-    source: int | None = None,
+    x: Tensor, axes: Sequence[int] | None = None, *, attribute: str | None = None, source: int | None = None
 ) -> Tensor:
     """Drops `axes`, or with None every dim of 1; then a dim that may be 1 leaves the rank unknown."""
     if x.shape is None:
@@ -113,9 +108,9 @@ def squeeze(
     shape = tuple([dim for axis, dim in enumerate(x.shape) if axis not in gone])
     for axis in gone:
         if differ(x.shape[axis], 1):
-            message = f"{OP} needs {sized(x, axis, '1')}, but {operand(input)} has {show(x.shape[axis])}"
+            message = f"{OP} needs {sized(x, axis, '1')}, but {operand(0)} has {show(x.shape[axis])}"
             likely = [Tensor(x.dtype, shape)]
-            raise Failure("shape-mismatch", message, input=input, sides=[Side(input, axis)], likely=likely)
+            raise Failure("shape-mismatch", message, input=0, sides=[Side(0, axis)], likely=likely)
     return _viewed(x, shape)
 
 

@@ -87,9 +87,9 @@ def slice_axes(
     return _cut(x, cuts, x.with_shape(tuple(shape)))
 
 
-def slice_by_size(x: Tensor, begins: Shape, sizes: Shape, *, indices: Sequence[int] = (0, 1, 2)) -> Tensor:
+def slice_by_size(x: Tensor, begins: Shape, sizes: Shape) -> Tensor:
     """TensorFlow's Slice: nothing is clamped, and a size of -1 runs to the end."""
-    data, begin_input, size_input = indices
+    data, begin_input, size_input = 0, 1, 2
     if len(begins) != len(sizes):
         message = f"{OP} needs as many sizes as begins, but has {len(sizes)} and {len(begins)}"
         raise bad_setting(message, None, size_input)
@@ -207,20 +207,20 @@ def gather(
     return take(x, ([i % size for i in chosen] if at == axis else range(size) for at, size in enumerate(sizes)), result)
 
 
-def gather_nd(x: Tensor, picks: Tensor, batch_dims: int = 0, *, indices: Sequence[int] = (0, 1)) -> Tensor:
+def gather_nd(x: Tensor, picks: Tensor, batch_dims: int = 0) -> Tensor:
     """The last axis of `picks` holds coordinates into the axes of `x` that follow the shared `batch_dims`."""
     if batch_dims < 0:
         raise bad_setting(f"{OP} needs batch_dims of at least 0, but it is {batch_dims}", "batch_dims", None)
-    require_rank(picks, min=batch_dims + 1, input=indices[1])
+    require_rank(picks, min=batch_dims + 1, input=1)
     depth = picks.dim(-1)
     if x.shape is None or picks.shape is None or not isinstance(depth, int):
         return Tensor(x.dtype)
     if batch_dims + depth > len(x.shape):
-        found = f"{operand(indices[0])} has rank {len(x.shape)}"
-        message = f"{OP} needs rank {batch_dims + depth} or more for the indices in {operand(indices[1])}, but {found}"
-        sides = [Side(indices[0]), Side(indices[1], len(picks.shape) - 1)]
-        raise Failure("rank-mismatch", message, input=indices[1], sides=sides)
-    shape = _batch(x, picks, batch_dims, indices) + picks.shape[batch_dims:-1] + x.shape[batch_dims + depth :]
+        found = f"{operand(0)} has rank {len(x.shape)}"
+        message = f"{OP} needs rank {batch_dims + depth} or more for the indices in {operand(1)}, but {found}"
+        sides = [Side(0), Side(1, len(picks.shape) - 1)]
+        raise Failure("rank-mismatch", message, input=1, sides=sides)
+    shape = _batch(x, picks, batch_dims, (0, 1)) + picks.shape[batch_dims:-1] + x.shape[batch_dims + depth :]
     limit_rank(len(shape))
     result = Tensor(x.dtype, shape)
     return result if batch_dims or not depth else with_value(result, _gathered_nd(x, ints(picks), depth))

@@ -111,7 +111,7 @@ def _stretched(x: Tensor, target: tuple[int, ...]) -> Sequence[Element]:
 
 
 def fold(op: str, tensors: Sequence[Tensor], result: Tensor) -> Tensor:
-    """`result` with the elements that `op`, one of `elements.OPERATIONS`, gives on the broadcast tensors.
+    """`result` with the elements that `op`, as `elements.apply` takes it, gives on the broadcast tensors.
 
     An operation of two operands takes any number, from the left.
     """
@@ -152,15 +152,15 @@ def cast(x: Tensor, dtype: str | None) -> Tensor:
     return with_value(result, [convert(element, dtype) for element in x.value])
 
 
-def expand(x: Tensor, target: Shape | None, *, one_way: bool = False, indices: Sequence[int] = (0, 1)) -> Tensor:
-    """Broadcasts `x` and its values against a shape that input `indices[1]` holds."""
+def expand(x: Tensor, target: Shape | None, *, one_way: bool = False) -> Tensor:
+    """Broadcasts `x` and its values against a shape that input 1 holds."""
     if one_way:
-        result = broadcast_to(x, target, input=indices[0])
+        result = broadcast_to(x, target)
     else:
         try:
-            result = broadcast([x, Tensor(None, target)], indices)
+            result = broadcast([x, Tensor(None, target)])
         except Failure as failure:
-            failure.sides = tuple(side for side in failure.sides if side.input == indices[0])
+            failure.sides = tuple(side for side in failure.sides if side.input == 0)
             raise
     shape = None if x.value is None else small_shape(result.shape)
     return result if shape is None else with_value(result, _stretched(x, shape))
@@ -179,12 +179,12 @@ def fill(dtype: str | None, shape: Shape | None, element: Element = None, *, inp
     return with_value(Tensor(dtype, shape), None if small is None else [convert(element, dtype)] * math.prod(small))
 
 
-def range_(dtype: str | None, start: Element, limit: Element, delta: Element, *, input: int = 2) -> Tensor:
-    """From `start` up to `limit`; empty if `delta`, which `input` holds, points the other way."""
+def range_(dtype: str | None, start: Element, limit: Element, delta: Element) -> Tensor:
+    """From `start` up to `limit`; empty if `delta`, which input 2 holds, points the other way."""
     if delta == 0:
-        message = f"{OP} needs a step other than 0, but {operand(input)} is 0"
+        message = f"{OP} needs a step other than 0, but {operand(2)} is 0"
         likely = [Tensor(dtype, (None,))]
-        raise Failure("invalid-input", message, input=input, likely=likely, certain=likely)
+        raise Failure("invalid-input", message, input=2, likely=likely, certain=likely)
     length = _range_length(dtype, start, limit, delta)
     result = Tensor(dtype, (length,))
     if not isinstance(length, int) or length > MAX_ELEMENTS:

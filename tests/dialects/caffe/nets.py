@@ -1,6 +1,6 @@
 """Short ways to write small nets."""
 
-from tests.drawn import analyse, shapes
+from tests.drawn import analyse, diagnostics_of, shapes
 
 
 def source(name, dims):
@@ -15,7 +15,7 @@ def net(op, settings, *bottoms, tops=1):
 
 
 def said(text, **options):
-    return [finding.diagnostic for finding in analyse(text, **options).findings()]
+    return diagnostics_of(analyse(text, **options))
 
 
 def top_shapes(text, **options):

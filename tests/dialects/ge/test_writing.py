@@ -2,7 +2,7 @@ import pytest
 
 from shapelens.graph.settings import DimsSetting, LayoutSetting, NumberSetting, PadSetting, WindowSetting
 from tests.dialects.ge.graphs import FORMS, Desc, conv, data, ints, op, site, verdict, write
-from tests.drawn import analyse, edited
+from tests.drawn import analyse, edited, rewritten_text
 
 X, W = (1, 4, 9, 12), (6, 4, 3, 3)
 ONES = ((1, 1), (1, 1))
@@ -16,9 +16,8 @@ def pool(type, **attrs):
 def rewritten(ops, form, kind, value, name="y"):
     """The verdict on `y` after a setting is written; None if it cannot be."""
     analysis = analyse(write(ops, form))
-    setting = next(s for s in analysis.dialect.settings(site(analysis, name)) if isinstance(s, kind))
-    rewrite = setting.write(setting.window._replace(**value) if kind is WindowSetting else value)
-    return rewrite and verdict(analyse(edited(analysis, rewrite.edits), ignore_declared=True))
+    text = rewritten_text(analysis, site(analysis, name), kind, value)
+    return text and verdict(analyse(text, ignore_declared=True))
 
 
 MAX = pool("MaxPool", ksize=[1, 1, 3, 3], strides=[1, 1, 1, 1], padding="VALID", data_format="NCHW")

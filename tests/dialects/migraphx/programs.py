@@ -3,7 +3,7 @@
 from math import prod
 
 from shapelens.engine.listing import tensors
-from tests.drawn import analyse
+from tests.drawn import analyse, diagnostics_of
 
 FILE = "test.migraphx"
 
@@ -26,7 +26,7 @@ def program(op, *inputs):
 
 
 def said(text, **options):
-    return [finding.diagnostic for finding in analyse(text, FILE, **options).findings()]
+    return diagnostics_of(analyse(text, FILE, **options))
 
 
 def tensor(text, name="y", **options):

@@ -2,7 +2,7 @@ import pytest
 
 from shapelens.graph.settings import DimsSetting, NumberSetting, PadSetting, WindowSetting
 from tests.dialects.migraphx.programs import FILE, declared, printed, program, said, tensor
-from tests.drawn import analyse, edited
+from tests.drawn import analyse, edited, rewritten_text
 
 IMAGE = ["1,3,8,8", "4,3,3,3"]
 
@@ -14,9 +14,7 @@ def site(text, name="y"):
 
 def rewritten(text, kind, value, name="y"):
     analysis, found = site(text, name)
-    setting = next(setting for setting in analysis.dialect.settings(found) if isinstance(setting, kind))
-    rewrite = setting.write(setting.window._replace(**value) if kind is WindowSetting else value)
-    return rewrite and edited(analysis, rewrite.edits)
+    return rewritten_text(analysis, found, kind, value)
 
 
 @pytest.mark.parametrize(

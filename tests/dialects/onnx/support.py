@@ -4,7 +4,7 @@ import re
 
 from shapelens.dialects.onnx.types import NUMBER_BY_DTYPE
 from shapelens.engine.listing import tensors
-from tests.drawn import analyse
+from tests.drawn import analyse, diagnostics_of
 
 
 class Raw(str):
@@ -77,7 +77,7 @@ def single(op, inputs, attributes=(), opset=21, outputs=1):
 
 
 def said(text):
-    return [f.diagnostic for f in analyse(text).findings() if f.diagnostic.severity != "hint"]
+    return diagnostics_of(analyse(text), hints=False)
 
 
 def inferred(text, **options):

@@ -4,7 +4,7 @@ from shapelens.engine.listing import tensors
 from shapelens.graph.settings import DimsSetting, NumberSetting, PadSetting, WindowSetting
 from shapelens.shapes.dims import product
 from tests.dialects.onnx.support import Raw, declare, inferred, model, node, single, weights
-from tests.drawn import analyse, edited
+from tests.drawn import analyse, edited, rewritten_text
 
 IMAGE = "[1, 3, 8, 8]"
 
@@ -15,9 +15,7 @@ def site_of(analysis, name):
 
 def rewritten(text, name, kind, change):
     analysis = analyse(text)
-    setting = next(s for s in analysis.dialect.settings(site_of(analysis, name)) if isinstance(s, kind))
-    rewrite = setting.write(setting.window._replace(**change) if kind is WindowSetting else change)
-    return rewrite and edited(analysis, rewrite.edits)
+    return rewritten_text(analysis, site_of(analysis, name), kind, change)
 
 
 def conv(**attributes):

@@ -1,6 +1,6 @@
 """Short ways to write TensorFlow nodes."""
 
-from tests.drawn import analyse, shapes
+from tests.drawn import analyse, diagnostics_of, shapes
 
 VERSIONS = "versions { producer: 1000 }\n"
 
@@ -74,8 +74,7 @@ def library(*functions):
 
 
 def said(text, **options):
-    diagnostics = [finding.diagnostic for finding in analyse(text + VERSIONS, **options).findings()]
-    return [diagnostic for diagnostic in diagnostics if diagnostic.severity != "hint"]
+    return diagnostics_of(analyse(text + VERSIONS, **options), hints=False)
 
 
 def verdicts(text, **options):

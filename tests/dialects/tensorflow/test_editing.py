@@ -8,7 +8,7 @@ from shapelens.shapes.tensor import Tensor
 from shapelens.text.edits import apply
 from tests.dialects.tensorflow.graphs import const, function, ints, library, node, op, placeholder, shape_list, sound
 from tests.dialects.tensorflow.test_windows import conv, deconv, pool
-from tests.drawn import analyse, edited
+from tests.drawn import analyse, edited, rewritten_text
 
 
 def site(analysis, name="y"):
@@ -18,9 +18,7 @@ def site(analysis, name="y"):
 def written(text, kind, change, name="y"):
     """The text after one of a node's settings is changed; None if that cannot be said."""
     analysis = analyse(text)
-    setting = next(found for found in analysis.dialect.settings(site(analysis, name)) if isinstance(found, kind))
-    rewrite = setting.write(setting.window._replace(**change) if kind is WindowSetting else change)
-    return rewrite and edited(analysis, rewrite.edits)
+    return rewritten_text(analysis, site(analysis, name), kind, change)
 
 
 PADDED = {"padding": "EXPLICIT", "explicit_paddings": [0, 0, 2, 2, 2, 2, 0, 0]}

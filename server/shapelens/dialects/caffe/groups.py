@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from shapelens.graph.dialect import Member
 from shapelens.graph.model import Node
-from shapelens.shapes.checks import shapes_differ
+from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import differ, product
 from shapelens.shapes.failure import Failure
 from shapelens.shapes.tensor import show_shape

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from shapelens.shapes.checks import contradicts, merge_tensors, shapes_differ
+from shapelens.shapes.compare import contradicts, merge_tensors, shapes_differ
 from shapelens.shapes.dims import ceildiv, differ
 from shapelens.shapes.tensor import MAX_RANK, Shape, Tensor, show_shape
 

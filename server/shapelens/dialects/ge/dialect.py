@@ -83,7 +83,7 @@ class Ge(ProtoDialect):
         return {"storage": {"layout": storage.layout, "shape": None if storage.shape is None else list(storage.shape)}}
 
     def multiply_adds(self, site: Site) -> Shape | None:
-        from shapelens.dialects.ge.cost import multiply_adds
+        from shapelens.dialects.ge.costs import multiply_adds
 
         return multiply_adds(site)
 

@@ -10,7 +10,8 @@ from shapelens.dialects.ge.descs import Desc, Storage, declared
 from shapelens.dialects.ge.nodes import Details
 from shapelens.dialects.ge.prototypes import Prototype, show_value
 from shapelens.graph.model import Node
-from shapelens.shapes.checks import same_dtype, shapes_differ
+from shapelens.shapes.checks import same_dtype
+from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import differ
 from shapelens.shapes.failure import OP, Failure, operand
 from shapelens.shapes.lists import paired

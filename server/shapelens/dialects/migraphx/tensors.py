@@ -18,7 +18,7 @@ from shapelens.dialects.migraphx.sizes import (
     sizes_of,
     unequal,
 )
-from shapelens.shapes.checks import contradicts, merge_tensors
+from shapelens.shapes.compare import contradicts, merge_tensors
 from shapelens.shapes.dims import differ, merge, to_json
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 

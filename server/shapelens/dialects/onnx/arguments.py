@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from shapelens.dialects.onnx.signatures import Signature
 from shapelens.dialects.onnx.types import DTYPE_BY_NUMBER
 from shapelens.graph.context import Context
-from shapelens.shapes.checks import shapes_differ
+from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import Dim, differ, show
 from shapelens.shapes.elements import as_dim
 from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, operand

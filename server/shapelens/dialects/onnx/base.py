@@ -18,7 +18,7 @@ from shapelens.graph.dialect import Binding, Dialect, Member
 from shapelens.graph.model import Node, Record, Role
 from shapelens.graph.settings import Setting, Site
 from shapelens.graph.spot import Word
-from shapelens.shapes.checks import contradicts, merge_tensors
+from shapelens.shapes.compare import contradicts, merge_tensors
 from shapelens.shapes.failure import Failure
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.syntax.tree import Edit
@@ -71,7 +71,7 @@ class OnnxDialect(Dialect):
         return [show_type(tensor) + length] if tensor.inner else []
 
     def multiply_adds(self, site: Site) -> Shape | None:
-        from shapelens.dialects.onnx.cost import multiply_adds
+        from shapelens.dialects.onnx.costs import multiply_adds
 
         return multiply_adds(site)
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache, reduce
 
-from shapelens.shapes.checks import relax
+from shapelens.shapes.compare import relax
 from shapelens.shapes.dims import Dim, Expr, parse_dim, symbol
 from shapelens.shapes.tensor import UNKNOWN, Tensor
 

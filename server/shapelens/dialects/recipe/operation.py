@@ -7,7 +7,8 @@ from typing import Any
 from shapelens.dialects.recipe.catalog import OPERATORS
 from shapelens.graph.context import Context
 from shapelens.graph.model import Node
-from shapelens.shapes.checks import bad_setting, limit_rank, require_rank, same_dtype, shapes_differ
+from shapelens.shapes.checks import bad_setting, limit_rank, require_rank, same_dtype
+from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import Dim, differ, show
 from shapelens.shapes.elements import as_dim
 from shapelens.shapes.failure import OP, Failure, Side, operand

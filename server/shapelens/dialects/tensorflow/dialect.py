@@ -21,7 +21,7 @@ from shapelens.graph.model import Fact, Graph, Item, Mark, Node, Record
 from shapelens.graph.proto_dialect import ProtoDialect
 from shapelens.graph.settings import Setting, Site
 from shapelens.graph.spot import Word
-from shapelens.shapes.checks import contradicts
+from shapelens.shapes.compare import contradicts
 from shapelens.shapes.failure import Failure
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.syntax.proto.parser import ProtoSyntax

@@ -36,8 +36,8 @@ def _pattern(source: str) -> re.Pattern[str]:
     return re.compile(source)
 
 
-def number(cursor: Cursor, *, whole: bool = False, name: str = "") -> bool:
-    """Takes a number as an "int" or a "float" field, unless it is given a name."""
+def number(cursor: Cursor, *, whole: bool = False) -> bool:
+    """Takes a number as an "int" or a "float" field."""
     start, sound = cursor.position, cursor.peek(_NUMBER)
     raw = sound or cursor.peek(_NUMERAL)
     is_whole, end = _WHOLE.fullmatch(raw), start + len(raw)
@@ -51,7 +51,7 @@ def number(cursor: Cursor, *, whole: bool = False, name: str = "") -> bool:
     elif whole and int(raw) not in _INT64:
         cursor.fail(start, end, "This number does not fit in 64 bits", "limit-exceeded")
     else:
-        cursor.leaf(name or ("int" if is_whole else "float"), raw)
+        cursor.leaf("int" if is_whole else "float", raw)
         return True
     cursor.leaf("unreadable", raw)
     return True

@@ -2,7 +2,7 @@ import pytest
 
 from shapelens.engine.listing import tensors
 from shapelens.graph.settings import DimsSetting, NumberSetting, PadSetting, WindowSetting
-from tests.drawn import analyse, check, edited, errors
+from tests.drawn import analyse, check, edited, errors, rewritten_text
 from tests.onnx_text import model
 
 IMAGE = "float[1, 3, 8, 8] x"
@@ -12,8 +12,7 @@ PADS = {"padding": "explicit", "pads": ((1, 2), (3, 4))}
 def rewritten(text, name, kind, change):
     analysis = analyse(text)
     site = analysis.site(next(listed.cell for listed in tensors(analysis) if listed.name == name))
-    setting = next(s for s in analysis.dialect.settings(site) if isinstance(s, kind))
-    new = edited(analysis, setting.write(setting.window._replace(**change) if kind is WindowSetting else change).edits)
+    new = rewritten_text(analysis, site, kind, change)
     check(new)
     return new
 

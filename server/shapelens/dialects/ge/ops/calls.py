@@ -11,7 +11,7 @@ from shapelens.dialects.ge.ops import rule
 from shapelens.graph.context import Context
 from shapelens.graph.loops import steady
 from shapelens.graph.model import Graph
-from shapelens.shapes.checks import relax
+from shapelens.shapes.compare import relax
 from shapelens.shapes.failure import OP, Failure
 from shapelens.shapes.tensor import UNKNOWN, Tensor
 

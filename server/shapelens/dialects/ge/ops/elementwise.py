@@ -1,4 +1,4 @@
-"""Operators on each element, and reductions."""
+"""Operators on each element."""
 
 from __future__ import annotations
 
@@ -10,11 +10,9 @@ from shapelens.shapes import values
 from shapelens.shapes.broadcast import broadcast
 from shapelens.shapes.checks import normalise_axes, same_shape
 from shapelens.shapes.failure import OP, Failure
-from shapelens.shapes.reduce import reduce, reduce_unknown
 from shapelens.shapes.tensor import UNKNOWN, Tensor
 
 _FOLDED = {"Add": "add", "AddV2": "add", "Sub": "sub", "Mul": "mul", "Maximum": "max", "Minimum": "min"}
-_FOLDED_REDUCTIONS = {"ReduceSum": "add", "ReduceProd": "mul", "ReduceMax": "max", "ReduceMin": "min"}
 
 
 @rule(*prototypes.UNARY.split(), "PRelu")
@@ -102,24 +100,3 @@ def dequantise(op: Operation, context: Context) -> Tensor:
 @rule("AscendRequant")
 def requantise(op: Operation, context: Context) -> Tensor:
     return op.input().with_dtype("int8")
-
-
-@rule("ReduceMean", "ReduceMeanD", *prototypes.REDUCTIONS.split(), *prototypes.REDUCTIONS_D.split())
-def reduction(op: Operation, context: Context) -> Tensor:
-    x, axes, keep, where = op.input(), op.known("axes"), op.flag("keep_dims"), op.source("axes")
-    if axes is None:
-        return reduce_unknown(x, 1 if op.input("axes").size == 1 else None, keep)
-    if not axes and op.flag("noop_with_empty_axes"):
-        # Only ReduceMean has had this attribute in every release.
-        return x if op.type == "ReduceMean" or op.has("noop_with_empty_axes") else Tensor(x.dtype)
-    if x.rank == 0 and set(axes) <= {0, -1}:
-        return x
-    folded = _FOLDED_REDUCTIONS.get(op.type.removesuffix("D"))
-    return reduce(x, axes or None, keep, op=folded, attribute=where["attribute"], input=where["source"])
-
-
-@rule("ArgMaxV2", "ArgMin")
-def arg_extreme(op: Operation, context: Context) -> Tensor:
-    """The default type differs between releases."""
-    x, axis = op.input().with_dtype(op.dtype("dtype") if op.has("dtype") else None), op.axis("dimension")
-    return reduce_unknown(x, 1, False) if axis is None else reduce(x, [axis], input=1)

@@ -27,11 +27,8 @@ from shapelens.dialects.migraphx.strides import (
     strides_of,
 )
 from shapelens.shapes import broadcast as broadcasting
-from shapelens.shapes.checks import (
-    require_dim,
-    require_rank,
-    shapes_differ,
-)
+from shapelens.shapes.checks import require_dim, require_rank
+from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import (
     differ,
     less,

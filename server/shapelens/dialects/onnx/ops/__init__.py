@@ -10,8 +10,8 @@ from shapelens.graph.registry import Registry
 from shapelens.shapes.tensor import Tensor
 
 _FAMILIES = (
-    "elementwise windows creation layout indexing products reductions images control recurrent attention sequences "
-    "signals microsoft fused_attention classical"
+    "elementwise windows creation layout indexing products reductions normalization images control recurrent "
+    "attention sequences signals microsoft fused_attention classical"
 )
 
 Rule: TypeAlias = Callable[[Op], Tensor | Sequence[Tensor]]

@@ -5,7 +5,8 @@ from __future__ import annotations
 from shapelens.dialects.onnx.arguments import Op, misshapen
 from shapelens.dialects.onnx.ops import rule
 from shapelens.shapes.broadcast import broadcast_to
-from shapelens.shapes.checks import blank, require_dim, require_rank, shapes_differ
+from shapelens.shapes.checks import blank, require_dim, require_rank
+from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import Dim, add, differ, floordiv, less, mod, mul, show
 from shapelens.shapes.failure import Side, bad_attribute
 from shapelens.shapes.tensor import Shape, Tensor, show_shape

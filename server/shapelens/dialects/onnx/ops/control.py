@@ -10,7 +10,8 @@ from shapelens.dialects.onnx.types import OPTIONAL, content_of, members_of, opti
 from shapelens.graph.loops import steady
 from shapelens.graph.model import Graph, Node, Role
 from shapelens.shapes.axes import inserted
-from shapelens.shapes.checks import contradicts, merge_tensors, normalise_axis, relax, require_dim, require_rank
+from shapelens.shapes.checks import normalise_axis, require_dim, require_rank
+from shapelens.shapes.compare import contradicts, merge_tensors, relax
 from shapelens.shapes.dims import Dim, differ, maximum
 from shapelens.shapes.failure import OP, Failure, Side, bad_attribute
 from shapelens.shapes.tensor import UNKNOWN, Tensor

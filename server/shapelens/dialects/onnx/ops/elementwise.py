@@ -7,7 +7,8 @@ from shapelens.dialects.onnx.ops import rule
 from shapelens.dialects.onnx.types import DTYPE_BY_NAME
 from shapelens.shapes import values
 from shapelens.shapes.broadcast import broadcast
-from shapelens.shapes.checks import normalise_axis, require_rank, same_shape, shapes_differ
+from shapelens.shapes.checks import normalise_axis, require_rank, same_shape
+from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dtypes import is_float, item_bits
 from shapelens.shapes.failure import bad_attribute
 from shapelens.shapes.tensor import Tensor

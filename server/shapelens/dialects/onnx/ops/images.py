@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from shapelens.dialects.onnx.arguments import Op, misshapen
 from shapelens.dialects.onnx.ops import rule
 from shapelens.dialects.onnx.ops.windows import image
-from shapelens.shapes.checks import bad_setting, blank, normalise_axes, require_dim, require_rank, shapes_differ
+from shapelens.shapes.checks import bad_setting, blank, normalise_axes, require_dim, require_rank
+from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import Dim, differ, less
 from shapelens.shapes.elements import apply, as_dim, convert
 from shapelens.shapes.failure import OP, Failure, Side, bad_attribute

@@ -6,7 +6,8 @@ from shapelens.dialects.onnx.arguments import Op, misshapen
 from shapelens.dialects.onnx.ops import rule
 from shapelens.shapes import slicing
 from shapelens.shapes.axes import resized
-from shapelens.shapes.checks import bad_setting, blank, normalise_axes, normalise_axis, require_rank, shapes_differ
+from shapelens.shapes.checks import bad_setting, blank, normalise_axes, normalise_axis, require_rank
+from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import Dim, add, less, maximum, mod, product, show
 from shapelens.shapes.failure import OP, Failure, Side, operand
 from shapelens.shapes.layout import sized

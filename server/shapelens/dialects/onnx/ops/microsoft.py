@@ -9,7 +9,8 @@ from shapelens.dialects.onnx.ops import Rule, rule
 from shapelens.dialects.onnx.ops.products import gemm
 from shapelens.dialects.onnx.ops.windows import conv, pool
 from shapelens.shapes.broadcast import broadcast, broadcast_to
-from shapelens.shapes.checks import require_dim, require_rank, shapes_differ
+from shapelens.shapes.checks import require_dim, require_rank
+from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import Dim, ceildiv, differ, floordiv, mul, show
 from shapelens.shapes.failure import Failure, Side, bad_attribute
 from shapelens.shapes.joins import concat

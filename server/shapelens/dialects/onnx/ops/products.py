@@ -6,7 +6,8 @@ from shapelens.dialects.onnx.arguments import Op, misshapen
 from shapelens.dialects.onnx.ops import rule
 from shapelens.shapes.axes import resized
 from shapelens.shapes.broadcast import broadcast_to
-from shapelens.shapes.checks import normalise_axis, require_dim, require_rank, shapes_differ
+from shapelens.shapes.checks import normalise_axis, require_dim, require_rank
+from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import ceildiv, differ, show
 from shapelens.shapes.einsum import einsum
 from shapelens.shapes.failure import Failure, Side, bad_attribute

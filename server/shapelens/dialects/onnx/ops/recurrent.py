@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from shapelens.dialects.onnx.arguments import Op, misshapen
 from shapelens.dialects.onnx.ops import rule
-from shapelens.shapes.checks import require_rank, shapes_differ
+from shapelens.shapes.checks import require_rank
+from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import mul
 from shapelens.shapes.failure import OP, Failure, Side, bad_attribute
 from shapelens.shapes.tensor import Shape, Tensor, show_shape

@@ -17,7 +17,8 @@ from shapelens.dialects.onnx.types import (
 )
 from shapelens.shapes import joins
 from shapelens.shapes.axes import resized
-from shapelens.shapes.checks import bad_setting, normalise_axis, relax, same_dtype
+from shapelens.shapes.checks import bad_setting, normalise_axis, same_dtype
+from shapelens.shapes.compare import relax
 from shapelens.shapes.dims import differ, mod
 from shapelens.shapes.failure import OP, Failure, operand
 from shapelens.shapes.tensor import Tensor

@@ -16,7 +16,8 @@ from shapelens.dialects.onnx.windows import (
     weights_input,
     window_of,
 )
-from shapelens.shapes.checks import blank, require_dim, require_rank, same_shape, shapes_differ
+from shapelens.shapes.checks import blank, require_dim, require_rank, same_shape
+from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import Dim, add, differ, floordiv, less, mod, mul, product, show, sub
 from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, operand
 from shapelens.shapes.layout import sized

@@ -9,7 +9,8 @@ from shapelens.dialects.recipe.ops import rule
 from shapelens.dialects.recipe.read import GRAPHS
 from shapelens.graph.loops import steady
 from shapelens.graph.model import Graph, Node, Record, Role
-from shapelens.shapes.checks import bad_setting, contradicts, relax
+from shapelens.shapes.checks import bad_setting
+from shapelens.shapes.compare import contradicts, relax
 from shapelens.shapes.failure import OP, Failure
 from shapelens.shapes.tensor import Tensor
 from shapelens.text.wording import counted

@@ -10,7 +10,7 @@ from shapelens.dialects.tensorflow.operation import Op, refined
 from shapelens.dialects.tensorflow.ops import rules
 from shapelens.graph.loops import steady
 from shapelens.graph.model import Graph
-from shapelens.shapes.checks import relax, shapes_differ
+from shapelens.shapes.compare import relax, shapes_differ
 from shapelens.shapes.failure import bad_attribute
 from shapelens.shapes.tensor import UNKNOWN, Shape, Tensor
 from shapelens.shapes.values import scalar

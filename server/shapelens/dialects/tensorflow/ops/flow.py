@@ -6,7 +6,7 @@ from functools import reduce
 
 from shapelens.dialects.tensorflow.operation import SCALAR, Op
 from shapelens.dialects.tensorflow.ops import rules
-from shapelens.shapes.checks import relax
+from shapelens.shapes.compare import relax
 from shapelens.shapes.tensor import Tensor
 
 

@@ -6,7 +6,8 @@ from shapelens.dialects.tensorflow.facts import PRODUCER
 from shapelens.dialects.tensorflow.operation import SCALAR, Op, dims_from, joined, shaped
 from shapelens.dialects.tensorflow.ops import rules
 from shapelens.shapes import values
-from shapelens.shapes.checks import normalise_axis, require_dim, require_rank, shapes_differ
+from shapelens.shapes.checks import normalise_axis, require_dim, require_rank
+from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import less, show
 from shapelens.shapes.dtypes import is_integer
 from shapelens.shapes.failure import OP, Failure, Side, operand

@@ -11,7 +11,8 @@ from shapelens.dialects.tensorflow.ops import rules
 from shapelens.graph.context import with_symbols
 from shapelens.shapes import values
 from shapelens.shapes.broadcast import broadcast
-from shapelens.shapes.checks import require_rank, shapes_differ
+from shapelens.shapes.checks import require_rank
+from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import less, show
 from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, bad_input, operand
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
