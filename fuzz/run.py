@@ -8,6 +8,7 @@ import resource
 import signal
 import sys
 import traceback
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
@@ -36,26 +37,26 @@ class Hang(BaseException):
     """No Exception, so that shapelens cannot catch it."""
 
 
-def parser_of(text):
+def parser_of(text: str) -> str:
     kind, _ = classify(text, "")
-    return {("onnx", "syntax"): "onnx", ("migraphx", "program"): "migraphx"}.get(kind, "protobuf")
+    return {("onnx", "syntax"): "onnx", ("migraphx", "program"): "migraphx"}.get(kind or ("", ""), "protobuf")
 
 
-def read_seeds(folders, parser):
+def read_seeds(folders: list[Path], parser: str) -> list[str]:
     paths = [path for folder in folders for path in sorted(folder.rglob("*")) if path.is_file()]
     texts = [decode(path.read_bytes()) for path in paths if path.stat().st_size <= MAX_BYTES and path.suffix != ".json"]
     return [text for text in texts if parser_of(text) == parser]
 
 
-def mutator(seeds):
-    donors = {}
+def mutator(seeds: list[str]) -> Callable[[bytes, int, int], bytes]:
+    donors: dict[tuple[str, str] | None, list[str]] = {}
     for seed in seeds:
         donors.setdefault(classify(seed, "")[0], []).append(seed)
 
-    def mutated(data, max_size, seed):
+    def mutated(data: bytes, max_size: int, seed: int) -> bytes:
         rng = random.Random(seed)
         if rng.random() < 0.1:
-            return atheris.Mutate(data, max_size)
+            return bytes(atheris.Mutate(data, max_size))
         # libFuzzer drifts towards short texts that no longer parse, so some runs begin at a seed again.
         text = decode(data) if rng.random() < 0.6 else rng.choice(seeds)
         donor = rng.choice(donors.get(classify(text, "")[0], seeds))
@@ -66,7 +67,7 @@ def mutator(seeds):
     return mutated
 
 
-def record(findings, data, error):
+def record(findings: Path, data: bytes, error: BaseException) -> None:
     """Keeps the shortest text for each place that fails, so that one run finds many."""
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename != __file__]
     last = [frame for frame in frames if frame.filename.startswith(str(ROOT))][-1]
@@ -77,13 +78,13 @@ def record(findings, data, error):
         path.with_suffix(".log").write_bytes(encode("".join(traceback.format_exception(error))))
 
 
-def target(findings):
-    def hang(number, frame):
+def target(findings: Path) -> Callable[[bytes], None]:
+    def hang(number: int, frame: object) -> None:
         raise Hang
 
     signal.signal(signal.SIGVTALRM, hang)
 
-    def test(data):
+    def test(data: bytes) -> None:
         rng = random.Random(hashlib.sha1(data).digest())
         signal.setitimer(signal.ITIMER_VIRTUAL, MAX_SECONDS)
         try:
@@ -96,7 +97,7 @@ def target(findings):
     return test
 
 
-def main():
+def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("parser", choices=["protobuf", "onnx", "migraphx"])
     options.add_argument("work", type=Path, help="a folder for libFuzzer's corpus and for the findings")
