@@ -50,9 +50,9 @@ _BY_NAME = {
 
 _STRING = r""""(?:[^"\\\r\n]++|\\.)*+"?|'(?:[^'\\\r\n]++|\\.)*+'?"""
 _TOKEN = re.compile(rf"#[^\r\n]*+|(\w++)[\s:\[]*+(?:([{{<])|((?:(?:{_STRING})\s*+)++))?|([{{<])|([}}>])|{_STRING}")
-_BLANK = r"(?:[\s\ufeff]++|(?:#|//)[^\r\n]*+)*+"
+BLANK = r"(?:[\s\ufeff]++|(?:#|//)[^\r\n]*+)*+"
 _ONNX_HEADER = r'<|ir_version: *+\d++,\s*+opset_import: *+\[ *+"'  # also when it lacks its bracket
-_ONNX_SYNTAX = re.compile(rf"{_BLANK}(?:{_ONNX_HEADER}|(?:\w++|{_STRING}){_BLANK}\()")
+_ONNX_SYNTAX = re.compile(rf"{BLANK}(?:{_ONNX_HEADER}|(?:\w++|{_STRING}){BLANK}\()")
 _MIGRAPHX = re.compile(
     r'(?<![^\r\n\ufeff])[ \t]*+(?:module:[ \t]*+"[^"\r\n]*+"\s*+)?'
     r'[^\s#"]\S*+[ \t]++=[ \t]++(?:@param|@literal|[\w:]++[^\r\n]{0,400}? -> )'

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from shapelens.dialects.detect import HEAD, classify
+from shapelens.dialects.detect import BLANK, HEAD, classify
 from shapelens.dialects.models import MODEL_SUFFIXES
 from shapelens.text.files import decode
 
@@ -13,12 +13,11 @@ OWN_SUFFIXES = (".prototxt", ".pbtxt", ".onnxtxt", ".onnxtext", ".migraphx")
 # Other programs use these too, so the text must tell.
 SHARED_SUFFIXES = (".txt", ".recipe", ".textproto", ".txtpb", ".pbtext", ".prototext")
 
-_BLANK = r"(?:[\s\ufeff]++|(?:#|//)[^\r\n]*+)*+"
 _SCALAR = r"""(?:"(?:[^"\\\r\n]++|\\.)*+"|'(?:[^'\\\r\n]++|\\.)*+'|[\w.+-]++|\[[^\]{<]*+\])"""
 # `classify` takes any text for one of the formats, and prose or a build script can meet its tests.
 _OPENING = re.compile(
-    rf"{_BLANK}(?:(?:\w++\s*+:\s*+{_SCALAR}[,;]?{_BLANK})*+\w++[\s:\[]*+[{{<]"
-    rf'|<{_BLANK}\w++\s*+:|module:\s*+"|\S++ = @(?:param|literal))'
+    rf"{BLANK}(?:(?:\w++\s*+:\s*+{_SCALAR}[,;]?{BLANK})*+\w++[\s:\[]*+[{{<]"
+    rf'|<{BLANK}\w++\s*+:|module:\s*+"|\S++ = @(?:param|literal))'
 )
 
 
