@@ -61,6 +61,7 @@ def test_a_crowd(tmp_path):
         "writers": tensorflow.write([("relu", "x", "x")] * 10_000),
         "records": recipe.write([("relu", "n", "x")] * 5_000),
         "inputs": tensorflow.write([("AddN", "n", *(f"n{i}" for i in range(5_000)))]),
+        "outputs": FORMS["caffe"].write([]).replace('top: "x"', 'top: "x" ' * 5_000),
         "slips": program.write([("relu", f"n{i}", f"nn{i}") for i in range(2_000)]),
         "one line": recipe.write([("relu", f"é{i}", f"à{i}") for i in range(2_000)]).replace("\n", " "),
     }
@@ -69,7 +70,8 @@ def test_a_crowd(tmp_path):
         "users": {"error: shape-mismatch"},
         "writers": {"error: duplicate-name", many},
         "records": {"error: duplicate-name", many},
-        "inputs": {"error: undefined-name", "error: missing-attribute"},
+        "inputs": {"error: undefined-name", "error: missing-attribute", many},
+        "outputs": {"error: duplicate-name", many},
         "slips": {"error: undefined-name", many},
         "one line": {"error: undefined-name", many},
     }

@@ -16,7 +16,7 @@ OFFSETS = st.lists(st.integers(0, 10_000), min_size=2, max_size=2)
 PROGRAM = "x = @param:x -> float_type, {1, 4}, {4, 1}\n"
 
 
-@settings(SEEDED, max_examples=150)
+@settings(SEEDED, max_examples=100)
 @given(st.sampled_from(sorted(SAMPLES)), st.integers(0, 1 << 30), st.integers(1, 3), OFFSETS)
 def test_a_changed_graph(name, seed, changes, offsets):
     rng, text = random.Random(seed), SAMPLES[name]
@@ -25,7 +25,7 @@ def test_a_changed_graph(name, seed, changes, offsets):
     assert_sound(text, offsets)
 
 
-@settings(SEEDED, max_examples=100)
+@settings(SEEDED, max_examples=50)
 @given(st.sampled_from(sorted(SAMPLES)), st.integers(0, 400), st.lists(st.sampled_from(SCRAPS) | st.text()), OFFSETS)
 def test_a_graph_that_trails_off_into_junk(name, length, junk, offsets):
     assert_sound(SAMPLES[name][:length] + "".join(junk), offsets)

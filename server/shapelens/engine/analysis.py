@@ -13,7 +13,7 @@ from shapelens.engine import overrides
 from shapelens.engine.bugs import log_bug
 from shapelens.engine.cell import Cell
 from shapelens.engine.environment import Environment
-from shapelens.engine.findings import Finding, scope_findings
+from shapelens.engine.findings import MAX_NODE_FAULTS, Finding, scope_findings
 from shapelens.engine.scope import BATCH, Scope
 from shapelens.engine.silence import Silence, regraded
 from shapelens.engine.site import Site
@@ -194,6 +194,12 @@ class Analysis:
         for name, _ in before.items() ^ environment.overrides.items():
             self.scope.invalidate(overrides.writers_of(self.scope, name))
 
+    def release(self) -> None:
+        """Ends the analysis. Untied from each other, its cells are freed without the cyclic collector."""
+        for cell in self.scope.cells.values():
+            cell.users, cell.links = [], ()
+        self._worker = None
+
     def site(self, cell: Cell, scope: Scope | None = None) -> Site:
         return Site(self.document, scope or self.scope, cell)
 
@@ -235,7 +241,8 @@ class Analysis:
         left_out += len(findings[MAX_DIAGNOSTICS:])
         findings = sorted(findings[:MAX_DIAGNOSTICS], key=order)
         if left_out and findings:
-            message = f"{left_out:,} more diagnostics are not shown; the limit is {MAX_DIAGNOSTICS} a file"
+            limits = f"{MAX_DIAGNOSTICS} a file and {MAX_NODE_FAULTS} a node"
+            message = f"{left_out:,} more diagnostics are not shown; the limits are {limits}"
             findings.append(Finding(Diagnostic("too-many", "information", message, findings[-1].diagnostic.place)))
         return findings
 

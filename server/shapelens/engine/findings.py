@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator
-from heapq import nsmallest
 from itertools import islice
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from shapelens.shapes.failure import Failure, with_names
 from shapelens.syntax.tree import Block, Place
 
 MAX_FAULTS = 500  # of one graph; errors first
+MAX_NODE_FAULTS = 20  # placing each one reads the whole node
 
 
 class Finding(NamedTuple):
@@ -47,8 +48,9 @@ def scope_findings(
         faults = [(cell, fault) for cell, fault in faults if cell.node.at.block not in unreadable]
         faults = [(cell, fault) for cell, fault in faults if not muted(_code(fault), cell.node.at.place)]
         faults = _without_repeats(faults)
-        left_out += max(len(faults) - MAX_FAULTS, 0)
-        for cell, fault in nsmallest(MAX_FAULTS, faults, key=lambda pair: (not is_error(pair[1]), pair[0].order)):
+        shown = _first(faults)
+        left_out += len(faults) - len(shown)
+        for cell, fault in shown:
             diagnostic = describe(scope, cell, fault)
             diagnostic = diagnostic._replace(related=diagnostic.related + calls[scope])
             key = (diagnostic.code, diagnostic.place, diagnostic.message if scope is main else "")
@@ -70,6 +72,16 @@ def _call(caller: Cell, body: Scope) -> tuple[Related, ...]:
     if graph is None or graph in caller.node.bodies or not body.arguments:
         return ()
     return (Related(node_place(body.environment.dialect, caller.node), f"'{graph.name}' is called here"),)
+
+
+def _first(faults: list[tuple[Cell, Failure | Conflict]]) -> list[tuple[Cell, Failure | Conflict]]:
+    told: Counter[Cell] = Counter()
+    shown: list[tuple[Cell, Failure | Conflict]] = []
+    for cell, fault in sorted(faults, key=lambda pair: (not is_error(pair[1]), pair[0].order)):
+        told[cell] += 1
+        if told[cell] <= MAX_NODE_FAULTS and len(shown) < MAX_FAULTS:
+            shown.append((cell, fault))
+    return shown
 
 
 def _without_repeats(faults: list[tuple[Cell, Failure | Conflict]]) -> list[tuple[Cell, Failure | Conflict]]:

@@ -15,7 +15,6 @@ from shapelens.shapes.failure import Failure
 from shapelens.syntax.spelling import closest, did_you_mean
 
 MAX_SUGGESTIONS = 20
-MAX_MISSING = 10  # names that are told for one node
 MANY_NAMES = 2_000
 NEARBY = 100  # names on each side to compare with a misspelt one
 
@@ -44,8 +43,10 @@ def _first_unbound_uses(scope: Scope) -> Iterator[tuple[Cell, int]]:
     untold = {name: cells for name, cells in scope.wiring.unbound.items() if scope.outer(name) is None}
     for cell in sorted({cell for cells in untold.values() for cell in cells}, key=lambda cell: cell.order):
         own = cell.names[: len(cell.node.inputs) + len(cell.node.controls)]
-        uses = [index for index, name in enumerate(own) if cell in untold.get(name, ()) and untold.pop(name)]
-        yield from ((cell, index) for index in uses[:MAX_MISSING])
+        for index, name in enumerate(own):
+            if cell in untold.get(name, ()):
+                del untold[name]
+                yield cell, index
 
 
 def _suggest(scope: Scope, reader: Cell, name: str) -> tuple[str | None, str]:
