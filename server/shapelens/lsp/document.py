@@ -60,6 +60,7 @@ class OpenDocument:
     def close(self) -> None:
         self.closed = True
         self._drop_work()
+        self.analysis.release()
         collector.sweep_soon()
 
     def _drop_work(self) -> None:
