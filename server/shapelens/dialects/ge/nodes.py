@@ -90,7 +90,7 @@ def build_node(written: Written) -> Node:
         [source for source, _ in data],
         (name,),
         attrs,
-        None if role is Role.CONSTANT else (op, tuple(attrs.items()), details),
+        None if role is Role.CONSTANT and attrs else (op, tuple(attrs.items()), details),
         role,
         [port for _, port in data],
         tuple(source for source, port in edges if port == CONTROL) if len(data) < len(edges) else (),

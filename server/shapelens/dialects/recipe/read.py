@@ -55,7 +55,7 @@ def _operand(at: At, operand: Mapping[str, Any]) -> list[Item]:
     items: list[Item] = [Record(at, name, tensor, "warning" if tensor.extra is Stated.SCALAR else "error")]
     if "filler" in operand:
         value = filled(tensor, operand["filler"])
-        items.append(Node(at, "Constant", name, (), (name,), _NO_OPTIONS, role=Role.CONSTANT, data=value))
+        items.append(Node(at, "Constant", name, (), (name,), _NO_OPTIONS, value, Role.CONSTANT, data=value))
         if operand["filler"].get("tag") not in FILLERS:
             items.append(_bad_filler(at, name, operand["filler"].get("tag", "")))
     elif operand.get("is_variable"):

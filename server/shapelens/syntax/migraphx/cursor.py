@@ -9,6 +9,8 @@ from shapelens.syntax.tree import Field, Flaw
 _BLANK = re.compile(r"\s*+")
 _BRACKET = re.compile(r"[\[\](){}]")
 _MARK = re.compile(r"[\[\](){},]")
+_FLAT = r"[^\[\](){}]*+"
+_SHALLOW = re.compile(rf"\({_FLAT}\)|\{{{_FLAT}\}}|\[{_FLAT}(?:\{{{_FLAT}\}}{_FLAT})*+\]")  # the usual groups
 _CLOSERS = {"[": "]", "(": ")", "{": "}"}
 MAX_DEPTH = 16
 
@@ -81,6 +83,8 @@ class Cursor:
 
     def group(self) -> str:
         """The text from the bracket here to its partner."""
+        if shallow := _SHALLOW.match(self.text, self.position):
+            return shallow[0]
         opened: list[int] = []
         for bracket in _BRACKET.finditer(self.text, self.position):
             if bracket[0] in _CLOSERS:

@@ -9,12 +9,14 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 from functools import lru_cache
+from itertools import accumulate
 
 from shapelens.syntax.migraphx.cursor import Broken, Cursor, items, leaf, moved
 from shapelens.syntax.migraphx.shapes import parse_shape
 from shapelens.syntax.tree import Field, Flaw
 
 _PLAIN_NAME = re.compile(r"([^\s=\[(]++)\s*+=")
+_PLAIN_LIST = re.compile(r"\((?:[^\s\[\](){},]++,)*+[^\s\[\](){},]++\)")
 _EQUALS = re.compile(r"\s=(?!\S)")
 _OP = re.compile(r"@param(?=:)|(?:[^\s\[\](){},=#-]++|-(?!>))++")
 _PARAMETER_END = re.compile(r"->|\s#|$")
@@ -85,6 +87,11 @@ def _parameter(cursor: Cursor) -> None:
 
 def _names(cursor: Cursor, kind: str) -> None:
     text = cursor.group()
+    if _PLAIN_LIST.fullmatch(text):
+        words = text[1:-1].split(",")
+        offsets = list(accumulate([len(word) + 1 for word in words[:-1]], initial=1))
+        cursor.add(Field(kind, len(text), 0, None, [Field(kind, len(word), 0, word) for word in words], offsets, True))
+        return
     names = items(text)
     for offset, name in names:
         if not name:
