@@ -27,6 +27,7 @@ from shapelens.text.buffer import Buffer
 from shapelens.text.edits import difference
 
 MAX_DIAGNOSTICS = 500
+_MEMBERS = (Node, Record)
 
 
 class _Revision(NamedTuple):
@@ -37,7 +38,7 @@ class _Revision(NamedTuple):
 
 def read(dialect: Dialect, block: Block, options: Options) -> Sequence[Item]:
     """A block's items, with its syntax errors, and a node for each function that can stand alone."""
-    items: list[Item] = [from_flaw(block, flaw) for flaw in block.flaws]
+    items: list[Item] = [from_flaw(block, flaw) for flaw in block.flaws] if block.flaws else []
     if block.field is None:
         return items
     try:
@@ -265,4 +266,4 @@ def _facts(items: Sequence[Item]) -> list[Fact]:
 
 
 def _members(items: Sequence[Item]) -> list[Node | Record]:
-    return [item for item in items if isinstance(item, Node | Record)]
+    return [item for item in items if isinstance(item, _MEMBERS)]

@@ -49,7 +49,10 @@ def sort(cells: Collection[Cell]) -> set[Cell]:
 
 def _assign(cells: Collection[Cell]) -> set[Cell]:
     """Returns the cells that wait on a cycle."""
-    waiting = {cell: len(cell.sources()) for cell in cells}
+    waiting = dict.fromkeys(cells, 0)
+    for cell in cells:
+        for user in () if cell.cut else cell.users:
+            waiting[user] += 1
     ready = [cell for cell, count in waiting.items() if not count]
     level = 0.0
     while ready:

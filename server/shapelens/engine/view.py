@@ -83,7 +83,8 @@ class View(ABC):
         if self.environment.overrides and self.call.graph is None:
             outputs, overridden = self._override(node, outputs, faults)
             stale = stale or overridden
-        if (node.records or self.declared) and not (stale or self.environment.options.ignore_declared):
+        recorded = node.records or not self.declared.keys().isdisjoint(node.outputs)
+        if recorded and not (stale or self.environment.options.ignore_declared):
             outputs = self._reconcile(node, outputs, None if failed else faults)
             stale = self.doubting and any(isinstance(fault, Conflict) and is_error(fault) for fault in faults)
         return State(inputs, outcome, outputs, stale, tuple(faults))

@@ -91,10 +91,12 @@ class Wiring:
             self._unlink(cell)
         if names is not None:
             cell.names = names
-        node, ordered = cell.node, self.binding is Binding.ORDERED
+        node, anywhere = cell.node, self.binding is not Binding.LATEST
+        ordered = self.binding is Binding.ORDERED
         links: list[tuple[Cell, int] | None] = []
         for name in cell.names:
-            source = self.resolve(name, cell)
+            writers = self.writers.get(name, ())
+            source = writers[0] if anywhere and len(writers) == 1 else self.resolve(name, cell)
             if source is None:
                 links.append(None)
                 if name:
