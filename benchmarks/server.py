@@ -14,36 +14,44 @@ from benchmarks.graphs import ONNX, SPELLINGS, network, with_weights
 from benchmarks.report import against, duration, megabytes, table, times
 
 NODES = 10_000
+_TURNS = 5
 _SWEEP = 2.0  # seconds after which the server has freed a closed file
 
 
+def _opening(name: str, nodes: int) -> float:
+    with Client() as client:
+        return Session(client, SPELLINGS[name], nodes).opening
+
+
 def latency(dialects: Sequence[str]) -> None:
+    """The peer takes turns with the server, so that both meet the same state of the machine."""
     text = network(ONNX, NODES)
-    theirs = median(peer.seconds(text) for _ in range(3))
-    rows = [["Target", "", "300x", "100x", "10x", "300x", "4x"]]
+    rows = [["Target", "", "", "300x", "100x", "10x", "300x", "4x"]]
     for name in dialects:
+        turns = [(peer.seconds(text), _opening(name, NODES)) for _ in range(_TURNS)]
+        theirs, opening = map(median, zip(*turns, strict=True))
         with Client() as client:
             session = Session(client, SPELLINGS[name], NODES)
-            ours = [session.slip(), session.restructure(), session.resize(), session.ask(), session.opening]
-        rows.append([name, megabytes(session.size), *(against(theirs, seconds) for seconds in ours)])
-    head = ["Dialect", "Text", "Error on or off", "Typing, p95", "New input size", "Hover, completion, hints", "Open"]
-    table(f"{NODES:,} nodes, beside the peer's {duration(theirs)} on {megabytes(len(text))}", head, rows)
+            ours = [session.slip(), session.restructure(), session.resize(), session.ask(), opening]
+        rows.append([name, megabytes(session.size), duration(theirs), *(against(theirs, seconds) for seconds in ours)])
+    head = ["Error on or off", "Typing, p95", "New input size", "Hover, completion, hints", "Open"]
+    table(f"{NODES:,} nodes", ["Dialect", "Text", "Peer", *head], rows)
 
 
 def growth(dialects: Sequence[str]) -> None:
     rows = [["Target", "2x at most", "12x at most", "12x at most", "25x at most"]]
     for name in dialects:
-        slips, sessions = [], []
-        for nodes in (NODES // 10, NODES, NODES * 10):
+        slips, sessions, counts = [], [], (NODES // 10, NODES, NODES * 10)
+        for nodes in counts:
             with Client() as client:
                 sessions.append(Session(client, SPELLINGS[name], nodes))
                 slips.append(sessions[-1].slip())
-        steps = list(pairwise(sessions))
+        openings = [min(_opening(name, nodes) for _ in range(2)) for nodes in counts]
         rows.append([
             name,
             ", ".join(times(later / slips[0]) for later in slips[1:]),
-            ", ".join(times(large.opening / small.opening) for small, large in steps),
-            ", ".join(times(large.memory / max(small.memory, 1)) for small, large in steps),
+            ", ".join(times(large / small) for small, large in pairwise(openings)),
+            ", ".join(times(large.memory / max(small.memory, 1)) for small, large in pairwise(sessions)),
             ", ".join(times(session.memory / session.size) for session in sessions[1:]),
         ])  # fmt: skip
     head = ["Dialect", "An edit, over 1,000 nodes", "Opening, per tenfold", "Memory, per tenfold", "Memory over text"]
