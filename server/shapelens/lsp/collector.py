@@ -38,6 +38,9 @@ class _Collector:
 
     def _sweep_now(self) -> None:
         self._sweep = None
+        if self._pauses:  # someone is waiting for that work
+            self.sweep_soon()
+            return
         gc.unfreeze()
         gc.collect()
         gc.freeze()
