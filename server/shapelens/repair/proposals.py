@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from heapq import merge
-from itertools import combinations
+from itertools import chain, combinations, islice
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -60,6 +60,7 @@ class Proposals:
             starts += [site._replace(cell=cell) for cell in partners if cell is not site.cell]
         for start in starts:
             distances = upstream(start.cell, MAX_UPSTREAM)
+            yield
             for cell in dict.fromkeys([*distances, *downstream([start.cell], MAX_DOWNSTREAM)]):
                 other = Site(start.document, start.scope, cell)
                 if self._survey.settings(other):
@@ -67,6 +68,7 @@ class Proposals:
                         self.suspects.append((other, distances[cell]))
                     if setting := self._survey.window(other):
                         self._habits.add(_kin(other, setting), setting.window)
+                    yield
                 if self._trials.spend(1):
                     yield
 
@@ -79,7 +81,9 @@ class Proposals:
             bias = self.bias(site, distance)
             for setting in self._survey.settings(site):
                 if isinstance(setting, WindowSetting):
-                    streams.append(self._windows(site, setting, bias, self._ranked(site, setting, uneven)))
+                    stream = self._windows(site, setting, bias, self._ranked(site, setting, uneven))
+                    streams.append(chain(list(islice(stream, 1)), stream))  # or `merge` starts them all in one step
+                    yield
                     if site.cell is self._problem.site.cell and not uneven:
                         # Writing the same window back mends a list of the wrong length.
                         found.append(Candidate(-2.0, (Change(site, setting, "window", setting.window),)))
