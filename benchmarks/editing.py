@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from statistics import median, quantiles
+from time import sleep
 
 from benchmarks.client import Client
 from benchmarks.graphs import CHANNELS, SIZE, Spelling, network
@@ -31,15 +32,18 @@ class Session:
         expect(not client.diagnostics, "a clean graph")
         self._relu = spelling.relu(f"r{self._block}", f"a{self._block}")
 
-    def _toggle(self, start: int, old: str, new: str, repeats: int) -> list[tuple[float, int]]:
+    def _toggle(self, start: int, old: str, new: str, repeats: int, pause: float = 0) -> list[tuple[float, int]]:
         """Seconds and errors after each of the edits from `old` to `new` and back."""
-        steps = [(old, new), (new, old)] * repeats
-        return [(self._client.edit([(start, start + len(a), b)]), self._client.errors) for a, b in steps]
+        results = []
+        for a, b in [(old, new), (new, old)] * repeats:
+            sleep(pause)
+            results.append((self._client.edit([(start, start + len(a), b)]), self._client.errors))
+        return results
 
-    def slip(self, repeats: int = REPEATS) -> float:
+    def slip(self, repeats: int = REPEATS, pause: float = 0) -> float:
         text, (old, new) = self._client.text, self._spelling.slip
         conv = text.index(self._spelling.conv(f"a{self._block}", f"t{self._block}", CHANNELS, 8))
-        results = self._toggle(text.index(old, conv), old, new, repeats)
+        results = self._toggle(text.index(old, conv), old, new, repeats, pause)
         expect(all(bool(errors) != step % 2 for step, (_, errors) in enumerate(results)), "an error to come and go")
         return median(seconds for seconds, _ in results)
 

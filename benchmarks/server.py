@@ -15,6 +15,7 @@ from benchmarks.report import against, duration, megabytes, table, times
 
 NODES = 10_000
 _TURNS = 5
+_PAUSE = 0.05  # seconds after which the server is searching for causes and hints
 _SWEEP = 2.0  # seconds after which the server has freed a closed file
 
 
@@ -26,15 +27,16 @@ def _opening(name: str, nodes: int) -> float:
 def latency(dialects: Sequence[str]) -> None:
     """The peer takes turns with the server, so that both meet the same state of the machine."""
     text = network(ONNX, NODES)
-    rows = [["Target", "", "", "300x", "100x", "10x", "300x", "4x"]]
+    rows = [["Target", "", "", "300x", "300x", "100x", "10x", "300x", "4x"]]
     for name in dialects:
         turns = [(peer.seconds(text), _opening(name, NODES)) for _ in range(_TURNS)]
         theirs, opening = map(median, zip(*turns, strict=True))
         with Client() as client:
             session = Session(client, SPELLINGS[name], NODES)
-            ours = [session.slip(), session.restructure(), session.resize(), session.ask(), opening]
+            slips = session.slip(), session.slip(pause=_PAUSE)
+            ours = [*slips, session.restructure(), session.resize(), session.ask(), opening]
         rows.append([name, megabytes(session.size), duration(theirs), *(against(theirs, seconds) for seconds in ours)])
-    head = ["Error on or off", "Typing, p95", "New input size", "Hover, completion, hints", "Open"]
+    head = ["Error on or off", "During a search", "Typing, p95", "New input size", "Hover, completion, hints", "Open"]
     table(f"{NODES:,} nodes", ["Dialect", "Text", "Peer", *head], rows)
 
 

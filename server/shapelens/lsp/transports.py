@@ -14,6 +14,7 @@ from threading import Thread
 from shapelens.lsp.connection import Connection
 from shapelens.lsp.framing import Address
 from shapelens.lsp.server import Finder
+from shapelens.lsp.slices import IDLE
 
 _CHUNK = 1 << 20
 
@@ -21,6 +22,8 @@ _CHUNK = 1 << 20
 def serve_stdio(finder: Finder) -> int:
     """The exit status is 0 after a shutdown request and else 1, as LSP asks."""
     _prepare()
+    # Each pause between slices restarts the reading thread's wait for the GIL, so that wait must be the shorter.
+    sys.setswitchinterval(IDLE / 5)
     output, sys.stdout = sys.stdout.buffer, sys.stderr  # a stray print must not break a frame
 
     def send(data: bytes) -> None:
