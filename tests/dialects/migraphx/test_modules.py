@@ -29,6 +29,11 @@ def test_pointwise_sorts_names_as_text_and_stretches_scalar_literals():
     assert swapped.message == "pointwise needs float16 for parameter 'x10' of 'm', but 'a' is float32"
 
 
+def test_pointwise_on_a_broadcast_input_keeps_a_result_of_another_rank():
+    body = [parameter("x"), f"s = squeeze[axes={{0}}](x) -> {SCALAR}", "r = @return(s)"]
+    assert tensor(call("pointwise", ["1,2,3:0,0,1"], *body)).shape == (2, 3)
+
+
 def test_a_fault_for_the_callers_shapes_points_at_the_call():
     text = call(
         "pointwise", ["4"], parameter("x"), f"k = @literal{{2}} -> {printed('1')}", "s = mul(x,k)", "r = @return(s)"

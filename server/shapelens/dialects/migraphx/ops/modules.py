@@ -107,7 +107,8 @@ def pointwise(op: Instruction) -> Tensor:
     if not any(map(is_broadcast, inputs)):
         return _together(results)
     # Release 2.16 first packs the inputs that are broadcast.
-    packed = [arranged(y.dtype, y.shape, common_order(inputs)) if y.shape else y for y in results]
+    order = common_order(inputs)
+    packed = [arranged(y.dtype, y.shape, order) if y.shape and y.rank == inputs[0].rank else y for y in results]
     return op.either(_together(results), _together(packed))
 
 
