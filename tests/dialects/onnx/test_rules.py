@@ -176,6 +176,19 @@ def test_symbols_survive_an_exported_chain_of_shape_arithmetic():
     assert str(found["filled"]) == "float32[(length + 1) // 2]"
 
 
+@pytest.mark.parametrize("x", ["[4, 8, 8]", "[1, 1, 4, 8, 8]"])
+def test_an_input_of_the_wrong_rank_is_one_error_at_that_input(x):
+    text = model(
+        node("Conv", "x w", "a", kernel_shape=[3, 3]),
+        node("MaxPool", "a", "b", kernel_shape=[2, 2]),
+        node("Conv", "b w", kernel_shape=[3, 3]),
+        x=x,
+        w="[4, 4, 3, 3]",
+    )
+    (finding,) = analyse(text).findings()
+    assert (finding.diagnostic.code, finding.diagnostic.label) == ("rank-mismatch", f"float32{x}")
+
+
 def test_an_unnamed_dim_equals_itself():
     found = inferred(model(node("Shape", "x", "shape"), node("Reshape", "x shape"), x="[?, 4]"))
     assert found["y"].shape == found["x"].shape

@@ -43,6 +43,7 @@ def _prepare(op: Op, channels: Callable[[Tensor], Dim]) -> tuple[Tensor, Window,
     try:
         if op.text("auto_pad"):
             op.choice("auto_pad", *PADDINGS)
+        _check_weights_rank(op, x)
         if count:
             check_lengths(op, count)
         check_window(window._replace(padding="explicit"), max_pad_below_kernel=op.name in ALL_POOLS)
@@ -51,8 +52,20 @@ def _prepare(op: Op, channels: Callable[[Tensor], Dim]) -> tuple[Tensor, Window,
     except Failure as failure:
         if x.shape:
             failure.likely = failure.certain = (x.with_shape((x.dim(0), channels(x), *[None] * (count or 0))),)
+        if failure.code == "rank-mismatch" or op.length("kernel_shape") not in (0, count):
+            failure.certain = (Tensor(x.dtype),)  # the input's rank may be the mistake
         raise
     return x, window, range(2, 2 + (count or 0))
+
+
+def _check_weights_rank(op: Op, x: Tensor) -> None:
+    """A kernel_shape tells which of the two is the odd one."""
+    index = weights_input(op)
+    if index is not None and differ(op[index].rank, x.rank):
+        found = f"{operand(0)} is {show_shape(x.shape)} and {operand(index)} is {show_shape(op[index].shape)}"
+        message = f"{OP} needs weights of the same rank as its input, but {found}"
+        odd = 0 if "kernel_shape" in op.written and op.length("kernel_shape") + 2 == op[index].rank else index
+        raise Failure("rank-mismatch", message, input=odd, sides=[Side(0), Side(index)])
 
 
 def _check_weights(op: Op, x: Tensor, window: Window) -> None:
@@ -63,10 +76,6 @@ def _check_weights(op: Op, x: Tensor, window: Window) -> None:
     index = weights_input(op)
     if index is None:
         return
-    if differ(op[index].rank, x.rank):
-        found = f"{operand(0)} is {show_shape(x.shape)} and {operand(index)} is {show_shape(op[index].shape)}"
-        message = f"{OP} needs weights of the same rank as its input, but {found}"
-        raise Failure("rank-mismatch", message, input=index, sides=[Side(0), Side(index)])
     written = op.integers("kernel_shape")
     if written and window.kernel and shapes_differ(written, window.kernel):
         found = f"it is {show_shape(written)} and {operand(index)} has {show_shape(window.kernel)}"
