@@ -51,13 +51,16 @@ export class Analyses {
   }
 
   private record(status: Status): void {
-    const tried = this.statuses.has(status.uri) ? undefined : this.trials.get(status.uri);
-    if (tried) {
-      // A server that was restarted has to be told again.
-      this.trials.delete(status.uri);
-      this.try(status.uri, tried).catch(showFailure);
-    }
+    if (!this.statuses.has(status.uri) && this.trials.has(status.uri)) this.tryAgain(status.uri).catch(showFailure);
     this.statuses.set(status.uri, status);
     this.changed.fire();
+  }
+
+  /** A server that was restarted has to be told again. Only its objection ends the trial. */
+  private async tryAgain(uri: string): Promise<void> {
+    const errors = await this.try(uri, {});
+    if (errors.length === 0 || !this.trials.delete(uri)) return;
+    this.changed.fire();
+    throw new Error(`The tried shapes no longer fit: ${errors.join("; ")}`);
   }
 }

@@ -87,7 +87,8 @@ function startWhenNeeded(connection: Connection, subscriptions: Subscriptions): 
     vscode.workspace.onDidOpenTextDocument(start),
     vscode.workspace.onDidGrantWorkspaceTrust(relocate),
     vscode.workspace.onDidChangeConfiguration((event) => {
-      if (event.affectsConfiguration("shapelens.serverPath")) relocate();
+      // The client passes this event on to the server, and would show an error if it were stopped halfway.
+      if (event.affectsConfiguration("shapelens.serverPath")) setImmediate(relocate);
     }),
   );
 }

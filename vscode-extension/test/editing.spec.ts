@@ -8,6 +8,7 @@ import { Workbench } from "./workbench";
 
 const BROKEN = readFileSync(path.join(CHECKOUT, "examples/caffe/unet-broken.prototxt"), "utf8");
 const MARKUP = "<img src=x>";
+const PYTHON = path.join(path.dirname(SHAPELENS), "python");
 
 let server: CodeServer;
 let code: Workbench;
@@ -31,7 +32,12 @@ function chain(length: number): string {
 function saveModel(width: number): void {
   const text = `<ir_version: 8, opset_import: ["" : 17]> g (float[2, ${width}] x) => (float[?, ?] y) { turned = Transpose(x) y = Relu(turned) }`;
   const script = "import sys, onnx, onnx.parser; onnx.save(onnx.parser.parse_model(sys.argv[1]), sys.argv[2])";
-  execFileSync(path.join(path.dirname(SHAPELENS), "python"), ["-c", script, text, file("model.onnx")]);
+  execFileSync(PYTHON, ["-c", script, text, file("model.onnx")]);
+}
+
+function configure(settings: object): void {
+  const associations = { "files.associations": { "claimed.prototxt": "ini" } };
+  write(file(".vscode/settings.json"), JSON.stringify({ ...associations, ...settings }));
 }
 
 test.describe.configure({ mode: "serial" });
@@ -41,7 +47,7 @@ test.beforeAll(async ({ browser }) => {
   write(file("unet.prototxt"), BROKEN);
   write(file("claimed.prototxt"), BROKEN);
   write(file("long.prototxt"), chain(3000));
-  write(file(".vscode/settings.json"), JSON.stringify({ "files.associations": { "claimed.prototxt": "ini" } }));
+  configure({});
   saveModel(3);
   write(file("cut.onnx"), readFileSync(file("model.onnx")).subarray(0, 40));
   await server.start({ installed: true, trusted: true });
@@ -106,7 +112,7 @@ test("a tried shape holds until it is cleared, even over a restart", async () =>
   await expect(code.node("join")).toHaveClass(/error/);
 
   await code.command("shapelens: Restart Server");
-  await expect.poll(() => server.log.match(/Starting /g)).toHaveLength(2);
+  await expect.poll(() => server.log.match(/Starting \//g)).toHaveLength(2);
   await expect(code.statusBar).toContainText("Trying data=2,3,65,65");
   await expect(code.line('top: "down1"')).toContainText("[2, 16, 65, 65]");
 
@@ -114,6 +120,26 @@ test("a tried shape holds until it is cleared, even over a restart", async () =>
   await expect(code.line('top: "down1"')).toContainText("[1, 16, 64, 64]");
   await expect(code.statusBar).not.toContainText("Trying");
   await expect(code.page.locator(".tab.dirty")).toHaveCount(0);
+});
+
+test("a shape that is tried while hints are on their way shows in them", async () => {
+  write(file("late"), `#!/bin/sh\nexec "${PYTHON}" "${path.join(__dirname, "late_hints.py")}" "$@"\n`, 0o755);
+  configure({ "shapelens.serverPath": file("late") });
+  await expect.poll(() => server.log).toContain("hints are held");
+  await expect(code.statusBar).toContainText("Caffe · test");
+  await code.command("shapelens: Try an Input Shape");
+  await code.answer("Try an input shape", "data=4,3,64,64");
+  await expect(code.line('top: "down1"')).toContainText("[4, 16, 64, 64]");
+
+  await code.statusBar.getByText("Trying").click();
+  await expect(code.line('top: "down1"')).toContainText("[1, 16, 64, 64]");
+});
+
+test("a change of the server's path restarts it with no complaint", async () => {
+  configure({});
+  await expect.poll(() => server.log.match(/Starting \//g)).toHaveLength(4);
+  await expect(code.statusBar).toContainText("Caffe · test");
+  expect(server.log).not.toContain("didChangeConfiguration failed");
 });
 
 test("the phase switches", async () => {

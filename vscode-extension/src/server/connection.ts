@@ -3,6 +3,7 @@ import { LanguageClient, type LanguageClientOptions, State } from "vscode-langua
 import { DUMP_SCHEME, SELECTOR } from "../documents";
 import { messageOf, showFailure } from "../notices";
 import type { Requests, Status } from "../protocol";
+import { newestHints } from "./hints";
 import { workingFolder } from "./programs";
 
 const STATES = {
@@ -60,13 +61,16 @@ export class Connection {
     const command = await this.locate();
     this.log.info(`Starting ${command}`);
     const executable = { command, args: ["serve"], options: { cwd: workingFolder() } };
-    const client = new LanguageClient("shapelens", "shapelens", executable, clientOptions(this.log));
+    const options = clientOptions(this.log, () => client);
+    const client: LanguageClient = new LanguageClient("shapelens", "shapelens", executable, options);
     this.client = client;
     // The client starts a server again by itself after a crash.
     client.onDidChangeState(({ newState }) => {
       if (client === this.client) this.enter(STATES[newState]);
     });
-    client.onNotification("shapelens/status", (status: Status) => this.statusCame.fire(status));
+    client.onNotification("shapelens/status", (status: Status) => {
+      if (client === this.client) this.statusCame.fire(status);
+    });
     await client.start();
   }
 
@@ -83,7 +87,7 @@ export class Connection {
   }
 }
 
-function clientOptions(log: vscode.LogOutputChannel): LanguageClientOptions {
+function clientOptions(log: vscode.LogOutputChannel, client: () => LanguageClient): LanguageClientOptions {
   return {
     documentSelector: SELECTOR,
     outputChannel: log,
@@ -93,6 +97,7 @@ function clientOptions(log: vscode.LogOutputChannel): LanguageClientOptions {
       commands: true,
     }),
     middleware: {
+      provideInlayHints: newestHints(client),
       // The text of a binary model is read-only.
       provideCodeActions: (document, range, context, token, next) =>
         document.uri.scheme === DUMP_SCHEME ? [] : next(document, range, context, token),
