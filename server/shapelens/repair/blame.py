@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from shapelens.engine.cell import Conflict
+from shapelens.engine.cell import Cell, Conflict
 from shapelens.engine.places import node_place
 from shapelens.engine.site import Site
 from shapelens.graph.diagnostic import Related
 from shapelens.graph.settings import DimsSetting, LayoutSetting, NumberSetting, WindowSetting
 from shapelens.repair.candidate import Change, Problem
 from shapelens.repair.survey import Survey, input_sizes, window_word
-from shapelens.repair.trace import Step, Thread, entering, history
+from shapelens.repair.trace import Step, Thread, entering, history, same_rank
 from shapelens.repair.trial import Steps
 from shapelens.shapes.dims import Dim, show
+from shapelens.shapes.failure import Failure
 from shapelens.shapes.layout import axis_word, sized
 from shapelens.shapes.tensor import Tensor, show_shape
 from shapelens.shapes.window import arithmetic, output_size
@@ -96,6 +97,8 @@ def _passage(word: str, before: Dim, after: Dim) -> str:
 
 def origins(survey: Survey, problem: Problem) -> Steps[list[Related]]:
     """The places where the disagreeing dims changed since they parted, nearest first and side by side."""
+    if isinstance(problem.fault, Failure) and problem.fault.code == "rank-mismatch":
+        return _rank_origins(survey, problem.site, problem.fault)
     site, starts = problem.site, _disputed(problem)
     turns: list[list[Step]] = [[] for _ in starts]
     for step in history(site.scope, starts):
@@ -130,3 +133,28 @@ def _origin(survey: Survey, site: Site, thread: Thread, made_from: list[Thread])
         return Related(node_place(dialect, node, *(("attribute", role) for role in roles)), line)
     before = made_from[0].size if made_from else None
     return Related(node_place(dialect, node), _line(site, site.cell.state.output(thread.output), thread.axis, before))
+
+
+def _rank_origins(survey: Survey, site: Site, failure: Failure) -> list[Related]:
+    """The nodes at which the inputs at fault took their ranks, nearest first."""
+    links = site.cell.links
+    starts = [link for side in failure.sides[:2] if side.input < len(links) and (link := links[side.input])]
+    ends = [_rank_source(survey, site, *link) for link in starts if link[0].state.output(link[1]).rank is not None]
+    ends.sort(key=lambda end: -end[0].cell.level)
+    return [Related(node_place(site.scope.environment.dialect, end[0].node), _rank_line(*end)) for end in ends]
+
+
+def _rank_source(survey: Survey, site: Site, start: Cell, start_output: int) -> tuple[Site, int]:
+    for cell, output in same_rank(start, start_output):
+        end = site._replace(cell=cell), output
+        if any(isinstance(setting, DimsSetting) and setting.kind == "reshape" for setting in survey.settings(end[0])):
+            break
+    return end
+
+
+def _rank_line(site: Site, output: int) -> str:
+    after, before = site.cell.state.output(output), site.inputs[0] if site.inputs else None
+    if not before or before.rank is None:
+        return f"'{site.node.label}' gives rank {after.rank}: {show_shape(after.shape)}"
+    shapes = f"{show_shape(before.shape)} becomes {show_shape(after.shape)}"
+    return f"{_passage('rank', before.rank, after.rank)} in this {site.node.written_op}: {shapes}"

@@ -1,4 +1,4 @@
-"""Follows a dim back through the graph. Tensors hold no history, so each rule is run again on symbols."""
+"""Follows a dim or a rank back through the graph. Tensors hold no history, so each rule is run again on symbols."""
 
 from __future__ import annotations
 
@@ -93,3 +93,15 @@ def history(scope: Scope, starts: Sequence[Thread]) -> Iterator[Step]:
                 waiting.append(source)
             reached.setdefault(source, set()).update(reached[thread])
         yield Step(thread, made_from, frozenset(reached[thread]))
+
+
+def same_rank(cell: Cell, output: int) -> Iterator[tuple[Cell, int]]:
+    """An output, then the outputs before it that hand its rank on. A constant counts where no other input does."""
+    rank = cell.state.output(output).rank
+    for _ in range(MAX_STEPS):
+        yield cell, output
+        alike = [link for link in cell.links if link and link[0].state.output(link[1]).rank == rank]
+        earlier = [link for link in alike if link[0].level < cell.level]
+        if not earlier:
+            return
+        cell, output = min(earlier, key=lambda link: link[0].node.role is Role.CONSTANT)
