@@ -14,7 +14,7 @@ from shapelens.graph.settings import LayoutSetting, PadSetting, WindowSetting
 from shapelens.repair import scalars, windows
 from shapelens.repair.candidate import Candidate, Change, Problem
 from shapelens.repair.convention import Habits, oddness
-from shapelens.repair.survey import Survey, downstream, input_sizes, upstream
+from shapelens.repair.survey import Survey, downstream, input_sizes, upstream, window_input
 from shapelens.repair.trial import Steps, Trials
 from shapelens.shapes.dims import add
 from shapelens.shapes.tensor import Shape
@@ -217,8 +217,7 @@ class Proposals:
 
 
 def _kin(site: Site, setting: WindowSetting) -> tuple[object, ...]:
-    inputs = site.inputs
-    tensors = (inputs[setting.input] if setting.input < len(inputs) else None, site.cell.state.output(0))
+    tensors = (window_input(site.inputs, setting), site.cell.state.output(0))
     channels = tuple(
         tuple(dim for axis, dim in enumerate(tensor.shape or ()) if axis not in setting.axes) if tensor else ()
         for tensor in tensors

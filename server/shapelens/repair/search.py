@@ -15,7 +15,7 @@ from shapelens.repair.candidate import Candidate, Change, Problem, Repair
 from shapelens.repair.convention import misfit
 from shapelens.repair.proposals import Proposals
 from shapelens.repair.ranking import SPREAD, TIE, offered, settings_of
-from shapelens.repair.survey import Survey
+from shapelens.repair.survey import Survey, window_input
 from shapelens.repair.survey import input_sizes as window_sizes
 from shapelens.repair.trial import RECORD, Steps, Trials, warnings_of
 from shapelens.shapes.tensor import Shape
@@ -153,7 +153,7 @@ class Search:
         for cell, state in fork.states.items():
             site = Site(self._trials.analysis.document, fork.base, cell)
             setting = state.inputs != cell.state.inputs and cell not in changed and self._survey.window(site)
-            if setting and setting.axes and (tensor := state.inputs[setting.input]):
+            if setting and setting.axes and (tensor := window_input(state.inputs, setting)):
                 before, after = window_sizes(site, setting), tuple(map(tensor.dim, setting.axes))
                 total += misfit(setting.window, 0, after, setting.learned)
                 total -= misfit(setting.window, 0, before, setting.learned)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -12,7 +12,7 @@ from shapelens.engine.cell import Cell
 from shapelens.engine.site import Site
 from shapelens.graph.settings import Rewrite, Setting, WindowSetting
 from shapelens.shapes.layout import axis_word
-from shapelens.shapes.tensor import UNKNOWN, Shape
+from shapelens.shapes.tensor import UNKNOWN, Shape, Tensor
 from shapelens.shapes.window import Window
 
 
@@ -31,15 +31,20 @@ def complete(window: Window, rank: int) -> Window:
     )
 
 
+def window_input(inputs: Sequence[Tensor | None], setting: WindowSetting) -> Tensor | None:
+    """What a window slides over. A node that is being typed may lack it."""
+    return inputs[setting.input] if setting.input < len(inputs) else None
+
+
 def input_sizes(site: Site, setting: WindowSetting) -> Shape:
-    inputs = site.inputs
-    tensor = inputs[setting.input] if setting.input < len(inputs) else None
+    tensor = window_input(site.inputs, setting)
     return tuple(tensor.dim(axis) if tensor else None for axis in setting.axes)
 
 
 def window_word(site: Site, setting: WindowSetting, i: int) -> str:
     """What to call a window's axis. A graph input often has no layout, but the window's output does."""
-    tensors = [tensor for tensor in (*site.outputs[:1], *site.inputs[setting.input :][:1]) if tensor and tensor.layout]
+    around = (*site.outputs[:1], window_input(site.inputs, setting))
+    tensors = [tensor for tensor in around if tensor and tensor.layout]
     return axis_word(tensors[0] if tensors else UNKNOWN, setting.axes[i])
 
 

@@ -4,7 +4,7 @@ from shapelens.graph.settings import DimsSetting, NumberSetting, PadSetting, Win
 from shapelens.shapes.dims import symbol
 from shapelens.shapes.tensor import Tensor
 from tests.dialects.recipe.support import FILE, number, operand, results, rows, single, vector
-from tests.drawn import analyse, edited
+from tests.drawn import analyse, edited, errors
 
 IMAGE = [1, 9, 8, 4]
 CONV = single("Conv2D", [IMAGE, [6, 3, 3, 4], [6]], "stride_w: 1")
@@ -103,3 +103,19 @@ def test_refresh(before, shape, after):
     (record,) = analysis.scope.records("y")
     edits = analysis.dialect.refresh(record, Tensor("float32", shape), analysis.document.text(record.at.block))
     assert edited(analysis, edits) == after
+
+
+def test_a_later_window_that_lacks_its_input_does_not_cost_the_fix():
+    text = (
+        operand("x", [1, 8, 8, 4])
+        + operand("w", [4, 1, 1, 4])
+        + operand("b", [4])
+        + operand("y", [1, 4, 4, 4])
+        + operand("z")
+        + 'operation { type: "Conv2D" input: "x" input: "w" input: "b" output: "y"\n'
+        + "  conv2d_options { padding: VALID stride_w: 2 stride_h: 3 } }\n"
+        + 'operation { type: "TransposeConv" input: "b" input: "y" output: "z" }\n'
+        + 'input: "x" input: "w" input: "b" output: "z"\n'
+    )
+    analysis = analyse(text, FILE)
+    assert edited(analysis, errors(analysis)[0].fixes[0].edits) == text.replace("stride_h: 3", "stride_h: 2")
