@@ -211,3 +211,13 @@ def test_a_window_s_size_that_an_exporter_works_out_again_stays_readable():
     )
     assert str(found["filled"]) == "float32[max(n // 4, 1)]"
     assert str(found["rows"]) == "float32[n // 4, 6]"
+
+
+def test_outputs_that_onnx_stumbles_over_are_unknown():
+    text = """<ir_version: 7, opset_import: ["ai.onnx.preview.training" : 1, "" : 13]>
+    g (float r, int64 t, float[2] x) => (y) {
+        moved = ai.onnx.preview.training.Adam (r, t, x, x, x, x)
+        y = Relu (moved)
+    }"""
+    assert not analyse(text).findings()
+    assert inferred(text)["moved"].shape is None

@@ -35,7 +35,7 @@ def ask_onnx(operation: Operation, op: Op) -> list[Tensor]:
         found = shape_inference.infer_node_outputs(schema, node, types, data)
     except shape_inference.InferenceError as error:
         raise Failure("invalid-input", f"onnx refuses this {OP}: {str(error).rpartition('] ')[2]}") from None
-    except (checker.ValidationError, ValueError, TypeError, OverflowError):
+    except (checker.ValidationError, ValueError, TypeError, OverflowError, RuntimeError):
         return []
     return [_from_type(found[name], symbols) if name in found else Tensor() for name in outputs]
 
