@@ -100,10 +100,15 @@ test("search finds a node, and a click on it moves the cursor", async () => {
   await code.graph.getByRole("searchbox").fill("");
 });
 
-test("a tried shape holds until it is cleared, even over a restart", async () => {
+test("a lens that was out of sight during the edit works as soon as it is back", async () => {
   await code.page.getByRole("tab", { name: /^unet.prototxt/ }).click();
   await code.goToLine(1);
-  await code.editor.getByText("try another shape").click();
+  await code.openFromLens("try another shape");
+  expect(await code.failures.allTextContents()).toEqual([]);
+  await expect(code.quickInput.locator(".quick-input-box input")).toHaveValue(/^data=1,3,64,64/);
+});
+
+test("a tried shape holds until it is cleared, even over a restart", async () => {
   await code.answer("Try an input shape", "data=1,3,-");
   await expect(code.quickInput.locator(".monaco-inputbox.error")).toBeVisible();
   await code.answer("Try an input shape", "data=2,3,65,65");

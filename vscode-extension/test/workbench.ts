@@ -29,6 +29,11 @@ export class Workbench {
     return this.editor.locator(".squiggly-error");
   }
 
+  /** What VS Code last announced as an error. It stays after the notification has gone. */
+  get failures(): Locator {
+    return this.page.getByRole("alert").filter({ hasText: /^Error: / });
+  }
+
   get statusBar(): Locator {
     return this.page.locator(".part.statusbar");
   }
@@ -70,6 +75,14 @@ export class Workbench {
   async openFile(name: string): Promise<void> {
     await this.explorerRow(name).click();
     await expect(this.page.locator(".tab.active", { hasText: name }).first()).toBeVisible();
+  }
+
+  /** VS Code redraws a lens after a scroll, and drops a click that the redrawing splits. */
+  async openFromLens(text: string): Promise<void> {
+    await expect(async () => {
+      if (!(await this.quickInput.isVisible())) await this.editor.getByText(text).click(ATTEMPT);
+      await expect(this.quickInput).toBeVisible(ATTEMPT);
+    }).toPass(PATIENCE);
   }
 
   /** Fills the input box that is open, or about to. */

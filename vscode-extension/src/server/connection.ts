@@ -4,6 +4,7 @@ import { DUMP_SCHEME, SELECTOR } from "../documents";
 import { messageOf, showFailure } from "../notices";
 import type { Requests, Status } from "../protocol";
 import { newestHints } from "./hints";
+import { lastingLenses } from "./lenses";
 import { workingFolder } from "./programs";
 
 const STATES = {
@@ -98,6 +99,7 @@ function clientOptions(log: vscode.LogOutputChannel, client: () => LanguageClien
     }),
     middleware: {
       provideInlayHints: newestHints(client),
+      provideCodeLenses: lastingLenses,
       // The text of a binary model is read-only.
       provideCodeActions: (document, range, context, token, next) =>
         document.uri.scheme === DUMP_SCHEME ? [] : next(document, range, context, token),
