@@ -92,16 +92,14 @@ test("a quick fix is applied and saved, and the graph follows without moving", a
 });
 
 test("search finds a node, and a click on it moves the cursor", async () => {
-  await code.graph.getByRole("searchbox").fill("pooling");
+  await code.searchGraph("pooling");
   await expect(code.node("pool1")).toHaveClass(/match/);
   await code.node("pool1").click();
   await expect(code.statusBar).toContainText(`Ln ${lineOf('name: "pool1"')},`);
   await expect(code.node("pool1")).toHaveClass(/selected/);
-  await code.graph.getByRole("searchbox").fill("");
 });
 
 test("a lens that was out of sight during the edit works as soon as it is back", async () => {
-  await code.page.getByRole("tab", { name: /^unet.prototxt/ }).click();
   await code.goToLine(1);
   await code.openFromLens("try another shape");
   expect(await code.failures.allTextContents()).toEqual([]);

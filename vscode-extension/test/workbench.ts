@@ -77,6 +77,12 @@ export class Workbench {
     await expect(this.page.locator(".tab.active", { hasText: name }).first()).toBeVisible();
   }
 
+  /** VS Code polls a webview for focus. Until it has noticed, it may take the focus back from an editor. */
+  async searchGraph(text: string): Promise<void> {
+    await this.graph.getByRole("searchbox").fill(text);
+    await expect(this.page.locator(".editor-group-container.active .tab.active")).toContainText("Graph of");
+  }
+
   /** VS Code redraws a lens after a scroll, and drops a click that the redrawing splits. */
   async openFromLens(text: string): Promise<void> {
     await expect(async () => {
