@@ -62,8 +62,8 @@ def test_an_edit_replaces_only_its_own_block():
     assert list(map(document.text, change.added)) == ['\nnode { name: "bc" }']
 
 
-def test_a_variant_must_stay_one_block():
+def test_a_variant_may_be_several_blocks():
     document = opened(flat(), 'node { name: "a" }\nnode { name: "b" }\n')
     first = document.blocks[0]
-    assert document.variant(first, 'node { name: "other" }').field.children[0].raw == '"other"'
-    assert document.variant(first, "node { } node { }") is None
+    assert document.variant(first, 'node { name: "other" }')[0].field.children[0].raw == '"other"'
+    assert len(document.variant(first, "node { } node { }")) == 2

@@ -28,15 +28,20 @@ class Fork(View):
         records: Mapping[Record, Record] | None = None,
         facts: Mapping[Fact, Fact] | None = None,
         outputs: Mapping[Cell, tuple[Tensor, ...]] | None = None,
+        rewired: Mapping[Cell, Cell] | None = None,
         stale: bool = False,
     ) -> None:
-        """With `stale`, records are set aside downstream of every change."""
+        """With `stale`, records are set aside downstream of every change.
+
+        A cell of `nodes` may be `rewired`: it then reads through the links of a stand-in, which add only constants.
+        """
         self.base = base
         self.call = base.call
         self.arguments = base.arguments
         self.declared = base.declared
         self.environment = base.environment.varied(facts) if facts else base.environment
         self.nodes = nodes or {}
+        self.rewired = rewired or {}
         self.states: dict[Cell, State] = {}
         self.narrow = False  # all that is still to change follows from the outputs of the latest cell
         self._records = records or {}
@@ -87,7 +92,7 @@ class Fork(View):
                 state = cell.state._replace(outputs=self._outputs[cell], faults=(), stale=self._stale)
                 state = state._replace(outcome=state.outcome._replace(refusal=None, bodies=()))
             else:
-                state = self.evaluate(cell, None if self._queued[cell] else cell.state)
+                state = self.evaluate(self.rewired.get(cell, cell), None if self._queued[cell] else cell.state)
             if (self._stale and state.outputs != cell.state.outputs) or (self._stale and _has_conflict(state)):
                 faults = tuple(fault for fault in state.faults if not isinstance(fault, Conflict))
                 state = state._replace(stale=True, faults=faults)

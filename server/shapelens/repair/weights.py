@@ -20,7 +20,13 @@ def retrains(fork: Fork, changes: Sequence[Change]) -> bool:
 
 
 def changes_weights(fork: Fork, cell: Cell) -> bool:
-    return _implied(fork, cell, fork.states[cell]) or _listed(cell, fork.states[cell])
+    return _implied(fork, cell, fork.states[cell]) or _listed(cell, fork.states[cell]) or _copied(fork, cell)
+
+
+def _copied(fork: Fork, cell: Cell) -> bool:
+    """Whether a node now reads a new constant in place of weights of another shape."""
+    pairs = zip(cell.links, fork.rewired.get(cell, cell).links, strict=False)
+    return any(old and new and old != new and _listed(old[0], new[0].state) for old, new in pairs)
 
 
 def _implied(fork: Fork, cell: Cell, state: State) -> bool:

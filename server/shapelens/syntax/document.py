@@ -58,14 +58,18 @@ class Document:
         """The blocks that touch a span, with the one that ends at its start."""
         return self.blocks[self.index_at(start - 1) : self.index_at(end) + 1]
 
-    def variant(self, block: Block, text: str) -> Block | None:
-        """The block as it would be with another text, if that leaves it one block and its neighbours as they are."""
+    def variant(self, block: Block, text: str) -> list[Block]:
+        """The blocks that another text for this one would make; none unless its neighbours stay as they are."""
         index = self.index(block)
         following = self.blocks[index + 1 : index + 1 + LOOKAHEAD]
-        blocks = self.syntax.scan(text + "".join(map(self.text, following)), block.state)
-        new = next(blocks)
-        new.anchor = block.anchor
-        return new if new.size == len(text) else None
+        parts, size = [], 0
+        for part in self.syntax.scan(text + "".join(map(self.text, following)), block.state):
+            part.anchor = block.anchor
+            parts.append(part)
+            size += part.size
+            if size >= len(text):
+                break
+        return parts if size == len(text) else []
 
     def reparse(self, buffer: Buffer, start: int, end: int) -> Generator[None, None, Change]:
         """Follows the text to `buffer`, in which the old span from `start` to `end` has been replaced."""
