@@ -27,3 +27,13 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypat
     with pytest.raises(OSError, match="No space"):
         files.replace_text(str(path), "old", "new")
     assert [(found.name, found.read_text()) for found in tmp_path.iterdir()] == [("net.prototxt", "old")]
+
+
+def test_a_read_only_file_is_kept_even_from_root(tmp_path, monkeypatch):
+    path = tmp_path / "net.prototxt"
+    path.write_text("old")
+    path.chmod(0o444)
+    monkeypatch.setattr(os, "access", lambda *_: True)
+    with pytest.raises(OSError, match="not writable"):
+        files.replace_text(str(path), "old", "new")
+    assert path.read_text() == "old"

@@ -17,6 +17,7 @@ from shapelens.text.files import cause
 BYTES_PER_PROCESS = 1 << 20  # less is analysed before a process has started
 GARBAGE = 200_000  # new objects, after which the files before are collected
 MAX_CHUNK = 16  # files handed to a process at once
+MAX_PROCESSES = 61  # on Windows, a pool of more raises
 
 
 class Done(NamedTuple):
@@ -36,7 +37,7 @@ def analysed(target: Target) -> Analysis:
 
 def run_all(job: Job, targets: Sequence[Target], jobs: int | None = None) -> list[Done]:
     """The results in the order of the targets. The job must survive pickling."""
-    processes = min(jobs or _worthwhile(targets), len(targets))
+    processes = min(jobs or _worthwhile(targets), len(targets), MAX_PROCESSES)
     if processes > 1 and not any(target.is_stdin for target in targets):
         results = _in_processes(job, targets, processes)
     else:

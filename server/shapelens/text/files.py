@@ -47,7 +47,8 @@ def replace_text(path: str, old: str, new: str) -> None:
     import tempfile
 
     path = os.path.realpath(path)
-    if not (os.path.isfile(path) and os.access(path, os.W_OK)):
+    # Root has access to every file, so the mode is asked too.
+    if not (os.path.isfile(path) and os.access(path, os.W_OK) and os.stat(path).st_mode & 0o222):
         raise OSError("the file is not writable")
     handle, draft = tempfile.mkstemp(dir=os.path.dirname(path), prefix=".shapelens-", suffix=".tmp")
     try:

@@ -71,7 +71,7 @@ def _schema(name: str) -> Any:
     try:
         return import_module(f"circle_schema.v0_10.circle.{name}")
     except ImportError:
-        raise ValueError("reading a .tflite or .circle model needs an extra: pip install 'shapelens[tflite]'") from None
+        raise ValueError("reading a .tflite or .circle model needs a package: pip install circle-schema") from None
 
 
 @cache
