@@ -8,6 +8,7 @@ from enum import Enum
 from typing import Any, NamedTuple
 
 from shapelens.graph.context import Context, FileFacts, Weight
+from shapelens.graph.conversions import Conversions
 from shapelens.graph.diagnostic import Diagnostic
 from shapelens.graph.model import Fact, Graph, Item, Mark, Node, Record, Role
 from shapelens.graph.settings import Setting, Site
@@ -138,6 +139,9 @@ class Dialect(ABC):
 
     def settings(self, site: Site) -> Iterable[Setting]:
         return ()
+
+    def conversions(self) -> Conversions:
+        return Conversions()
 
     def refresh(self, record: Record, tensor: Tensor, text: str) -> Sequence[Edit] | None:
         """Edits that make a record state `tensor`, given its block's text. A record with no shape gets one."""

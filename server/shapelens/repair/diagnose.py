@@ -13,6 +13,7 @@ from shapelens.graph.model import Node
 from shapelens.repair.advice import advise
 from shapelens.repair.blame import origins
 from shapelens.repair.candidate import Problem, Repair
+from shapelens.repair.conversions import explain_conversions
 from shapelens.repair.ranking import is_clear
 from shapelens.repair.respelling import reanalysed, respell
 from shapelens.repair.search import Search
@@ -69,7 +70,10 @@ class _Diagnosis:
         # Upstream first: the fix for one error may cure those after it.
         waiting = sorted(findings, key=lambda f: (f.diagnostic.severity != "error", f.cell.level if f.cell else -inf))
         known = set(filter(None, map(self._trials.fault, findings)))
-        said: list[Diagnostic] = []
+        said, waiting, self._mended = yield from explain_conversions(
+            self._trials, waiting, self._budget, self._respelling
+        )
+        known |= self._mended
         while waiting:
             finding = waiting.pop(0)
             diagnostic, best = yield from self._explain(finding)

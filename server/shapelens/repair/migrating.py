@@ -1,0 +1,50 @@
+"""Verifies the rewriting of nodes that have the form of another version of their operator."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from shapelens.engine.analysis import Analysis
+from shapelens.engine.findings import Finding
+from shapelens.graph.conversions import Migration
+from shapelens.graph.diagnostic import Diagnostic, Fix
+from shapelens.graph.model import Node
+from shapelens.repair.respelling import reanalysed
+from shapelens.repair.trial import RECORD, Steps, Trials
+from shapelens.shapes.failure import Failure
+
+
+def migrate(trials: Trials, findings: Sequence[Finding]) -> Steps[dict[Diagnostic, Fix]]:
+    """One analysis verifies them all. A fix stands if its node is then sound, and is safe if no other error shows."""
+    analysis, conversions = trials.analysis, trials.analysis.dialect.conversions()
+    proposed: dict[Node, tuple[Diagnostic, Migration]] = {}
+    for diagnostic, scope, cell, fault in findings:
+        if cell and isinstance(fault, Failure) and diagnostic.severity == "error" and cell.node not in proposed:
+            if migration := conversions.migration(analysis.site(cell, scope), fault):
+                proposed[cell.node] = diagnostic, migration
+            if trials.spend(1):
+                yield
+    edits = [edit for _, migration in proposed.values() for edit in migration.rewrite.edits]
+    other = (yield from reanalysed(trials, edits)) if edits else None
+    if other is None:
+        return {}
+    left = _errors(other)
+    added = left - _errors(analysis)
+    if any(node is None and code != RECORD for node, code in added):
+        return {}
+    labels = {node.label for node in proposed}
+    # Past the limit on diagnostics, more nodes of the same kind come to light.
+    codes = {diagnostic.code for diagnostic, _ in proposed.values()}
+    adds_none = all(code in codes and node not in labels for node, code in added)
+    failing = {node for node, _ in left}
+    return {
+        diagnostic: Fix(migration.title, tuple(migration.rewrite.edits), safe=migration.exact and adds_none)
+        for node, (diagnostic, migration) in proposed.items()
+        if node.label not in failing
+    }
+
+
+def _errors(analysis: Analysis) -> set[tuple[str | None, str]]:
+    """By node and code. A contradicted record is no fault of its node's form."""
+    errors = [finding for finding in analysis.findings() if finding.diagnostic.severity == "error"]
+    return {(f.diagnostic.node if isinstance(f.fault, Failure) else None, f.diagnostic.code) for f in errors}
