@@ -8,6 +8,11 @@ from shapelens.reports.formats import FORMATS, render
 from shapelens.reports.patch import render_patch
 
 
+@pytest.fixture(autouse=True)
+def _in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 def span(line, start, end):
     return {"start": {"line": line, "column": start}, "end": {"line": line, "column": end}}
 
@@ -63,7 +68,11 @@ def test_sarif_has_related_locations_fixes_and_failures():
     files = [file("my nets/a#1.prototxt", message="no {0}"), failed_file("b", "gone")]
     [run] = json.loads(render("sarif", files, {}))["runs"]
     [result] = run["results"]
-    assert result["message"] == {"text": "no {{0}}"}
+    assert result["message"]["text"].splitlines() == [
+        "my nets/a#1.prototxt:2: no {{0}}",
+        f"[my nets/a#1.prototxt:1]({result['relatedLocations'][0]['id']}): it shrinks here",
+        "fix: Set pad: 1 (my nets/a#1.prototxt:1)",
+    ]
     assert result["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "my%20nets/a%231.prototxt"},
         "region": {"startLine": 2, "startColumn": 2, "endLine": 2, "endColumn": 8},
@@ -76,8 +85,35 @@ def test_sarif_has_related_locations_fixes_and_failures():
 def test_github_escapes_properties_and_messages():
     assert render("github", [file("./a,b:c", message="100%")], {}) == (
         "::error title=shapelens (shape-mismatch),file=a%2Cb%3Ac,line=2,endLine=2,col=2,endColumn=8"
-        "::100%25%0Aline 1: it shrinks here%0Afix: Set pad: 1\n"
+        "::a,b:c:2: 100%25%0Aa,b:c:1: it shrinks here%0Afix: Set pad: 1 (a,b:c:1)\n"
     )
+
+
+def test_names_make_no_links_in_sarif():
+    [run] = json.loads(render("sarif", [file("a[1]", message=r"[x](0) [y\](0)", fixes=[])], {}))["runs"]
+    assert run["results"][0]["message"]["text"].splitlines() == [
+        r"a[1]:2: [x\](0) [y\\\](0)",
+        r"[a\[1\]:1](0): it shrinks here",
+    ]
+
+
+@pytest.mark.parametrize("form", ["github", "sarif"])
+def test_paths_start_at_the_repository(form, tmp_path, monkeypatch):
+    for folder in (".git", "nets"):
+        (tmp_path / folder).mkdir()
+    monkeypatch.chdir("nets")
+    report = render(form, [file(), failed_file("b.prototxt", "gone")], {})
+    assert report.count(".prototxt") == report.count("nets/net.prototxt") + report.count("nets/b.prototxt") > 4
+
+
+def test_github_puts_errors_first_and_counts_what_it_will_not_show():
+    def report(**counts):
+        return render("github", [file(severity=s) for s, count in counts.items() for _ in range(count)], {})
+
+    lines = report(hint=10, warning=1, error=12).splitlines()
+    assert [line.split()[0] for line in lines] == ["::error"] * 12 + ["::warning"] + ["::notice"] * 11
+    assert lines[13].endswith("Only in this step's log: 2 more errors, 1 more notice.")
+    assert "log" not in report(hint=10, warning=10, error=10)
 
 
 @pytest.mark.parametrize(("strict", "failures"), [(False, "1"), (True, "2")])

@@ -50,6 +50,5 @@ def rule_action(view: View, diagnostic: Diagnostic) -> types.CodeAction | None:
 
 def _home(server: Server, path: str) -> str:
     """The innermost workspace folder around a file, or else the file's own folder."""
-    uris = [folder.uri for folder in server.workspace.folders.values()] or [server.workspace.root_uri or ""]
-    roots = [root for root in map(server.path_of, uris) if root and path.startswith(os.path.join(root, ""))]
+    roots = [root for root in server.roots() if path.startswith(os.path.join(root, ""))]
     return max(roots, key=len, default=os.path.dirname(path))

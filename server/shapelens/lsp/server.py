@@ -6,7 +6,6 @@ import asyncio
 import logging
 from collections.abc import Callable, Coroutine, Iterable
 from typing import Any, NamedTuple, TypeAlias
-from urllib.parse import unquote
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInternalError
@@ -20,6 +19,7 @@ from shapelens.lsp import wire
 from shapelens.lsp.configs import Configs
 from shapelens.lsp.document import OpenDocument, Outdated
 from shapelens.lsp.positions import Positions
+from shapelens.lsp.uris import identity
 from shapelens.text.buffer import Buffer, Encoding
 
 log = logging.getLogger(__name__)
@@ -42,7 +42,7 @@ class Server(LanguageServer):
         """Without a `finder` the client is remote, and no path that it names is opened."""
         super().__init__(NAME, version, protocol_cls=wire.Protocol, converter_factory=wire.converter)
         self.finder = finder
-        self.documents: dict[str, OpenDocument] = {}
+        self.documents: dict[str, OpenDocument] = {}  # by the identity of their URIs
         self.settings = Settings({})
         self.configs = Configs(self._report_config)
         self.initialized = False
@@ -54,7 +54,7 @@ class Server(LanguageServer):
         self._tasks: set[asyncio.Task[None]] = set()
 
     def document(self, uri: str) -> OpenDocument | None:
-        return self.documents.get(unquote(uri))
+        return self.documents.get(identity(uri))
 
     def positions(self, buffer: Buffer) -> Positions:
         return Positions(buffer, self.encoding)
@@ -71,6 +71,11 @@ class Server(LanguageServer):
             return to_fs_path(uri) if self.finder else None
         except ValueError:
             return None
+
+    def roots(self) -> list[str]:
+        """The paths of the workspace's folders."""
+        uris = [folder.uri for folder in self.workspace.folders.values()] or [self.workspace.root_uri or ""]
+        return list(filter(None, map(self.path_of, uris)))
 
     def options_for(self, uri: str) -> Options:
         """The configuration file, then the editor's settings, then what is being tried."""

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from time import perf_counter
-from typing import Any
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 URGENT = 0.010  # seconds a slice, for work that all answers wait on
 IDLE = 0.001  # for work that the next keystroke must not wait on
@@ -23,4 +25,14 @@ async def drain(steps: Iterator[None], length: float, check: Callable[[], None] 
             await asyncio.sleep(0)
             if check:
                 check()
+            deadline = perf_counter() + length
+
+
+async def paced(items: Iterable[T], length: float) -> AsyncIterator[T]:
+    """The items, with a pause whenever the loop over them has used up a slice."""
+    deadline = perf_counter() + length
+    for item in items:
+        yield item
+        if perf_counter() > deadline:
+            await asyncio.sleep(0)
             deadline = perf_counter() + length

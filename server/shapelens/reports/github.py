@@ -2,25 +2,47 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 
-from shapelens.reports.data import Json, headline, notes, printable
+from shapelens.reports.data import Json, counted, headline, printable
+from shapelens.reports.mentions import fix_lines, place_of
+from shapelens.reports.repository import from_root
 
+SHOWN = 10  # annotations of each level in one step; the others are only in the log
 _LEVELS = {"error": "error", "warning": "warning", "information": "notice", "hint": "notice"}
 
 
 def render_github(files: Sequence[Json]) -> str:
-    lines = []
+    """The gravest first. The log shows only a command's message, so that names the place too."""
+    commands: dict[str, list[str]] = {severity: [] for severity in _LEVELS}
     for file in files:
-        path = os.path.normpath(file["path"])
-        if "error" in file:
-            lines.append(_command("error", {"title": "shapelens", "file": path}, [file["error"]]))
-        for found in file["diagnostics"]:
-            properties = {"title": f"shapelens ({found['code']})", "file": path}
-            properties |= {} if file.get("binary") else _span(**found["range"])
-            lines.append(_command(_LEVELS[found["severity"]], properties, [headline(file, found), *notes(file, found)]))
-    return "".join(lines)
+        if "error" in file or file["diagnostics"]:
+            path = from_root(file["path"])
+            if "error" in file:
+                properties = {"title": "shapelens", "file": path}
+                commands["error"].append(_command("error", properties, [f"{path}: {file['error']}"]))
+            for found in file["diagnostics"]:
+                commands[found["severity"]].append(_annotation(file, path, found))
+    errors, warnings, notices = commands["error"], commands["warning"], commands["information"] + commands["hint"]
+    return "".join([*errors, *warnings, *_left_out(len(errors), len(warnings), len(notices)), *notices])
+
+
+def _annotation(file: Json, path: str, found: Json) -> str:
+    properties = {"title": f"shapelens ({found['code']})", "file": path}
+    properties |= {} if file.get("binary") else _span(**found["range"])
+    related = [f"{place_of(file, path, place)}: {place['message']}" for place in found["related"]]
+    lines = [f"{place_of(file, path, found)}: {headline(file, found)}", *related, *fix_lines(file, path, found)]
+    return _command(_LEVELS[found["severity"]], properties, lines)
+
+
+def _left_out(errors: int, warnings: int, notices: int) -> list[str]:
+    """A notice that takes one of the notices' places."""
+    if max(errors, warnings, notices) <= SHOWN:
+        return []
+    beyond = {"error": errors - SHOWN, "warning": warnings - SHOWN, "notice": notices + 1 - SHOWN}
+    rest = ", ".join(counted(number, f"more {level}") for level, number in beyond.items() if number > 0)
+    message = f"GitHub shows {SHOWN} annotations of each level. Only in this step's log: {rest}."
+    return [_command("notice", {"title": "shapelens"}, [message])]
 
 
 def _span(start: Json, end: Json) -> Json:

@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 from urllib.parse import quote
 
 from shapelens.graph.codes import CODES
-from shapelens.reports.data import Json, headline, notes, printable
+from shapelens.reports.data import Json, headline, printable
 from shapelens.reports.explanations import render_markdown, render_text
+from shapelens.reports.mentions import fix_lines, place_of
+from shapelens.reports.repository import from_root
 
 _LEVELS = {"error": "error", "warning": "warning", "information": "note", "hint": "note"}
 
 
 def render_sarif(files: Sequence[Json]) -> str:
+    files = [file | {"path": from_root(file["path"])} for file in files if file["diagnostics"] or "error" in file]
     results = [_result(file, found) for file in files for found in file["diagnostics"]]
     rules = [_rule(code) for code in sorted({result["ruleId"] for result in results})]
     notifications = [
@@ -58,12 +62,10 @@ def _result(file: Json, diagnostic: Json) -> Json:
         return {"physicalLocation": {"artifactLocation": artifact, "region": _region(marked["range"])}}
 
     node = {"logicalLocations": [{"name": printable(diagnostic["node"])}]} if diagnostic["node"] else {}
-    kind = {"ruleId": diagnostic["code"], "level": _LEVELS[diagnostic["severity"]]}
+    kind = {"ruleId": diagnostic["code"], "level": _LEVELS[diagnostic["severity"]], "message": _story(file, diagnostic)}
     if file.get("binary"):  # regions and edits of its dump would be taken for the file's own
-        message = _message("; ".join([headline(file, diagnostic), *notes(file, diagnostic)]))
-        return kind | {"message": message, "locations": [{"physicalLocation": {"artifactLocation": artifact}} | node]}
+        return kind | {"locations": [{"physicalLocation": {"artifactLocation": artifact}} | node]}
     return kind | {
-        "message": _message(diagnostic["message"]),
         "locations": [location(diagnostic) | node],
         "relatedLocations": [
             {"id": number, "message": _message(related["message"]), **location(related)}
@@ -71,6 +73,17 @@ def _result(file: Json, diagnostic: Json) -> Json:
         ],
         "fixes": [_fix(artifact, fix) for fix in diagnostic["fixes"]],
     }
+
+
+def _story(file: Json, diagnostic: Json) -> Json:
+    """GitHub shows no fixes, and a related location only where the message links to its id."""
+    path = file["path"]
+    lines = [_literal(f"{place_of(file, path, diagnostic)}: {headline(file, diagnostic)}")]
+    for number, related in enumerate(diagnostic["related"]):
+        place = place_of(file, path, related)
+        mention = _literal(place) if file.get("binary") else _link(place, number)
+        lines.append(f"{mention}: {_literal(related['message'])}")
+    return _text("\n".join([*lines, *map(_literal, fix_lines(file, path, diagnostic))]))
 
 
 def _fix(artifact: Json, fix: Json) -> Json:
@@ -85,14 +98,28 @@ def _fix(artifact: Json, fix: Json) -> Json:
 
 
 def _message(text: str) -> Json:
-    """Braces would make a placeholder, and `[...](...)` a link (section 3.11 of the standard)."""
-    return {"text": printable(text).replace("{", "{{").replace("}", "}}").replace("](", "\\](")}
+    return _text(_literal(text))
+
+
+def _text(text: str) -> Json:
+    """Braces would make a placeholder (section 3.11.5 of the standard)."""
+    return {"text": text.replace("{", "{{").replace("}", "}}")}
+
+
+def _literal(text: str) -> str:
+    """`[...](...)` would make a link (3.11.6), and a backslash before it would undo its escape."""
+    return re.sub(r"(?<!\\)(\\*)\]\(", r"\1\1\\](", printable(text))
+
+
+def _link(text: str, target: int) -> str:
+    escaped = re.sub(r"[\\\[\]]", r"\\\g<0>", printable(text))
+    return f"[{escaped}]({target})"
 
 
 def _artifact(path: str) -> Json:
     if os.path.isabs(path):
         return {"uri": Path(path).as_uri()}
-    return {"uri": quote(os.fsencode(Path(path).as_posix()))}
+    return {"uri": quote(os.fsencode(path))}
 
 
 def _region(span: Json) -> Json:

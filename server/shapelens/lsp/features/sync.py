@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from urllib.parse import unquote
-
 from lsprotocol import types
 
 from shapelens.lsp.document import OpenDocument
 from shapelens.lsp.publishing import announce, pulls
 from shapelens.lsp.registry import feature
 from shapelens.lsp.server import Server
+from shapelens.lsp.uris import identity
 from shapelens.text.edits import Replacement, difference
 
 
@@ -18,7 +17,7 @@ def opened(server: Server, params: types.DidOpenTextDocumentParams) -> None:
     item = params.text_document
     _forget(server, item.uri)
     document = OpenDocument(item.uri, item.version, item.text, server.options_for(item.uri))
-    server.documents[unquote(item.uri)] = document
+    server.documents[identity(item.uri)] = document
     announce(server, document)
 
 
@@ -47,7 +46,7 @@ def closed(server: Server, params: types.DidCloseTextDocumentParams) -> None:
 
 
 def _forget(server: Server, uri: str) -> bool:
-    document = server.documents.pop(unquote(uri), None)
+    document = server.documents.pop(identity(uri), None)
     if document:
         document.close()
     return document is not None

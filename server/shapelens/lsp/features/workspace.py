@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 import asyncio
-import re
-from pathlib import Path
 from time import monotonic
 from typing import Any
-from urllib.parse import unquote
 from weakref import WeakKeyDictionary
 
 from lsprotocol import types
@@ -15,12 +12,15 @@ from lsprotocol import types
 from shapelens.config.settings import FILENAME
 from shapelens.dialects.models import is_model
 from shapelens.dialects.recognize import OWN_SUFFIXES, SHARED_SUFFIXES
+from shapelens.lsp import wire
 from shapelens.lsp.configs import stamp_of
 from shapelens.lsp.document import OpenDocument
 from shapelens.lsp.progress import progress
 from shapelens.lsp.publishing import reconfigure, to_lsp
 from shapelens.lsp.registry import feature
 from shapelens.lsp.server import NAME, Server
+from shapelens.lsp.slices import IDLE, paced
+from shapelens.lsp.uris import identity, uri_of
 from shapelens.text.files import cause, read_text
 
 POLL_INTERVAL = 1.0  # seconds; not every editor watches files, and none watches above its folder
@@ -46,8 +46,17 @@ async def _poll(server: Server) -> None:
         reconfigure(server)
 
 
-@feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, local=True)
 @feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, local=True)
+def folders_changed(server: Server, params: types.DidChangeWorkspaceFoldersParams) -> None:
+    """pygls has removed only the folders whose drive letter is written as it was when they were added."""
+    removed, added = ({identity(each.uri) for each in side} for side in (params.event.removed, params.event.added))
+    for folder in list(server.workspace.folders.values()):
+        if identity(folder.uri) in removed - added:
+            server.workspace.remove_folder(folder.uri)
+    disk_changed(server, params)
+
+
+@feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, local=True)
 def disk_changed(server: Server, params: Any) -> None:
     _listings.pop(server, None)
     server.configs.recheck_faulty()
@@ -57,37 +66,32 @@ def disk_changed(server: Server, params: Any) -> None:
 
 
 @feature(types.WORKSPACE_DIAGNOSTIC, local=True)
-async def diagnose(server: Server, params: types.WorkspaceDiagnosticParams) -> types.WorkspaceDiagnosticReport:
+async def diagnose(server: Server, params: types.WorkspaceDiagnosticParams) -> dict[str, Any]:
     """Open documents are left to their own diagnostics, and a binary model has no lines to show them on."""
-    previous = {unquote(known.uri): known for known in params.previous_result_ids}
-    items: list[types.WorkspaceDocumentDiagnosticReport] = []
-    for path in await _graph_files(server):
-        uri, stamp = _uri(path), stamp_of(path)
+    previous = {identity(known.uri): known async for known in paced(params.previous_result_ids, IDLE)}
+    items = []
+    report: types.WorkspaceDocumentDiagnosticReport
+    async for path in paced(await _graph_files(server), IDLE):
+        uri, stamp = uri_of(path), stamp_of(path)
         if stamp is None or server.document(uri) or is_model(path):
             continue
-        known = previous.pop(unquote(uri), None)
+        known = previous.pop(identity(uri), None)
         result = str(hash((stamp, repr(server.options_for(uri)))))
         if known and known.value == result:
-            items.append(types.WorkspaceUnchangedDocumentDiagnosticReport(uri=uri, result_id=result))
+            report = types.WorkspaceUnchangedDocumentDiagnosticReport(uri=uri, result_id=result)
         else:
             found = await from_disk(server, uri, path)
-            items.append(types.WorkspaceFullDocumentDiagnosticReport(uri=uri, items=found, result_id=result))
+            report = types.WorkspaceFullDocumentDiagnosticReport(uri=uri, items=found, result_id=result)
+        items.append(wire.converter().unstructure(report))
     gone = [known.uri for known in previous.values() if not server.document(known.uri)]
-    items += [types.WorkspaceFullDocumentDiagnosticReport(uri=uri, items=[]) for uri in gone]
-    return types.WorkspaceDiagnosticReport(items)
-
-
-def _uri(path: str) -> str:
-    """With a drive letter in lower case, as editors write it, and also for a name that is no UTF-8."""
-    return re.sub("^file:///[A-Z]:", lambda drive: drive[0].lower(), Path(path).absolute().as_uri())
+    return {"items": [*items, *(types.WorkspaceFullDocumentDiagnosticReport(uri=uri, items=[]) for uri in gone)]}
 
 
 async def _graph_files(server: Server) -> list[str]:
     valid_until, paths = _listings.get(server, (0.0, []))
     finder, start = server.finder, monotonic()
     if finder and start >= valid_until:
-        uris = [folder.uri for folder in server.workspace.folders.values()] or [server.workspace.root_uri or ""]
-        roots = list(filter(None, map(server.path_of, uris)))
+        roots = server.roots()
         paths = await asyncio.to_thread(lambda: list(dict.fromkeys(path for root in roots for path in finder(root))))
         if (taken := monotonic() - start) > SLOW_WALK:
             _listings[server] = start + REST * taken, paths
