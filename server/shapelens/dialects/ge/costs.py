@@ -5,6 +5,7 @@ from __future__ import annotations
 from shapelens.dialects.ge.geometry import SPELLINGS, filter_dims
 from shapelens.dialects.ge.operation import LeftOut, Operation
 from shapelens.dialects.ge.ops.products import transposes
+from shapelens.dialects.ge.ops.volumes import weights_an_output
 from shapelens.dialects.ge.prototypes import prototype
 from shapelens.graph.settings import Site
 from shapelens.shapes.dims import Dim, floordiv
@@ -28,6 +29,8 @@ def _factors(op: Operation, results: Dim) -> Shape | None:
         return results, a.dim(-2 if transposes(op)[0] and a.rank != 1 else -1)
     if op.type == "FullyConnection":
         return results, floordiv(op.input("w").size, op.number("num_output"))
+    if op.type == "Conv3D":
+        return results, weights_an_output(op)
     if op.type not in SPELLINGS or SPELLINGS[op.type].kernel:
         return None
     weights = filter_dims(op)

@@ -27,3 +27,23 @@ BY_NUMBER = {number: _RENAMED.get(word, word.lower()) for number, word in enumer
 BY_NAME = {"DT_BFLOAT16": "bfloat16"} | {f"DT_{word}": _RENAMED.get(word, word.lower()) for word in _PROTO.split()}
 ENUM_NAMES = {dtype: name for name, dtype in BY_NAME.items() if dtype}
 STRING_NAMES = ENUM_NAMES | {"bfloat16": "DT_BFLOAT16"}
+
+# Each holds those before it, but for the pairs in `_WIDER`.
+_ORDER = "bool uint8 int8 int16 int32 int64 float16 bfloat16 float32 float64 complex32 complex64 complex128"
+_LADDER = _ORDER.split()
+_WIDER = {
+    ("uint8", "int8"): "int16",
+    ("float16", "bfloat16"): "float32",
+    ("bfloat16", "complex32"): "complex64",
+    ("float32", "complex32"): "complex64",
+    ("float64", "complex32"): "complex128",
+    ("float64", "complex64"): "complex128",
+}
+
+
+def promoted(a: str | None, b: str | None) -> str | None:
+    """The type of a sum of two types (add_graph_infer.cpp)."""
+    if a not in _LADDER or b not in _LADDER:
+        return a if a == b else None
+    low, high = sorted((a, b), key=_LADDER.index)
+    return _WIDER.get((low, high), high)

@@ -42,9 +42,11 @@ SPELLINGS = {
 
 
 def x_layout(op: Operation) -> str:
-    """Conv2D and Pooling go by their own descs, and overwrite `data_format`. The others read it."""
+    """MaxPool and DepthwiseConv2D read `data_format`. The others go by their own descs, where those name a layout."""
     by_desc = SPELLINGS[op.type].kernel != "ksize" and not (op.type == "DepthwiseConv2D" and op.has("data_format"))
     own = op.layout()
+    if op.type in ("AvgPool", "AvgPoolV2", "MaxPoolV3") and op.desc("x").layout in IMAGE_LAYOUTS:
+        return op.desc("x").layout
     if own and by_desc:
         return _one_of(op, "x", own, IMAGE_LAYOUTS)
     layout = op.data_format()
@@ -116,6 +118,9 @@ def _pads(values: tuple[int, ...]) -> tuple[tuple[int, int], ...]:
 def read_window(op: Operation, layout: str) -> Window:
     """The window as written, faults included."""
     spelling, axes, padding = SPELLINGS[op.type], spatial_axes(layout), _padding(op)
+    if op.type == "AvgPoolV2" and padding == "valid" and op.flag("ceil_mode"):
+        # In ceil mode it counts the pads even under VALID (avg_pool_v2_infershape.cpp).
+        padding = "explicit"
     pads = _pads(op.numbers(spelling.pad)) if spelling.pad and padding == "explicit" else ((0, 0), (0, 0))
     if pads == ((-1, -1), (-1, -1)) and spelling.kernel is None and _is_dynamic(op):
         padding = "same"
@@ -131,8 +136,8 @@ def read_window(op: Operation, layout: str) -> Window:
         pads,
         padding,
         "ceil" if ceil else "floor",
-        # Pooling follows Caffe, which drops a last window only when there is padding.
-        drop_last=op.type != "Pooling" or any(map(any, pads)),
+        # Pooling follows Caffe, which drops a last window only when there is padding. AvgPoolV2 never drops one.
+        drop_last=any(map(any, pads)) if op.type == "Pooling" else op.type != "AvgPoolV2",
         transposed=spelling.output_padding is not None,
         output_padding=_pair(op, spelling.output_padding, axes, 0),
     )
@@ -171,6 +176,6 @@ def _mode_may_be_dropped(op: Operation, window: Window) -> bool:
     """
     if op.type == "Pooling" or not op.strings_dropped():
         return False
-    if SPELLINGS[op.type].kernel is None and (window.kernel == (1, 1) or any(d.inferred for d in op.details.outputs)):
+    if SPELLINGS[op.type].kernel is None and (window.kernel == (1, 1) or op.is_recorded()):
         return False
     return not any(map(any, window.pads))

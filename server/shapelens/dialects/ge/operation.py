@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, TypedDict
 
 from shapelens.dialects.ge import dtypes
-from shapelens.dialects.ge.descs import Desc, Storage, declared
+from shapelens.dialects.ge.descs import MAYBE_UNSET, Desc, Storage, declared
 from shapelens.dialects.ge.nodes import Details
 from shapelens.dialects.ge.prototypes import Prototype, show_value
 from shapelens.graph.model import Node
@@ -16,7 +16,7 @@ from shapelens.shapes.dims import differ
 from shapelens.shapes.failure import OP, Failure, operand
 from shapelens.shapes.lists import paired
 from shapelens.shapes.tensor import MAX_RANK, UNKNOWN, Shape, Tensor, show_shape
-from shapelens.shapes.values import dims_of, ints
+from shapelens.shapes.values import dims_of, ints, with_value
 
 IMAGE_LAYOUTS = ("NCHW", "NHWC")
 
@@ -50,6 +50,7 @@ class Operation:
         self.compiled = self.details.compiled or any(x and isinstance(x.extra, Storage) for x in inputs)
         self.inputs = [x and self._as_seen(port, x) for port, x in enumerate(inputs)]
         self.warnings: list[Failure] = []
+        self._maybe_unset = [port for port, x in enumerate(inputs) if x and x.extra == MAYBE_UNSET]
 
     def _as_seen(self, port: int, x: Tensor) -> Tensor:
         """The compiler removes a Reshape that moves no data, and leaves the new shape in the consumer's desc.
@@ -85,6 +86,17 @@ class Operation:
         ports = range(first, first + len(self.inputs) - len(self.prototype.inputs) + 1)
         given = [port for port in ports if self.inputs[port] is not None]
         return [self.inputs[port] or UNKNOWN for port in given], given
+
+    def at_least_vector(self, port: int) -> Tensor:
+        """An input with a scalar as one element. An empty shape that may never have been set is no scalar here."""
+        x = (self.inputs[port] if port < len(self.inputs) else None) or UNKNOWN
+        if x.shape != ():
+            return x
+        return Tensor(x.dtype) if port in self._maybe_unset else with_value(Tensor(x.dtype, (1,)), x.value)
+
+    def is_recorded(self) -> bool:
+        """Whether GE has inferred the op. Where its releases differ, the record then decides."""
+        return any(desc.inferred for desc in self.details.outputs)
 
     def desc(self, name: str) -> Desc:
         port, descs = self.port(name), self.details.inputs
@@ -175,7 +187,9 @@ class Operation:
         return values[0] if values else None
 
     def pairs(self, name: str) -> tuple[tuple[int, int], ...] | None:
-        """A setting of two numbers an axis."""
+        """A setting of two numbers an axis, if they are known and stand side by side."""
+        if not self.node.attrs.get("paddings_contiguous", True):
+            return None
         if name in self.prototype.inputs:
             flat = ints(self.input(name))
             return None if flat is None or len(flat) % 2 else paired(flat)

@@ -20,7 +20,7 @@ UNARY = """Relu Relu6 LeakyRelu Elu Selu Gelu FastGelu Sigmoid HardSigmoid HardS
 PASSING = "Identity StopGradient Snapshot TensorMove ReadVariableOp MemcpyAsync MemcpyAddrAsync End"
 ARITHMETIC = "Add AddV2 Sub Mul Div RealDiv DivNoNan FloorDiv FloorMod Maximum Minimum Pow SquaredDifference"
 LOGIC = "Equal NotEqual Less LessEqual Greater GreaterEqual LogicalAnd LogicalOr"
-REDUCTIONS = "ReduceSum ReduceProd ReduceMax ReduceMin ReduceAll ReduceAny"
+REDUCTIONS = "ReduceMean ReduceSum ReduceProd ReduceMax ReduceMin ReduceAll ReduceAny"
 REDUCTIONS_D = " ".join(f"{name}D" for name in REDUCTIONS.split())
 
 _TABLE = f"""
@@ -37,6 +37,8 @@ Case StatelessCase | branch_index input* | batch_num? | Runs the subgraph that `
 While StatelessWhile | input* | | Runs the second subgraph for as long as the first gives true.
 Conv2D | x filter bias? offset_w? | {_CONVOLUTION} groups=1
     | Convolution over height and width. The op's own descs give the layouts; pads are top, bottom, left, right.
+Conv3D | x filter bias? offset_w? | strides pads dilations=[1,1,1,1,1] groups=1 data_format=NDHWC padding?
+    | Convolution over depth, height and width. Pads are front, back, top, bottom, left, right.
 DepthwiseConv2D | x filter bias? offset_w? | {_CONVOLUTION}
     | Convolves each channel by itself. The output has the filter's N times C channels.
 Conv2DTranspose | input_size x filter bias? offset_w? | {_TRANSPOSED}
@@ -45,24 +47,31 @@ Conv2DTransposeD | x filter bias? offset_w? | input_size {_TRANSPOSED}
     | Transposed convolution with the output's shape as an attribute.
 Conv2DBackpropInput | input_size filter x | {_TRANSPOSED} | The gradient of a convolution's input.
 Conv2DBackpropInputD | filter x | input_size {_TRANSPOSED} | The gradient of a convolution's input.
+Conv2DBackpropFilter | x filter_size out_backprop | | The gradient of a convolution's filter.
 MaxPool AvgPool | x | ksize strides padding data_format=NHWC | Pooling with SAME or VALID padding.
 MaxPoolV3 AvgPoolV2 | x | ksize strides padding_mode=CALCULATED pads=[0,0,0,0] data_format=NCHW global_pooling=false
     ceil_mode=false | Pooling whose `pads` count when `padding_mode` is CALCULATED.
+MaxPoolWithArgmaxV1 | x | ksize strides pads dilation=[1,1,1,1] ceil_mode=false
+    | Max pooling that also gives where each maximum is. Each list is 1, height, width, 1 in any layout.
+AdaptiveAvgPool2d | x | output_size | Averages the last two axes down to `output_size`.
 Pooling | x | mode=0 global_pooling=false window=[1,1] stride=[1,1] pad=[0,0,0,0] ceil_mode=0 data_format=NCHW
     | Caffe's pooling. `ceil_mode` 0 rounds up, and 1 rounds down.
-ResizeBilinearV2 ResizeNearestNeighborV2 | x size | | Gives an image another height and width.
+ResizeBilinearV2 | x size | dtype=0 | Gives an image another height and width, in the type `dtype`.
+ResizeNearestNeighborV2 | x size | | Gives an image another height and width.
 ResizeBilinearV2D ResizeNearestNeighborV2D | x | size | Gives an image another height and width.
 {UNARY} | x | | Works on each element, and keeps the shape.
 {PASSING} | x | | Passes its input on.
 PRelu | x weight | | Scales negative elements by a trained weight.
-ClipByValue | x min max | | Limits each element to a range.
+ClipByValue ClipByValueV2 | x min max | | Limits each element to a range.
+MaskedFill | x mask value | | Puts `value` where the mask holds. `x` and `mask` broadcast.
 {ARITHMETIC} | x1 x2 | | Arithmetic on two tensors, which broadcast.
 {LOGIC} | x1 x2 | | Compares or combines two tensors, which broadcast, into booleans.
 SelectV2 | condition x1 x2 | | Picks from `x1` where the condition holds, and else from `x2`. All three broadcast.
 Eltwise | x* | N? mode=1 | The product (mode 0), sum (1) or maximum (2) of tensors of one shape.
 AddN | x* | N? | The sum of several tensors.
 BiasAdd | x bias | data_format=NHWC | Adds one number to each channel.
-SoftmaxV2 LogSoftmaxV2 | x | axes=[-1] | Normalises exponentials along `axes`.
+SoftmaxV2 | x | axes=[-1] half_to_float=false | Normalises exponentials along `axes`.
+LogSoftmaxV2 | x | axes=[-1] | The logarithm of a softmax along `axes`.
 Cast | x | dst_type | Changes the element type. `dst_type` 0 is float32, 1 float16, 3 int32 and 9 int64.
 AscendQuant | x | dst_type=2 | Scales and rounds to a narrow integer type.
 AscendDequant | x deq_scale | dtype=0 | Scales integers back to floats.
@@ -71,6 +80,10 @@ TransData | src | src_format? dst_format? | Stores a tensor in another layout. T
 Aipp | images params? | | Image preprocessing. Its configuration may change size, layout and type.
 BatchNorm | x scale offset mean? variance? | data_format=NHWC is_training=true
     | Normalises each channel, and also gives the batch's mean and variance.
+BatchNormV3 | x weight bias running_mean running_var |
+    | Normalises each channel, and also gives the running and the batch's statistics.
+LayerNormV4 | x normalized_shape gamma? beta? |
+    | Normalises as many last axes as `normalized_shape` has elements, and also gives their statistics.
 BNInfer | x scale offset mean variance | | Normalises each channel with trained statistics.
 BNInference | x mean variance momentum scale? offset? | | Caffe's normalisation with trained statistics.
 MatMul MatMulV2 | x1 x2 bias? offset_w? | transpose_x1=false transpose_x2=false | The product of two matrices.
@@ -97,6 +110,8 @@ BroadcastTo | x shape | | Stretches a tensor to a shape.
 BroadcastToD | x | shape | Stretches a tensor to a shape.
 Pad MirrorPad | x paddings | | Adds elements before and after each axis.
 PadV2 | x paddings constant_values | | Adds a value before and after each axis.
+PadV3 | x paddings constant_values? | paddings_contiguous=true
+    | Adds elements before and after each axis. Unless `paddings_contiguous`, all the befores come first.
 PadD | x | paddings | Adds zeros before and after each axis.
 ConcatV2 | x* concat_dim | N? | Joins tensors along the axis that the last input holds.
 Concat | concat_dim x* | N? | Joins tensors along the axis that the first input holds.
@@ -109,11 +124,13 @@ SplitV | x size_splits split_dim | num_split | Cuts a tensor into parts of given
 SplitVD | x | size_splits split_dim num_split | Cuts a tensor into parts of given sizes.
 Slice | x offsets size | | A block of a tensor. A size of -1 runs to the end.
 StridedSlice | x begin end strides | {_MASKS} | NumPy's slicing.
+StridedSliceV2 | x begin end axes? strides? | {_MASKS} | NumPy's slicing along `axes`, by default the first ones.
+Gather | x indices | batch_dims=0 | Picks slices along the first axis after `batch_dims`.
 GatherV2 | x indices axis | batch_dims=0 | Picks slices along an axis.
 GatherV2D | x indices | axis | Picks slices along an axis.
 Unique | x | out_idx=3 | The distinct elements of a vector, and where each element is among them.
-ReduceMean {REDUCTIONS} | x axes | keep_dims=false noop_with_empty_axes=true | Reduces the axes that an input holds.
-ReduceMeanD {REDUCTIONS_D} | x | axes keep_dims=false noop_with_empty_axes=false | Reduces `axes`.
+{REDUCTIONS} | x axes | keep_dims=false noop_with_empty_axes=true | Reduces the axes that an input holds.
+{REDUCTIONS_D} | x | axes keep_dims=false noop_with_empty_axes=false | Reduces `axes`.
 ArgMaxV2 ArgMin | x dimension | dtype=9 | The index of the greatest or least element along an axis.
 """
 

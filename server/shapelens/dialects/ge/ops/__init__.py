@@ -12,6 +12,6 @@ from shapelens.shapes.tensor import Tensor
 
 Rule: TypeAlias = Callable[[Operation, Context], Tensor | Sequence[Tensor]]
 
-_FAMILIES = "sources windows elementwise channels products arrangement indexing reductions calls"
+_FAMILIES = "sources windows elementwise channels products arrangement indexing reductions volumes calls"
 
 rule: Registry[Rule] = Registry(__name__, _FAMILIES.split())

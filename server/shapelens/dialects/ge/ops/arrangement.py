@@ -8,9 +8,12 @@ from shapelens.graph.context import Context
 from shapelens.shapes import reshape as shared
 from shapelens.shapes.axes import rank_only
 from shapelens.shapes.broadcast import broadcast_to
-from shapelens.shapes.checks import limit_rank, normalise_axis
+from shapelens.shapes.checks import bad_setting, limit_rank, normalise_axis
 from shapelens.shapes.dims import less
+from shapelens.shapes.elements import as_dim
+from shapelens.shapes.failure import OP, operand
 from shapelens.shapes.tensor import Tensor
+from shapelens.shapes.values import elements_of
 
 
 @rule("Reshape")
@@ -83,10 +86,29 @@ def tile(op: Operation, context: Context) -> Tensor:
 
 @rule("BroadcastTo", "BroadcastToD")
 def broadcast(op: Operation, context: Context) -> Tensor:
-    target = op.dims("shape")
-    return broadcast_to(op.input(), target and tuple(None if less(dim, 0) else dim for dim in target))
+    """A -1 keeps the input's dim, and is 1 on a new axis."""
+    x, target = op.input(), op.dims("shape")
+    if target is not None:
+        kept = (None,) * len(target) if x.shape is None else ((1,) * len(target) + x.shape)[len(x.shape) :]
+        target = tuple(
+            own if dim == -1 else None if less(dim, 0) else dim for dim, own in zip(target, kept, strict=True)
+        )
+    return broadcast_to(x, target)
 
 
-@rule("Pad", "PadV2", "PadD", "MirrorPad")
+@rule("Pad", "PadV2", "PadV3", "MirrorPad")
 def pad(op: Operation, context: Context) -> Tensor:
-    return shared.pad(op.input(), op.pairs("paddings"), **op.source("paddings"))
+    x, flat = op.input(), elements_of(op.input("paddings"))
+    if flat is None:
+        return shared.pad(x, None)
+    amounts, half = [as_dim(element) for element in flat], len(flat) // 2
+    if len(flat) % 2:
+        raise bad_setting(f"{OP} needs two paddings an axis, but {operand(1)} has {len(flat)}", None, 1)
+    apart = op.type == "PadV3" and not op.flag("paddings_contiguous")
+    sides = (amounts[:half], amounts[half:]) if apart else (amounts[::2], amounts[1::2])
+    return shared.pad(x, list(zip(*sides, strict=True)), source=1)
+
+
+@rule("PadD")
+def pad_d(op: Operation, context: Context) -> Tensor:
+    return shared.pad(op.input(), op.pairs("paddings"), attribute="paddings")

@@ -1,4 +1,4 @@
-"""Operators with one parameter a channel."""
+"""Normalisation, and other operators with one parameter a channel."""
 
 from __future__ import annotations
 
@@ -46,11 +46,31 @@ def bias_add(op: Operation, context: Context) -> Tensor:
 
 @rule("BatchNorm")
 def batch_norm(op: Operation, context: Context) -> list[Tensor]:
-    """In training, `mean` and `variance` may be empty. The last output is the kernel's own."""
+    """In training, `mean` and `variance` may be empty. The last output is the kernel's own, so a record decides it."""
     scale = op.input("scale")
     count = merge(_channels(op, op.data_format(), _STATISTICS), scale.dim(0) if scale.rank == 1 else None)
-    statistic = Tensor(scale.dtype, (count,))
-    return [op.input().plain(), statistic, statistic, statistic, statistic, Tensor()]
+    statistic = Tensor("float32", (count,))
+    reserve = Tensor() if op.is_recorded() else Tensor("float32", (1,))
+    return [op.input().plain(), statistic, statistic, statistic, statistic, reserve]
+
+
+@rule("BatchNormV3")
+def batch_norm_v3(op: Operation, context: Context) -> list[Tensor]:
+    _channels(op, op.layout() if op.input().rank == 4 else None, op.prototype.inputs[1:])
+    dtypes = (op.input("running_mean").dtype, op.input("running_var").dtype, "float32", "float32")
+    return [op.input().plain(), *(Tensor(dtype, op.input("weight").shape) for dtype in dtypes)]
+
+
+@rule("LayerNormV4")
+def layer_norm(op: Operation, context: Context) -> list[Tensor]:
+    """Only the length of `normalized_shape` counts."""
+    x, count = op.input().plain(), require_rank(op.input("normalized_shape"), max=1, input=1).size
+    if x.shape is None or not isinstance(count, int):
+        statistic = Tensor("float32", x.shape and (None,) * len(x.shape))
+    else:
+        require_rank(x, min=count)
+        statistic = Tensor("float32", x.shape[: len(x.shape) - count] + (1,) * count)
+    return [x, statistic, statistic]
 
 
 @rule("BNInfer", "BNInference")

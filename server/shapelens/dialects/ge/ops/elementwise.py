@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from shapelens.dialects.ge import prototypes
+from shapelens.dialects.ge.dtypes import promoted
 from shapelens.dialects.ge.operation import Operation
 from shapelens.dialects.ge.ops import rule
 from shapelens.graph.context import Context
@@ -13,11 +14,21 @@ from shapelens.shapes.failure import OP, Failure
 from shapelens.shapes.tensor import UNKNOWN, Tensor
 
 _FOLDED = {"Add": "add", "AddV2": "add", "Sub": "sub", "Mul": "mul", "Maximum": "max", "Minimum": "min"}
+_RESULT_TYPES = {
+    "Abs": {"complex32": "float16", "complex64": "float32"},
+    "Log": dict.fromkeys(("bool", "uint8", "int8", "int16", "int32", "int64"), "float32"),
+    "RealDiv": {"bool": "float32"},
+}
+
+
+def _result_type(op: Operation, x: Tensor) -> str | None:
+    return x.dtype and _RESULT_TYPES.get(op.type, {}).get(x.dtype, x.dtype)
 
 
 @rule(*prototypes.UNARY.split(), "PRelu")
 def unary(op: Operation, context: Context) -> Tensor:
-    return op.input().plain()
+    x = op.input().plain()
+    return x.with_dtype(_result_type(op, x))
 
 
 @rule(*prototypes.PASSING.split(), "TransData")
@@ -34,8 +45,15 @@ def aipp(op: Operation, context: Context) -> Tensor:
 @rule(*prototypes.ARITHMETIC.split())
 def arithmetic(op: Operation, context: Context) -> Tensor:
     a, b = op.input("x1"), op.input("x2")
+    if op.type == "Add" and a.dtype != b.dtype:
+        dtype = promoted(a.dtype, b.dtype)
+        a, b = values.cast(a, dtype), values.cast(b, dtype)
     y = values.elementwise(_FOLDED[op.type], [a, b]) if op.type in _FOLDED else broadcast([a, b])
-    # Recent releases promote mixed types.
+    if op.type == "RealDiv":
+        return y.with_dtype(_result_type(op, a))
+    if op.type == "AddV2":
+        op.same_dtype("x1", "x2", likely=y)
+    # Recent releases take mixed types, and their source does not say what comes of them.
     return y.with_dtype(None) if a.dtype and b.dtype and a.dtype != b.dtype else y
 
 
@@ -49,9 +67,14 @@ def select(op: Operation, context: Context) -> Tensor:
     return broadcast([op.input("x1"), op.input("x2"), op.input("condition")], [1, 2, 0])
 
 
-@rule("ClipByValue")
+@rule("ClipByValue", "ClipByValueV2")
 def clip(op: Operation, context: Context) -> Tensor:
     return broadcast([op.input(), op.input("min"), op.input("max")])
+
+
+@rule("MaskedFill")
+def masked_fill(op: Operation, context: Context) -> Tensor:
+    return broadcast([op.input(), op.input("mask")])
 
 
 def operands(op: Operation) -> tuple[list[Tensor], list[int]]:
@@ -75,6 +98,8 @@ def add_n(op: Operation, context: Context) -> Tensor:
 @rule("SoftmaxV2", "LogSoftmaxV2")
 def softmax(op: Operation, context: Context) -> Tensor:
     y = op.input().plain()
+    if y.dtype == "float16" and op.type == "SoftmaxV2" and op.flag("half_to_float"):
+        y = y.with_dtype("float32")
     try:
         if y.rank:
             normalise_axes(op.numbers("axes"), y.rank, unique=False, attribute="axes")
@@ -93,8 +118,7 @@ def cast(op: Operation, context: Context) -> Tensor:
 @rule("AscendDequant")
 def dequantise(op: Operation, context: Context) -> Tensor:
     """Some releases give float16 whatever `dtype` says, so the record decides where there is one."""
-    is_recorded = any(desc.inferred for desc in op.details.outputs)
-    return op.input().with_dtype(None if is_recorded else op.dtype("dtype"))
+    return op.input().with_dtype(None if op.is_recorded() else op.dtype("dtype"))
 
 
 @rule("AscendRequant")

@@ -11,7 +11,8 @@ from shapelens.shapes.dims import Dim, differ, less, merge, mod, mul, show
 from shapelens.shapes.failure import OP, Failure, Side, operand
 from shapelens.shapes.layout import axis_word, sized
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
-from shapelens.shapes.window import Window, arithmetic, check_groups, check_window, output_size, slide
+from shapelens.shapes.window import Window, arithmetic, check_groups, check_window, output_size, slide, unread
+from shapelens.text.wording import alternatives
 
 
 def _image(op: Operation) -> tuple[Tensor, str]:
@@ -53,7 +54,8 @@ def _convolve(op: Operation, x: Tensor, layout: str, channels: Dim) -> tuple[Ten
 def _check_bias(op: Operation, y: Tensor, channels: Dim, letter: str) -> Tensor:
     """The compiler pads a bias to whole blocks of channels."""
     bias = op.optional("bias")
-    if bias is not None and not op.compiled:
+    # Beside a vector, conv_forward_infershape.cpp takes the output's rank with 1 on all axes but the channels'.
+    if bias is not None and not op.compiled and not (bias.rank == 4 and not differ(bias.size, channels)):
         port = op.port("bias")
         require_rank(bias, 1, input=port)
         require_dim(bias, 0, channels, input=port, other=_filter_side(op, letter), likely=[y], certain=[y])
@@ -151,6 +153,16 @@ def _check_input_size(op: Operation, x: Tensor, window: Window, size: Shape, com
         )
 
 
+@rule("Conv2DBackpropFilter")
+def filter_gradient(op: Operation, context: Context) -> Tensor:
+    """`filter_size` is the output's shape."""
+    size = op.dims("filter_size")
+    if size is not None and len(size) != 4:
+        raise bad_setting(f"{OP} needs 4 values for filter_size, but it is {show_shape(size)}", None, 1)
+    shape = tuple(None if less(dim, 0) else dim for dim in size or (None,) * 4)
+    return Tensor(None if op.is_recorded() else "float32", shape)
+
+
 @rule("MaxPool", "AvgPool", "MaxPoolV3", "AvgPoolV2", "Pooling")
 def pool(op: Operation, context: Context) -> Tensor:
     x, layout = _image(op)
@@ -162,7 +174,46 @@ def pool(op: Operation, context: Context) -> Tensor:
         failure = op.invalid("pad", "equal values on opposite sides")
         failure.likely = failure.certain = (_sized(x, layout, channels, None, None),)
         raise failure
-    return slide(x, window, spatial_axes(layout), overhang=window.rounding == "ceil")
+    y = slide(x, window, spatial_axes(layout), overhang=window.rounding == "ceil")
+    if op.type == "AvgPoolV2" and window.padding == "same":
+        _check_covered(x, window, y)
+    return y
+
+
+def _check_covered(x: Tensor, window: Window, y: Tensor) -> None:
+    """Where SAME works out to a pad below 0, AvgPoolV2 refuses and does not take 0 (avg_pool_v2_infershape.cpp)."""
+    for i, axis in enumerate(spatial_axes(x.layout or "")):
+        left = unread(window, i, x.dim(axis))
+        if isinstance(left, int) and left > 0:
+            found = f"they leave out the last {left} where {operand(0)} has {sized(x, axis, show(x.dim(axis)))}"
+            message = f"{OP} needs windows that reach the end of the input under SAME, but {found}"
+            raise Failure("invalid-attribute", message, attribute="kernel", likely=[y], certain=[y])
+
+
+@rule("MaxPoolWithArgmaxV1")
+def pool_with_argmax(op: Operation, context: Context) -> list[Tensor]:
+    """The second output is an index or a bit mask, whose shape and type depend on the chip."""
+    x, layout = require_rank(op.input(), 4), op.layout()
+    if layout not in IMAGE_LAYOUTS:
+        raise LeftOut("the layout")
+    names = ("ksize", "strides", "dilation", "pads")
+    for name in names:
+        if len(op.numbers(name)) != 4:
+            raise op.invalid(name, "4 values (1, height, width, 1)")
+    kernel, stride, dilation, pads = (op.numbers(name)[1:3] for name in names)
+    window = Window(kernel, stride, dilation, tuple((pad, pad) for pad in pads))
+    if op.flag("ceil_mode"):
+        window = window._replace(rounding="ceil", drop_last=True)
+    check_window(window)
+    return [slide(x._replace(layout=layout), window, spatial_axes(layout), overhang=op.flag("ceil_mode")), Tensor()]
+
+
+@rule("AdaptiveAvgPool2d")
+def adaptive_pool(op: Operation, context: Context) -> Tensor:
+    x, size = require_rank(op.input(), min=3, max=4).plain(), op.numbers("output_size")
+    if len(size) != 2:
+        raise op.invalid("output_size", "2 values (height, width)")
+    return x.with_shape(x.shape and (*x.shape[:-2], *(dim if dim >= 0 else None for dim in size)))
 
 
 def is_global(op: Operation) -> bool:
@@ -172,9 +223,23 @@ def is_global(op: Operation) -> bool:
 @rule("ResizeBilinearV2", "ResizeNearestNeighborV2", "ResizeBilinearV2D", "ResizeNearestNeighborV2D")
 def resize(op: Operation, context: Context) -> Tensor:
     x, layout, size = require_rank(op.input(), 4), op.layout(), op.dims("size") or (None, None)
-    if layout not in IMAGE_LAYOUTS or len(size) != 2:
-        raise LeftOut("the layout and the size")
+    if len(size) != 2:
+        where = op.source("size")
+        message = f"{OP} needs 2 values for size (height, width), but it is {show_shape(size)}"
+        raise bad_setting(message, where["attribute"], where["source"])
+    if layout not in IMAGE_LAYOUTS:
+        raise LeftOut("the layout")
     height, width = (None if less(dim, 0) else dim for dim in size)
     y = _sized(x._replace(layout=layout), layout, x.dim(layout.index("C")), height, width)
-    # The type of a bilinear resize depends on the release of GE.
-    return y.with_dtype(None) if "Bilinear" in op.type and x.dtype != "float32" else y
+    return y.with_dtype(_bilinear_type(op, x)) if "Bilinear" in op.type else y
+
+
+def _bilinear_type(op: Operation, x: Tensor) -> str | None:
+    """Releases from before the attribute `dtype` differ, so there a record decides."""
+    if not op.has("dtype"):
+        return "float32" if x.dtype == "float32" or not (op.is_recorded() or op.type.endswith("D")) else None
+    halves = ("float16", "bfloat16")
+    allowed = ["float32", "uint8", *(half for half in halves if x.dtype == half or x.dtype not in ("float32", *halves))]
+    if op.dtype("dtype") not in allowed and not op.compiled:
+        raise op.invalid("dtype", f"the number of {alternatives(allowed)}")
+    return op.dtype("dtype")
