@@ -92,6 +92,15 @@ def test_operator(call, attrs, expected, form):
     assert outcome([*SOURCES, op("y", *call.split(), **attrs)], form) == expected
 
 
+def test_a_size_worked_out_in_mixed_integer_types_stays_known():
+    steps = [
+        op("wide", "Cast", "one", dst_type=9),
+        op("less", "Sub", "ends", "wide"),
+        op("dims", "Mul", "less", "ends"),
+    ]
+    assert outcome([*SOURCES, *steps, op("y", "Fill", "dims", "one")]) == "int32[2, 6, 6]"
+
+
 def test_every_prototype_has_a_rule():
     assert rule.names() == operators()
 

@@ -42,7 +42,7 @@ _WIDER = {
 
 
 def promoted(a: str | None, b: str | None) -> str | None:
-    """The type of a sum of two types (add_graph_infer.cpp)."""
+    """The type that two types are promoted to (add_graph_infer.cpp)."""
     if a not in _LADDER or b not in _LADDER:
         return a if a == b else None
     low, high = sorted((a, b), key=_LADDER.index)

@@ -45,16 +45,22 @@ def aipp(op: Operation, context: Context) -> Tensor:
 @rule(*prototypes.ARITHMETIC.split())
 def arithmetic(op: Operation, context: Context) -> Tensor:
     a, b = op.input("x1"), op.input("x2")
-    if op.type == "Add" and a.dtype != b.dtype:
-        dtype = promoted(a.dtype, b.dtype)
-        a, b = values.cast(a, dtype), values.cast(b, dtype)
+    dtype = _arithmetic_type(op, a, b)
+    if dtype and a.dtype != dtype:
+        a = values.cast(a, dtype)
     y = values.elementwise(_FOLDED[op.type], [a, b]) if op.type in _FOLDED else broadcast([a, b])
-    if op.type == "RealDiv":
-        return y.with_dtype(_result_type(op, a))
+    # torchair mixes int32 and int64 as it works out sizes, and those are known even where their type is not.
+    y = y._replace(dtype=dtype) if all(x.dtype in ("int32", "int64", None) for x in (a, b)) else y.with_dtype(dtype)
     if op.type == "AddV2":
         op.same_dtype("x1", "x2", likely=y)
-    # Recent releases take mixed types, and their source does not say what comes of them.
-    return y.with_dtype(None) if a.dtype and b.dtype and a.dtype != b.dtype else y
+    return y
+
+
+def _arithmetic_type(op: Operation, a: Tensor, b: Tensor) -> str | None:
+    """Only for some operators does the source say what comes of mixed types."""
+    if op.type in ("Add", "Mul", "Pow"):
+        return promoted(a.dtype, b.dtype)
+    return _result_type(op, a) if op.type == "RealDiv" or b.dtype in (a.dtype, None) else None
 
 
 @rule(*prototypes.LOGIC.split())
