@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Container, Sequence
 from typing import NamedTuple
 
 from shapelens.graph.settings import Rewrite, Site
@@ -33,6 +33,7 @@ class Migration(NamedTuple):
     title: str
     rewrite: Rewrite
     exact: bool
+    added: tuple[str, ...] = ()  # the labels of the nodes that it adds
 
 
 class Conversions:
@@ -45,6 +46,6 @@ class Conversions:
     def stated_type(self, site: Site) -> StatedType | None:
         return None
 
-    def migration(self, site: Site, failure: Failure) -> Migration | None:
-        """The remedy for a failure that comes of another version's form. Its edits may add nodes."""
+    def migration(self, site: Site, failure: Failure, taken: Container[str]) -> Migration | None:
+        """The remedy for a failure that comes of another version's form. New nodes avoid the `taken` names."""
         return None

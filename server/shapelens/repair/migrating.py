@@ -17,10 +17,11 @@ from shapelens.shapes.failure import Failure
 def migrate(trials: Trials, findings: Sequence[Finding]) -> Steps[dict[Diagnostic, Fix]]:
     """One analysis verifies them all. A fix stands if its node is then sound, and is safe if no other error shows."""
     analysis, conversions = trials.analysis, trials.analysis.dialect.conversions()
+    taken = {name for scope in analysis.scopes() for name in (*scope.wiring.writers, *scope.declared)}
     proposed: dict[Node, tuple[Diagnostic, Migration]] = {}
     for diagnostic, scope, cell, fault in findings:
         if cell and isinstance(fault, Failure) and diagnostic.severity == "error" and cell.node not in proposed:
-            if migration := conversions.migration(analysis.site(cell, scope), fault):
+            if migration := conversions.migration(analysis.site(cell, scope), fault, taken):
                 proposed[cell.node] = diagnostic, migration
             if trials.spend(1):
                 yield
@@ -40,7 +41,7 @@ def migrate(trials: Trials, findings: Sequence[Finding]) -> Steps[dict[Diagnosti
     return {
         diagnostic: Fix(migration.title, tuple(migration.rewrite.edits), safe=migration.exact and adds_none)
         for node, (diagnostic, migration) in proposed.items()
-        if node.label not in failing
+        if failing.isdisjoint((node.label, *migration.added))
     }
 
 

@@ -77,9 +77,10 @@ class Retyping:
             fixes.append(Fix(self._title(plan), tuple(edits), safe=not fixes and _is_safe(group, plans)))
             if fixes[0].safe:
                 break
-        causes = self._causes(plans[0].sources, plans[0].dtype)
-        others = [one for one in diagnostic.related if all(one.place.block is not c.place.block for c in causes)]
-        return diagnostic._replace(related=(*causes, *others), fixes=tuple(fixes))
+        if not fixes and isinstance(finding.fault, Conflict):
+            return None
+        causes = [*self._causes(plans[0].sources, plans[0].dtype)]
+        return diagnostic._replace(related=(*causes, *diagnostic.related), fixes=tuple(fixes))
 
     def _start(self, finding: Finding) -> Port | None:
         _, scope, cell, fault = finding

@@ -105,7 +105,13 @@ def _standard(
     context: Context,
     signature: Signature,
 ) -> Sequence[Tensor]:
-    check_form(operation, attributes, inputs, signature)
+    try:
+        check_form(operation, attributes, inputs, signature)
+    except Failure as failure:
+        with suppress(Failure):  # the fix for a later node may need the type of its input
+            bound = bind_types(inputs[:1], signature) if signature.inputs else {}
+            failure.likely = tuple(typed((), len(operation.wanted), signature, bound))
+        raise
     op = _op(operation, attributes, inputs, context, signature)
     try:
         bound = bind_types(inputs, signature)

@@ -16,6 +16,7 @@ from shapelens.dialects.tensorflow.read import is_name, main_node
 from shapelens.dialects.tensorflow.schema import SCHEMA
 from shapelens.dialects.tensorflow.signature import REFERENCE
 from shapelens.graph.context import Context, FileFacts
+from shapelens.graph.conversions import Conversions
 from shapelens.graph.diagnostic import Diagnostic
 from shapelens.graph.model import Fact, Graph, Item, Mark, Node, Record
 from shapelens.graph.proto_dialect import ProtoDialect
@@ -137,6 +138,11 @@ class TensorFlow(ProtoDialect):
         from shapelens.dialects.tensorflow.settings import settings
 
         return settings(site)
+
+    def conversions(self) -> Conversions:
+        from shapelens.dialects.tensorflow.conversions import TensorFlowConversions
+
+        return TensorFlowConversions()
 
     def refresh(self, record: Record, tensor: Tensor, text: str) -> Sequence[Edit] | None:
         from shapelens.dialects.tensorflow.write import refresh
