@@ -1,8 +1,8 @@
 - id: shapelens
   name: shapelens
   description: Check tensor shapes in neural-network graphs
-  entry: shapelens check --force-exclude
+  entry: shapelens check --force-exclude --only-graphs
   language: python
-  files: '\.(prototxt|pbtxt|onnxtxt|onnxtext|migraphx|recipe|textproto|txtpb|onnx|tflite|circle)$|(^|/)ge_proto_[^/]*\.txt$'
+  files: '\.(prototxt|pbtxt|onnxtxt|onnxtext|migraphx|recipe|textproto|txtpb|pbtext|prototext|pt|txt|log|out|onnx|tflite|circle)$'
   additional_dependencies: ["circle-schema>=0.10.1"]
   require_serial: true

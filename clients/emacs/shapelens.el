@@ -33,6 +33,14 @@
                        "/\\(?:ge_proto_\\|dynamo_[^/]*_graph\\)[^/]*\\.txt\\'"))
   (add-to-list 'auto-mode-alist (cons pattern #'shapelens-mode)))
 
+(defun shapelens-graph-p ()
+  "Whether this is Caffe text named .pt, or the output of migraphx-driver."
+  (or (looking-at-p "Running \\[ MIGraphX Version")
+      (and (string-suffix-p ".pt" (or buffer-file-name ""))
+           (save-excursion (re-search-forward "^layers? *{" nil t)))))
+
+(add-to-list 'magic-mode-alist (cons #'shapelens-graph-p #'shapelens-mode))
+
 (add-to-list 'eglot-server-programs '(shapelens-mode "shapelens" "serve"))
 (add-hook 'shapelens-mode-hook #'eglot-ensure)
 

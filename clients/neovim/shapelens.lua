@@ -1,5 +1,17 @@
 -- shapelens for Neovim 0.11 or later. Copy this file to ~/.config/nvim/plugin/.
 
+-- Other programs use these suffixes too, so a line near the top must tell.
+local function if_it_has(line_start, filetype)
+  return function(_, buffer)
+    for _, line in ipairs(buffer and vim.api.nvim_buf_get_lines(buffer, 0, 40, false) or {}) do
+      if line:find(line_start) then
+        return filetype
+      end
+    end
+  end
+end
+local driver_output = if_it_has("^Running %[ MIGraphX Version", "migraphx")
+
 vim.filetype.add({
   extension = {
     prototxt = "pbtxt",
@@ -13,6 +25,10 @@ vim.filetype.add({
   pattern = {
     ["ge_proto_.*%.txt"] = "pbtxt",
     ["dynamo_.*_graph.*%.txt"] = "pbtxt",
+    [".*%.pt"] = if_it_has("^layers?%s*{", "pbtxt"),
+    [".*%.txt"] = driver_output,
+    [".*%.log"] = driver_output,
+    [".*%.out"] = driver_output,
   },
 })
 

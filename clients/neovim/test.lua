@@ -26,6 +26,18 @@ for _, name in ipairs({
   assert(vim.list_contains(vim.lsp.config.shapelens.filetypes, filetype), name .. " is not served")
 end
 
+for _, case in ipairs({
+  { "net.pt", 'layer { name: "a" }', true },
+  { "weights.pt", "PK", false },
+  { "run.txt", "Running [ MIGraphX Version: 2.14.0 ]: migraphx-driver read a.onnx", true },
+  { "notes.txt", "Hello", false },
+}) do
+  local buffer = vim.api.nvim_create_buf(false, true)
+  vim.api.nvim_buf_set_lines(buffer, 0, -1, false, { case[2] })
+  local filetype = vim.filetype.match({ filename = case[1], buf = buffer })
+  assert(vim.list_contains(vim.lsp.config.shapelens.filetypes, filetype) == case[3], case[1] .. " is mistaken")
+end
+
 local broken = vim.fn.readfile("examples/caffe/unet-broken.prototxt")
 local path = vim.fn.tempname() .. ".prototxt"
 vim.fn.writefile(broken, path)

@@ -8,6 +8,23 @@ from shapelens.dialects.models import MODEL_SUFFIXES
 from shapelens.dialects.recognize import OWN_SUFFIXES
 from tests.commands import BAD, GOOD, run, write
 
+DRIVER = """\
+Running [ MIGraphX Version: 2.12.0 ]: migraphx-driver read a.onnx
+Reading: a.onnx
+module: "main"
+operand = @param:operand -> float_type, {4}, {1}
+"""
+NAMESAKES = {
+    "zipped.pt": b"PK\x03\x04\0\0" + GOOD.encode(),
+    "pickled.pt": b"\x80\x02\x8a\nl\xfc\x9c",
+    "page.pt": '<metal:block use-macro="main">',
+    "soup.recipe": "ingredients { leeks: 2 }",
+    "port.recipe": 'SUMMARY="A port"',
+    "books.txt": "Reading: Ulysses",
+    "empty.txt": "",
+    "train.log": GOOD,
+}
+
 
 def found(*args):
     return run("check", "--format", "json", *args).paths
@@ -67,3 +84,27 @@ def test_the_hook_takes_every_suffix_of_our_own():
     assert all(re.search(hook["files"], f"net{suffix}") for suffix in (*OWN_SUFFIXES, *MODEL_SUFFIXES))
     write({"net.prototxt": BAD})
     assert run(*hook["entry"].split()[1:], "net.prototxt").status == 1
+
+
+def test_the_hook_checks_graphs_and_passes_their_namesakes():
+    [hook] = yaml.safe_load(Path(__file__).parents[2].joinpath(".pre-commit-hooks.yaml").read_text())
+    command = [*hook["entry"].split()[1:], "--format", "json"]
+    write(NAMESAKES | {"labels.pbtxt": "cat, dog\n", "net.pt": BAD, "run.log": DRIVER, "net.model": BAD})
+    assert all(re.search(hook["files"], name) for name in (*NAMESAKES, "net.pt", "run.log"))
+    ran = run(*command, *NAMESAKES, "labels.pbtxt")
+    assert (ran.status, ran.paths, ran.err) == (0, [], "")
+    assert run(*command, "net.pt", "run.log", "net.model").paths == ["net.pt", "run.log", "net.model"]
+
+
+def test_caffe_text_named_pt_and_the_drivers_output_are_found_among_their_namesakes():
+    late = DRIVER.replace("module:", "\n" * 300_000 + "module:")
+    write(NAMESAKES | {"late.txt": late, "net.pt": GOOD, "old.out": DRIVER.partition("\n")[2], "run.log": DRIVER})
+    ran = run("check", "--format", "json")
+    dialects = {file["path"]: file["dialect"] for file in ran.files}
+    assert dialects == {"late.txt": "migraphx", "net.pt": "caffe", "old.out": "migraphx", "run.log": "migraphx"}
+    assert ran.err == ""
+
+
+def test_a_graph_in_utf_16_is_reported_whatever_its_suffix():
+    write({"run.txt": DRIVER.encode("utf-16"), "notes.txt": "Hello".encode("utf-16")})
+    assert run("check").err == "error: run.txt: the file is UTF-16; save it as UTF-8\n"

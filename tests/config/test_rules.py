@@ -78,6 +78,14 @@ def test_the_schema_and_the_reader_refuse_alike(load, rule):
         ("scale: 0.5", "lambda: 1", 5, "'lambda' is no expression"),
         ("n > 1", "n" + " + n" * 200, 6, "500 characters"),
         ("n > 1", "-" * 300 + "n", 6, "200 parts"),
+        ("size: [1, 2]", 'size: ["1", 2]', 5, "its default '1' is a word"),
+        ("size: [1, 2]", 'size: "[1, 2]"', 5, "needs 'size' as a number"),
+        ("k: null", 'k: "2"', 5, "without quotes"),
+        ("k: null", "k: two", 5, "needs 'k' as a number"),
+        ("n > 1", "n > 1 or mode", 5, "true or false"),
+        ("n > 1", "mode == 2", 5, "needs 'mode' as a number"),
+        ("n > 1", "n % '2' == 0", 6, "'2' is a word"),
+        ("n > 1", "n == '2'", 6, "'2' is a word"),
         ("n > 1", "1e999", 6, "less than 2**63"),
     ],
 )
@@ -85,6 +93,17 @@ def test_a_mistake_gets_its_line_and_a_suggestion(load, old, new, line, said):
     with pytest.raises(ConfigError) as caught:
         load(SOUND.replace(old, new))
     assert (caught.value.line, said in caught.value.message) == (line, True), caught.value
+
+
+@pytest.mark.parametrize(("written", "default"), [(".5", 0.5), ("+2", 2), ("0x10", 16), ("1_000", 1000)])
+def test_a_default_may_be_any_number_of_yaml(load, written, default):
+    options = load(SOUND.replace("k: null", f"k: {written}")).options_for("net.pbtxt")
+    assert options_to_json(options)["operators"]["B"]["attributes"]["k"] == default
+
+
+def test_a_word_may_stand_for_a_number_where_the_rule_asks_for_it(load):
+    options = load(SOUND.replace("min(n, k)", "n if mode == 'no' else mode")).options_for("net.pbtxt")
+    assert "B" in dict(options.operators)
 
 
 @pytest.mark.parametrize(

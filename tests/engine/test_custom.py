@@ -188,14 +188,14 @@ def test_each_refusal_gives_its_numbers(arguments, message):
         ("h if scale > 0.25 else w", "6"),
         ("h // 0", "?"),
         ("rest[5]", "?"),
-        ("mode + 1", "?"),
-        ("1 if mode == 3 else 2", "?"),
+        ("kind + 1", "?"),
+        ("1 if kind == 3 else 2", "?"),
         ("*".join(["9000000000000000000"] * 20), "?"),
     ],
 )
 def test_expressions(expression, size):
-    rule = "inputs: [[n, c, h, rest...]], attributes: {scale: 1, mode: VALID, flag: false, w: 0}"
-    text = caffe("F", "f_param { scale: 0.3 mode: SAME flag: true }")
+    rule = "inputs: [[n, c, h, rest...]], attributes: {scale: 1, mode: VALID, flag: false, w: 0, kind: 0}"
+    text = caffe("F", "f_param { scale: 0.3 mode: SAME flag: true kind: MAX }")
     assert shapes(text, operators=rules(f'F: {{{rule}, outputs: [["{expression}"]]}}'))["y"] == f"float32[{size}]"
 
 

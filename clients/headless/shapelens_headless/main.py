@@ -50,7 +50,7 @@ def main(
     except ValueError as error:
         raise UsageError(f"--connect {error}") from error
     targets = gather(paths, settings, **selection)
-    if not targets and not selection["force_exclude"]:
+    if not targets and not (selection["force_exclude"] or selection["only_graphs"]):
         complain("no graph files were found", "warning")
     try:
         results = asyncio.run(lint_all(targets, address, timeout))

@@ -53,7 +53,7 @@ def check(
         _protect(report, targets)
     if fix and any(target.is_stdin and is_model(target.path) for target in targets):
         raise UsageError("--fix cannot print a binary model; leave it out")
-    if not targets and not selection["force_exclude"]:
+    if not targets and not (selection["force_exclude"] or selection["only_graphs"]):
         complain("no graph files were found", "warning")
     results = run_all(Lint(fix, diff, unsafe_fixes, form == "text", bool(report)).run, targets, jobs)
     files = [done.file for done in results]

@@ -81,12 +81,13 @@ def analysis_options(command: Command) -> Command:
 
 
 def path_options(command: Command) -> Command:
-    """Gives the command `stdin_filename`, `exclude` and `force_exclude`, as `gather` takes them."""
+    """Gives the command `stdin_filename`, `exclude`, `force_exclude` and `only_graphs`, as `gather` takes them."""
     return _with(
         command,
         click.option("--stdin-filename", metavar="PATH", help="The name of the text that - reads."),
         click.option("--exclude", multiple=True, metavar="GLOB", help="Skip these in folders. Repeatable."),
         click.option("--force-exclude", is_flag=True, help="Apply the excludes to paths that are named, too."),
+        click.option("--only-graphs", is_flag=True, help="Skip a named .txt, .pt or the like that holds no graph."),
     )
 
 

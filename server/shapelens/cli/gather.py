@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from shapelens.cli.console import complain
 from shapelens.cli.flags import Settings
 from shapelens.config.options import Options, UsageError
 from shapelens.config.patterns import Patterns, is_valid
@@ -35,6 +36,7 @@ def gather(
     stdin_filename: str | None = None,
     exclude: Sequence[str] = (),
     force_exclude: bool = False,
+    only_graphs: bool = False,
 ) -> list[Target]:
     """In the order of the paths, and by name within a folder. Raises UsageError."""
     paths = list(dict.fromkeys(paths or [STDIN if stdin_filename else os.curdir]))
@@ -60,10 +62,16 @@ def gather(
         elif is_folder:
             from shapelens.cli.walk import walk
 
-            for found, error in walk(path, settings, extra):
+            for found, error in walk(path, settings, extra, lambda message: complain(message, "warning")):
                 if (real := os.path.realpath(found)) not in seen:
                     seen.add(real)
                     targets.append(Target(found, settings.options_for(found), named=False, error=error))
-        else:
+        elif not (only_graphs and _is_foreign(path, settings)):
             targets.append(Target(path, settings.options_for(path)))
     return targets
+
+
+def _is_foreign(path: str, settings: Settings) -> bool:
+    from shapelens.dialects.recognize import is_foreign
+
+    return not settings.config_for(path).include.verdict(path) and is_foreign(path)

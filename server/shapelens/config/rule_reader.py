@@ -56,6 +56,8 @@ def _plain(node: yaml.Node, path: Path, places: dict[Path, yaml.Node]) -> Any:
     if node.tag.endswith((":int", ":float", ":bool")):
         with suppress(ValueError):  # to YAML `no` is a truth, but here it is a word
             return json.loads(node.value.lower())
+        with suppress(ValueError):  # YAML has more ways to write a number than JSON: .5, +2, 1_000, 0x10
+            return float(node.value) if node.tag.endswith(":float") else int(node.value, 0)
     return None if is_null(node) else node.value
 
 

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 from shapelens.config.expressions import MAX_NUMBER, Term, parse
 from shapelens.config.layers import one_of
 from shapelens.config.options import UsageError
+from shapelens.config.rule_types import as_numbers, as_words, is_word
 from shapelens.shapes.dtypes import KNOWN
 from shapelens.syntax.spelling import closest
 
@@ -75,6 +76,7 @@ def load_rule(text: str) -> Rule:
     require = [_expression(*pair) for pair in _list(data.get("require"), ("require",))]
     rule = Rule(None, tuple(inputs), attributes, tuple(require), tuple(outputs))
     _check_names(rule)
+    _check_numbers(rule)
     return rule
 
 
@@ -174,6 +176,27 @@ def _check_names(rule: Rule) -> None:
     for index, requirement in enumerate(rule.require):
         with _at(("require", index)):
             _check_uses(requirement, [*is_run, *rule.attributes])
+
+
+def _check_numbers(rule: Rule) -> None:
+    """A word where a number is needed would make the size unknown, and so turn the rule off without a sign."""
+    terms: dict[Path, Term | None] = {("require", index): written.term for index, written in enumerate(rule.require)}
+    for key, patterns in (("inputs", rule.inputs), ("outputs", rule.outputs)):
+        for index, pattern in enumerate(patterns):
+            terms |= {(key, index, "shape", axis): dim.term for axis, dim in enumerate(pattern.dims)}
+    words = {name for term in terms.values() if term for name in as_words(term)}
+    advice = "write a number, true or false, without quotes"
+    for path, term in terms.items():
+        for part in as_numbers(term, rule.attributes) if term else ():
+            name = str(part.value)
+            if is_word(part):
+                raise RuleError(f"'{name[:80]}' is a word, but a number is needed here; {advice}", path)
+            default = rule.attributes.get(name) if part.form == "name" and name not in words else None
+            where = ("attributes", name)
+            for value, place in _list(default, where) if isinstance(default, list) else [(default, where)]:
+                if isinstance(value, str):
+                    message = f"the rule needs '{name}' as a number, but its default '{value[:80]}' is a word"
+                    raise RuleError(f"{message}; {advice}", place)
 
 
 def _check_uses(written: Written, known: Collection[str]) -> None:

@@ -53,10 +53,12 @@ _TOKEN = re.compile(rf"#[^\r\n]*+|(\w++)[\s:\[]*+(?:([{{<])|((?:(?:{_STRING})\s*
 BLANK = r"(?:[\s\ufeff]++|(?:#|//)[^\r\n]*+)*+"
 _ONNX_HEADER = r'<|ir_version: *+\d++,\s*+opset_import: *+\[ *+"'  # also when it lacks its bracket
 _ONNX_SYNTAX = re.compile(rf"{BLANK}(?:{_ONNX_HEADER}|(?:\w++|{_STRING}){BLANK}\()")
-_MIGRAPHX = re.compile(
+INSTRUCTION = re.compile(
     r'(?<![^\r\n\ufeff])[ \t]*+(?:module:[ \t]*+"[^"\r\n]*+"\s*+)?'
     r'[^\s#"]\S*+[ \t]++=[ \t]++(?:@param|@literal|[\w:]++[^\r\n]{0,400}? -> )'
 )
+# What migraphx-driver prints before a program. Older versions have no banner.
+DRIVER_LINE = re.compile(r"(?<![^\r\n\ufeff])(?:Running \[ MIGraphX Version|Reading: \S|Compiling \.\.\.)")
 
 
 class Detection(NamedTuple):
@@ -81,9 +83,11 @@ def detect(buffer: Buffer, filename: str, forced: str | None = None) -> Detectio
 
 def classify(head: str, filename: str) -> tuple[tuple[str, str] | None, int]:
     """The dialect and form of a text that starts with `head`, and how much of it was read to tell."""
+    if DRIVER_LINE.search(head, 0, 512):
+        return ("migraphx", "program"), 512
     if match := _ONNX_SYNTAX.match(head):
-        return ("onnx", "syntax"), match.end()
-    if match := _MIGRAPHX.search(head, 0, 512):
+        return ("onnx", "syntax"), max(match.end(), 512)
+    if match := INSTRUCTION.search(head, 0, 512):
         return ("migraphx", "program"), 512
     fields = _fields(head)
     likely = next((kind for pattern, kind in _BY_NAME.items() if fnmatch(basename(filename), pattern)), None)
@@ -99,7 +103,7 @@ def classify(head: str, filename: str) -> tuple[tuple[str, str] | None, int]:
             return _TELLING[path], max(end + 1, 512)
         if path == "ir_version":
             likely = "onnx", "model"
-    return ("migraphx", "program") if _MIGRAPHX.search(head) else likely, HEAD
+    return ("migraphx", "program") if INSTRUCTION.search(head) else likely, HEAD
 
 
 def _torchair_or_tensorflow(fields: Iterator[tuple[str, str, int]]) -> tuple[tuple[str, str], int]:

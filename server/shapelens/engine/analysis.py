@@ -226,6 +226,9 @@ class Analysis:
 
     def _collect(self) -> list[Finding]:
         said = [item for block in self._faulty for item in self.items[block] if isinstance(item, Diagnostic)]
+        if not any(block.field or block.nesting or block.flaws for block in self.document.blocks):
+            start = Place(self.document.blocks[0], 0, 0)
+            said.append(Diagnostic("empty-file", "warning", "This file holds no graph, so nothing is checked", start))
         findings = self._reviewed(map(Finding, said))
         unreadable = {finding.diagnostic.place.block for finding in findings if _spoils(finding.diagnostic)}
         nodes = [item for block in unreadable for item in self.items[block] if isinstance(item, Node)]

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from shapelens.engine.analysis import Analysis
-from shapelens.engine.cell import Cell
+from shapelens.engine.cell import Cell, State
 from shapelens.engine.environment import position
 from shapelens.engine.scope import Scope
 from shapelens.graph.dialect import Binding
@@ -30,21 +30,22 @@ class Listed(NamedTuple):
 
 def outputs_of(scope: Scope, cell: Cell) -> Iterator[Listed]:
     dialect, node, state = scope.environment.dialect, cell.node, scope.certain(cell)
-    if not node.outputs:
-        return
-    if dialect.by_port:
-        ports = [link[1] + 1 for user in cell.users for link in user.links if link and link[0] is cell]
-        unseen = () if state.outcome.complete else [1, *(port for port in ports if port < 1000)]
-        outputs = list(range(max(len(state.outputs), len(cell.state.outputs), *unseen)))
-    else:
-        outputs = [
-            output
-            for output, name in enumerate(node.outputs)
-            if name and (dialect.binding is Binding.LATEST or scope.wiring.resolve(name, cell) is cell)
-        ]
-    for output in outputs:
+    for output in output_indices(scope, cell, state):
         name = dialect.tensor_name(node, output)
         yield Listed(dialect.tensor_id(node, output), name, scope, cell, output, state.output(output))
+
+
+def output_indices(scope: Scope, cell: Cell, state: State) -> Sequence[int]:
+    dialect, node = scope.environment.dialect, cell.node
+    if dialect.by_port and node.outputs:
+        ports = (link[1] + 1 for user in cell.users for link in user.links if link and link[0] is cell)
+        unseen = () if state.outcome.complete else [1, *(port for port in ports if port < 1000)]
+        return range(max(len(state.outputs), len(cell.state.outputs), *unseen))
+    return [
+        output
+        for output, name in enumerate(node.outputs)
+        if name and (dialect.binding is Binding.LATEST or scope.wiring.resolve(name, cell) is cell)
+    ]
 
 
 def bare_records(analysis: Analysis) -> Iterator[tuple[str | None, Record]]:

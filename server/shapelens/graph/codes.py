@@ -68,6 +68,12 @@ CODES = {
         "Rename one of them, and its uses.",
         _ONNX + f"  {_RELU}\n" + _changed('node { op_type: "Tanh" input: "x" output: "@" }', "y", "z"),
     ),
+    "empty-file": Code(
+        "A file holds nothing, or only comments.",
+        "A warning, since an export or a copy that failed leaves such a file, and there is nothing to check.",
+        "Write the graph again, or delete the file.",
+        "  # The deployed network.\n" + _input("1, 3, 8, 8", "+"),
+    ),
     "fragile-branches": Code(
         "Two branches that are joined agree only at some input sizes.",
         "A hint. A pool and a convolution round in different ways, so the join fails when the input changes.",
@@ -128,6 +134,15 @@ CODES = {
         "Without it the framework cannot set the node up.",
         "Add the attribute.",
         _conv("kernel_size: 3", "num_output: 4 kernel_size: 3"),
+    ),
+    "opencv-graph": Code(
+        "A TensorFlow file is taken for a network of OpenCV's dnn module, and only its text is checked.",
+        "One of OpenCV's own layers shows it. Such a file leaves weights and types to another, so what TensorFlow "
+        "would refuse in it is no error.",
+        "If the graph is for TensorFlow, remove that layer. Otherwise nothing is wrong.",
+        '  node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }\n'
+        '- node { name: "found" op: "DetectionOutput" input: "x" }\n'
+        '+ node { name: "found" op: "Relu" input: "x" attr { key: "T" value { type: DT_FLOAT } } }\n',
     ),
     "rank-mismatch": Code(
         "An input has too many axes, or too few.",

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from shapelens.dialects.models import is_model
 from shapelens.engine import listing
 from shapelens.engine.analysis import Analysis
+from shapelens.engine.coverage import coverage
+from shapelens.engine.places import node_place
 from shapelens.graph.diagnostic import Diagnostic
 from shapelens.graph.model import Record
 from shapelens.reports.data import BOM, Json
@@ -22,6 +24,8 @@ def file_json(analysis: Analysis, diagnostics: Iterable[Diagnostic], path: str, 
         "dialect": analysis.dialect.name,
         "diagnostics": [_diagnostic_json(analysis, diagnostic) for diagnostic in diagnostics],
     }
+    if analysis.dialect.name:
+        result["coverage"] = _coverage_json(analysis)
     if is_model(path):
         result["binary"] = True
     # A syntax error may have swallowed the input that was named.
@@ -60,6 +64,22 @@ def shape_json(shape: Shape | None) -> list[int | str | None] | None:
 def tensor_json(analysis: Analysis, tensor: Tensor) -> Json:
     plain = {"dtype": tensor.dtype, "shape": shape_json(tensor.shape), "layout": tensor.layout}
     return plain | analysis.dialect.json_fields(tensor)
+
+
+def _coverage_json(analysis: Analysis) -> Json:
+    found = coverage(analysis)
+    reasons = [
+        {
+            "kind": reason.kind,
+            "tensors": count,
+            "message": reason.message,
+            "node": reason.cell.node.label,
+            "range": range_json(analysis, node_place(analysis.dialect, reason.cell.node)),
+        }
+        for reason, count in found.reasons
+    ]
+    unknown = sum(count for _, count in found.reasons)
+    return {"tensors": found.tensors, "unknown": unknown, "unchecked_nodes": found.unchecked_nodes, "reasons": reasons}
 
 
 def _listed_json(analysis: Analysis, listed: listing.Listed) -> Json:

@@ -11,6 +11,8 @@ from shapelens.text.buffer import Buffer
 MAX_EXCERPT = 120  # characters of a line
 MAX_MESSAGE = 500
 _LEAD = 40  # characters that an excerpt keeps before the marked text
+_COUNTS = ("tensors", "unknown", "unchecked_nodes")
+_INHERENT = ("data", "undecided")  # reasons that a user can do nothing about
 
 _COLORS = {
     "error": "1;31",
@@ -92,6 +94,31 @@ def _excerpt(buffer: Buffer, span: Json) -> tuple[str, int, int]:
     return before + marked + piece(end, right) + "..." * (right < last), width(before), max(width(marked), 1)
 
 
+def _gaps(files: Sequence[Json]) -> Iterator[str]:
+    """What was not checked. That shapes are unknown after an error which was shown is no news."""
+    graphs = [file for file in files if "coverage" in file]
+    reasons = [
+        (file, reason)
+        for file in graphs
+        for reason in file["coverage"]["reasons"]
+        if reason["kind"] != "error" or not any(found["severity"] == "error" for found in file["diagnostics"])
+    ]
+    if reasons:
+        total, unknown, nodes = (sum(file["coverage"][key] for file in graphs) for key in _COUNTS)
+        parts = [f"{unknown:,} of {counted(total, 'tensor')} not fully known"] * bool(unknown)
+        parts += [f"{counted(nodes, 'node')} without a rule"] * bool(nodes)
+        affected = sum(bool(file["coverage"]["reasons"]) for file in graphs)
+        yield f"Not checked: {' and '.join(parts)}" + f", in {counted(affected, 'file')}" * (len(files) > 1) + "."
+        file, reason = min(reasons, key=lambda pair: pair[1]["kind"] in _INHERENT)
+        where = printable(file["path"]) + f":{start_of(reason)}" * ("binary" not in file)
+        yield f"First reason: {where}: {_brief(reason['message'])}."
+    plain = [file for file in files if not file["dialect"]]
+    plain = [file for file in plain if all(found["code"] != "empty-file" for found in file["diagnostics"])]
+    if plain:
+        first = printable(plain[0]["path"]) + f" and {len(plain) - 1:,} more" * (len(plain) > 1)
+        yield f"No graph, so only the syntax was checked: {first}."
+
+
 def render_tally(files: Sequence[Json]) -> str:
     """What was checked, fixed and found, and what --fix would do."""
     diagnostics = [found for file in files for found in file["diagnostics"]]
@@ -100,8 +127,11 @@ def render_tally(files: Sequence[Json]) -> str:
     failed = sum("error" in file for file in files)
     found = ", ".join(counted(counts[severity], noun) for severity, noun in nouns.items() if counts[severity])
     lines = [f"Fixed {printable(file['path'])}: {_brief(title)}" for file in files for title in file.get("fixed", ())]
+    gaps = list(_gaps([file for file in files if "error" not in file]))
     if len(files) > failed or not failed:
-        lines.append(f"Checked {counted(len(files) - failed, 'file')}: {found or 'no problems'}.")
+        clean = "nothing wrong in what could be checked" if gaps else "no problems"
+        lines.append(f"Checked {counted(len(files) - failed, 'file')}: {found or clean}.")
+    lines += gaps
     if failed and len(files) > 1:
         lines.append(f"{counted(failed, 'file')} had a fault in the call or on disk.")
     if any(file["diagnostics"] for file in files if "binary" in file):

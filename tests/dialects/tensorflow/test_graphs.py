@@ -127,13 +127,16 @@ def test_records_fill_in_and_are_checked():
     assert sound(stale, ignore_declared=True)["y"] == "float32[x_0, 4]"
 
 
-def test_an_opencv_graph_gets_shapes_and_no_diagnostics():
+def test_an_opencv_graph_gets_shapes_and_one_note_that_it_is_not_checked():
     text = (
         placeholder("x", 1, 32, 32, 3)
         + node("conv", "Conv2D", "x", "absent/weights", padding="SAME", strides=[1, 2, 2, 1])
         + node("flat", "Flatten", "x")
     )
-    found = sound(text + node("boxes", "PriorBox", "conv", "x"))
+    proved = text + node("boxes", "PriorBox", "conv", "x") + node("all", "DetectionOutput", "boxes")
+    assert verdicts(proved) == [("information", "opencv-graph", "boxes")]
+    assert "opencv-graph" not in [code for _, code, _ in verdicts(text)]
+    found = shapes(proved)
     assert (found["conv"], found["flat"]) == ("float32[1, 16, 16, ?]", "float32[1, 3072]")
     assert ("error", "undefined-name", "conv") in verdicts(text)
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from shapelens.dialects.tensorflow import opdefs
+from shapelens.dialects.tensorflow import opdefs, opencv
 from shapelens.dialects.tensorflow.attributes import untyped
-from shapelens.dialects.tensorflow.facts import MENTIONS, PRODUCER, is_called, is_opencv
+from shapelens.dialects.tensorflow.facts import MENTIONS, OPENCV_OPERATORS, PRODUCER, is_called, is_opencv
 from shapelens.dialects.tensorflow.functions import function_name, output_reference, read_function
 from shapelens.dialects.tensorflow.infer import infer
 from shapelens.dialects.tensorflow.marks import mention_marks, node_marks, text_of
@@ -73,7 +73,9 @@ class TensorFlow(ProtoDialect):
     def _read_message(self, at: At, message: dict[str, object]) -> Sequence[Item]:
         name, path = at.field.name, at.block.path
         if path == self._graph and name == "node":
-            return main_node(at, message)
+            items = main_node(at, message)
+            node = items[0]
+            return [*items, *opencv.notice(node)] if isinstance(node, Node) and node.op in OPENCV_OPERATORS else items
         if path == self._graph and name == "versions":
             return [Fact(at, PRODUCER, message.get("producer", 0))]
         if path == self._library and name == "function":
@@ -107,6 +109,8 @@ class TensorFlow(ProtoDialect):
             diagnostic = diagnostic._replace(message=f"In '{diagnostic.node}', {diagnostic.message}")
         if diagnostic.code in _OF_THE_TEXT:
             return diagnostic
+        if diagnostic.code == "opencv-graph":
+            return diagnostic if opencv.is_first_notice(diagnostic, facts) else None
         if is_opencv(facts):
             return diagnostic if diagnostic.code == "internal-error" else None
         block = diagnostic.place.block
