@@ -115,6 +115,46 @@ def test_constants_after_the_flatbuffer():
         dump(model)
 
 
+@pytest.mark.parametrize(
+    ("number", "dtype"),
+    [
+        (17, "int4"),
+        (18, "bfloat16"),
+        (19, "int2"),
+        (20, "uint4"),
+        (21, "float8_e4m3fn"),
+        (22, "float8_e5m2"),
+        (-1, "uint4"),
+        (-2, "ggml_q4_0"),
+        (99, "?"),
+    ],
+)
+def test_narrow_types(number, dtype):
+    cast = operator(0, [0], [1], "CastOptions", inDataType=number)
+    tensors = [tensor("w", [2, 4], type=number, buffer=1), tensor("y", None)]
+    text = dump(cook([code("CAST")], [graph(tensors, [cast], ())], [b"\x12\x34"]))
+    assert said(text) == []
+    assert shapes(text, FILE) == {"w": f"{dtype}[2, 4]", "y": "float32[2, 4]"}
+
+
+@pytest.mark.parametrize("buffer_id", [1, 256, 0x80000000])
+def test_a_tensor_in_an_external_buffer_is_a_constant_of_unknown_elements(monkeypatch, buffer_id):
+    monkeypatch.setattr(circle.Tensor, "TensorAddCompressionType", lambda to, value: to.PrependUint32Slot(10, value, 0))
+    tensors = [tensor("x", [2, 3]), tensor("dims", [2], type=2, compressionType=buffer_id), tensor("y", [3, 2])]
+    text = dump(cook([code("RESHAPE")], [graph(tensors, [operator(0, [0, 1], [2])])]))
+    assert text.count("filler") == text.count("external buffer") == 1
+    assert 'shape { dim: 2 }\n  filler { tag: "gaussian"' in text
+    assert said(text) == []
+    assert shapes(text, FILE)["y"] == "float32[3, 2]"
+
+
+def test_compressed_bytes_of_circle_are_no_elements():
+    packed = tensor("c", [1], type=2, buffer=1, compressionType=1)
+    text = dump(cook([], [graph([packed], [], ())], [struct.pack("<i", 42)], identifier=b"CIR0"))
+    assert 'tag: "gaussian"' in text
+    assert "external" not in text
+
+
 def test_a_truncated_model():
     model = network()
     for size in range(8, len(model) - 3, 7):

@@ -1,6 +1,6 @@
 """A .tflite or .circle model as recipe text, without its weights.
 
-Circle's schema extends TFLite's, so one package reads both.
+Circle's schema extends an earlier one of TFLite's, so one package reads both, but for what TFLite has added since.
 """
 
 from __future__ import annotations
@@ -21,7 +21,9 @@ from shapelens.syntax.proto.literals import quote
 from shapelens.syntax.proto.schema import FieldType
 
 _IDENTIFIERS = (b"TFL3", b"CIR0")
-_TYPES = SCHEMA.enum("TensorType").names
+_TYPES = SCHEMA.enum("TensorType").names | {20: "UINT4"}  # which Circle had already numbered -1
+_EXTERNAL_BUFFER = 4 + 2 * 10  # the place of a tensor's eleventh field in its vtable
+_RANDOM = 'filler { tag: "gaussian" arg: "0" arg: "1" }'
 # The recipe's operators by their name in the schema, less its underscores.
 _BUILTINS = {name.upper(): name for name in OPERATORS if name not in CUSTOM} | {
     "BROADCASTTO": "BroadcastTo",
@@ -58,10 +60,9 @@ def dump(data: bytes) -> str:
         model = reader.InitFromPackedBuf(_Whole(data))
         if any(buffer.offset > 1 and buffer.offset + buffer.size > len(data) for buffer in model.buffers or ()):
             raise IndexError("a buffer")
-        main, *others = model.subgraphs
-        lines = list(_graph(model, main, data))
-        for subgraph in others:
-            lines += ["graph {", *(f"  {line}" for line in _graph(model, subgraph, data)), "}"]
+        lines = list(_graph(model, 0, data))
+        for number in range(1, len(model.subgraphs)):
+            lines += _message("graph", list(_graph(model, number, data)))
     except (struct.error, ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
         raise ValueError(f"this model of {len(data):,} bytes is truncated or damaged") from error
     return "\n".join(lines) + "\n"
@@ -88,7 +89,8 @@ def _numbers(vector: Any) -> list[int]:
     return [] if vector is None else list(map(int, vector))
 
 
-def _graph(model: Any, subgraph: Any, data: bytes) -> Iterator[str]:
+def _graph(model: Any, number: int, data: bytes) -> Iterator[str]:
+    subgraph, external = model.subgraphs[number], _external(number, data)
     tensors = subgraph.tensors or []
     names = {-1: '""', **dict(enumerate(map(quote, _unique([_text(tensor.name) for tensor in tensors]))))}
     # Converters that set `has_rank` tell a scalar from an unknown rank by it.
@@ -96,12 +98,28 @@ def _graph(model: Any, subgraph: Any, data: bytes) -> Iterator[str]:
     if subgraph.name:
         yield f"name: {quote(_text(subgraph.name))}"
     for index, tensor in enumerate(tensors):
-        fields = _operand(tensor, _payload(model, tensor, data), ranks_told)
+        fields = _operand(tensor, None if index in external else _payload(model, tensor, data), ranks_told)
         yield from _message("operand", [f"name: {names[index]}", *fields])
     for operator in subgraph.operators or ():
         code = model.operatorCodes[operator.opcodeIndex]
         yield from _message("operation", [*_operator(code, operator.builtinOptions), *_terminals(operator, names)])
     yield from _terminals(subgraph, names)
+
+
+def _external(number: int, data: bytes) -> set[int]:
+    """The tensors of a subgraph whose bytes are in another file.
+
+    TFLite's four bytes of `external_buffer` lie where Circle has one of `compression_type`, so they are read by hand.
+    """
+    if data[4:8] != b"TFL3":
+        return set()
+    subgraph = _schema("Model").Model.GetRootAs(data).Subgraphs(number)
+    tables = (subgraph.Tensors(index)._tab for index in range(subgraph.TensorsLength()))
+    return {
+        index
+        for index, table in enumerate(tables)
+        if (offset := table.Offset(_EXTERNAL_BUFFER)) and struct.unpack_from("<I", data, table.Pos + offset)[0]
+    }
 
 
 def _message(name: str, lines: Sequence[str]) -> list[str]:
@@ -135,19 +153,24 @@ def _payload(model: Any, tensor: Any, data: bytes) -> memoryview:
     return memoryview(b"" if buffer.data is None else buffer.data)
 
 
-def _operand(tensor: Any, payload: memoryview, ranks_told: bool) -> Iterator[str]:
+def _operand(tensor: Any, payload: memoryview | None, ranks_told: bool) -> Iterator[str]:
+    """The payload is None for a constant whose bytes are not in this file."""
+    constant = payload is None or len(payload) > 0
     kind = _TYPES.get(tensor.type)
     dims, signature = _numbers(tensor.shape), _numbers(tensor.shapeSignature)
     if min(dims, default=0) < 0:
         dims, signature = [1 if dim < 0 else dim for dim in dims], [max(dim, -1) for dim in dims]
     if kind:
         yield f"type: {kind}"
-    if dims or (tensor.shape is not None and (tensor.hasRank or payload or not ranks_told)):
+    if dims or (tensor.shape is not None and (tensor.hasRank or constant or not ranks_told)):
         yield _dims("shape", dims)
     if signature:
         yield _dims("shape_signature", signature)
-    if payload:
-        yield _filler(kind and kind.lower(), dims, payload, dense=tensor.sparsity is None)
+    if payload is None:
+        yield f"{_RANDOM}  # its elements are in an external buffer"
+    elif payload:
+        dense = tensor.sparsity is None and not tensor.compressionType
+        yield _filler(kind and kind.lower(), dims, payload, dense=dense)
     if tensor.isVariable:
         yield "is_variable: true"
 
@@ -161,7 +184,7 @@ def _filler(dtype: str | None, dims: Sequence[int], payload: memoryview, *, dens
     kept = dense and dtype in ("int32", "int64", "bool") and len(payload) <= 8 * MAX_ELEMENTS
     elements = unpack(dtype, bytes(payload)) if kept else None
     if elements is None or len(elements) > MAX_ELEMENTS or len(elements) != product(dims):
-        return 'filler { tag: "gaussian" arg: "0" arg: "1" }'
+        return _RANDOM
     return " ".join(['filler { tag: "explicit"', *(f'arg: "{int(element)}"' for element in elements), "}"])
 
 
