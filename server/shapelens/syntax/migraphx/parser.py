@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Iterator
+from enum import Enum
 
+from shapelens.syntax.migraphx import driver
 from shapelens.syntax.migraphx.cursor import leaf, moved
 from shapelens.syntax.migraphx.line import parse_instruction
 from shapelens.syntax.tree import Block, Field, Flaw
@@ -14,16 +16,29 @@ HEADER = "module:"  # names a header's field, and a submodule's, which holds a h
 _LINE = re.compile(r"[\s\ufeff]*+([^\r\n]*+)")
 _HEADER_START = re.compile(r'module\s*+(?::\s*+(?:"|$)|:\s(?!\s*+=)|"|$)')
 _HEADER = re.compile(r'module\s*+:\s*+"([^"]*+)"\s*+(?:#.*+)?')
-# Comments, and what migraphx-driver writes around a program. An output buffer is named like '#output_0'.
-_REMARK = re.compile(
-    r"#(?!\S++\s++=\s++@param:#)|\[ MIGraphX |\S++ [\d.e+-]++ms\b"
-    r"|(?!\S++\s++=)(?:Reading|Compiling|Running|Allocating|Summary|Batch size|Rate|Total|Percentiles|Overhead)\b"
-)
-_BEFORE, _BEGUN = "before the main module", "after its first line"
+_COMMENT = re.compile(r"#(?!\S++\s++=\s++@param:#)")  # an output buffer is named like '#output_0'
+_BLANK_LINE = re.compile(r"(?:\r\n?+|\n)[ \t]*+[\r\n]")
+
+_Lines = list[tuple[int, str]]  # each without its blanks, and where it starts
+
+
+class _Seen(Enum):
+    """How much of the main module lies before a block."""
+
+    NOTHING = "nothing"
+    HEADER = "only its header"
+    PLAIN = "instructions"
+    TIMED = "instructions, of which the first has a timing"
+
+
+class _Kind(Enum):
+    LINE = "a line of the main module"
+    SUBMODULE = "a submodule, or the main module of a later program"
+    ECHO = "the program again, as `run` and `perf` print it after they have executed it"
 
 
 def is_remark(line: str) -> bool:
-    return _REMARK.match(line) is not None
+    return _COMMENT.match(line) is not None or driver.is_message(line)
 
 
 def is_header(line: str) -> bool:
@@ -39,14 +54,6 @@ def parse_line(line: str) -> tuple[Field | None, Flaw | None]:
     return Field(HEADER, len(line), header.start(1), None, [leaf("module", header[1])], [header.start(1)]), None
 
 
-def _lines(text: str) -> Iterator[tuple[int, str]]:
-    """The lines that say something, without their blanks, and where they start."""
-    for match in _LINE.finditer(text):
-        line = match[1].rstrip()
-        if line and not is_remark(line):
-            yield match.start(1), line
-
-
 def _line_end(text: str, start: int) -> int:
     match = _LINE.match(text, start)
     return match.end() if match else start
@@ -55,17 +62,18 @@ def _line_end(text: str, start: int) -> int:
 class ProgramSyntax:
     """Implements syntax.tree.Syntax. The first module is the main one, with or without a header."""
 
-    start = _BEFORE
+    start = _Seen.NOTHING
     comment = "#"
 
     def scan(self, text: str, state: Hashable) -> Iterator[Block]:
         position = 0
-        for lines in _runs(text, begun=state == _BEGUN):
-            first, line = lines[0]
-            field, flaws = _submodule(lines) if state == _BEGUN and is_header(line) else _single(line)
+        assert isinstance(state, _Seen)
+        for kind, lines, after in _runs(text, state):
+            first = lines[0][0]
+            field, flaws = _PARSERS[kind](lines)
             end, lead = _line_end(text, lines[-1][0]), first - position
             yield Block(end - position, state, (), field, lead, tuple([moved(flaw, lead) for flaw in flaws]))
-            position, state = end, _BEGUN
+            position, state = end, after
         yield Block(len(text) - position, state)
 
     def format(self, text: str, indent: str) -> str:
@@ -74,29 +82,56 @@ class ProgramSyntax:
         return format_program(text)
 
 
-def _runs(text: str, *, begun: bool) -> Iterator[list[tuple[int, str]]]:
-    """The lines of each block."""
-    submodule: list[tuple[int, str]] = []
-    for start, line in _lines(text):
-        if begun and is_header(line):
-            if submodule:
-                yield submodule
-            submodule = [(start, line)]
-        elif submodule:
-            submodule.append((start, line))
-        else:
-            yield [(start, line)]
-        begun = True
-    if submodule:
-        yield submodule
+def _runs(text: str, seen: _Seen) -> Iterator[tuple[_Kind, _Lines, _Seen]]:
+    """The lines of each block, and the state after it."""
+    kind = _Kind.LINE
+    held: _Lines = []
+    for match in _LINE.finditer(text):
+        start, line, opens = match.start(1), match[1].rstrip(), None
+        if not line:
+            continue
+        if is_remark(line):
+            if kind is _Kind.ECHO and driver.is_banner(line):
+                yield kind, [*held, (start, line)], seen
+                kind, held = _Kind.LINE, []
+                continue
+            if seen in (_Seen.PLAIN, _Seen.TIMED) and driver.starts_execution(line):
+                opens = _Kind.ECHO
+            elif logged := driver.logged_code(line):
+                start, line = start + logged[0], logged[1]
+            else:
+                continue
+        if seen is not _Seen.NOTHING and is_header(line):
+            opens = _Kind.SUBMODULE
+        elif seen is _Seen.PLAIN and driver.is_timed(line) and _BLANK_LINE.match(text, match.start()):
+            opens = _Kind.ECHO  # the logger writes to stderr, so nothing may have announced it
+        if opens and kind is not _Kind.ECHO:
+            if held:
+                yield kind, held, seen
+            kind, held = opens, []
+        if kind is not _Kind.LINE:
+            held.append((start, line))
+            continue
+        if seen in (_Seen.NOTHING, _Seen.HEADER):
+            seen = _Seen.HEADER if is_header(line) else _Seen.TIMED if driver.is_timed(line) else _Seen.PLAIN
+        yield kind, [(start, line)], seen
+    if held:
+        yield kind, held, seen
 
 
-def _single(line: str) -> tuple[Field | None, list[Flaw]]:
-    field, flaw = parse_line(line)
+def _single(lines: _Lines) -> tuple[Field | None, list[Flaw]]:
+    field, flaw = parse_line(lines[0][1])
     return field, [flaw] if flaw else []
 
 
-def _submodule(lines: list[tuple[int, str]]) -> tuple[Field, list[Flaw]]:
+def _echo(lines: _Lines) -> tuple[None, list[Flaw]]:
+    """Only its syntax is checked. `perf` ends no line after a @return, so the next module's first follows at once."""
+    first = lines[0][0]
+    parsed = [(start, parse_line(line)[1]) for start, line in lines if not is_remark(line) and "@return(" not in line]
+    return None, [moved(flaw, start - first) for start, flaw in parsed if flaw]
+
+
+def _submodule(lines: _Lines) -> tuple[Field, list[Flaw]]:
     first = lines[0][0]
     children, offsets, flaws = [], [], []
     for start, line in lines:
@@ -108,6 +143,9 @@ def _submodule(lines: list[tuple[int, str]]) -> tuple[Field, list[Flaw]]:
             flaws.append(moved(flaw, start - first))
     size = lines[-1][0] + len(lines[-1][1]) - first
     return Field(HEADER, size, children[0].value_start, None, children, offsets), flaws
+
+
+_PARSERS = {_Kind.LINE: _single, _Kind.SUBMODULE: _submodule, _Kind.ECHO: _echo}
 
 
 def is_instruction(field: Field) -> bool:
