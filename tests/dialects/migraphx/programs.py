@@ -9,6 +9,11 @@ FILE = "test.migraphx"
 
 
 def printed(shape):
+    if shape == "nothing":
+        return "float_type, {}, {}"
+    if shape.startswith("("):
+        return f"[{', '.join(map(printed, shape[1:-1].split('; ')))}]"
+    shape = shape.replace("max", str(2**64 - 1))
     dtype, _, dims = shape.rpartition(" ")
     lens, _, strides = dims.partition(":")
     sizes = lens.split(",")

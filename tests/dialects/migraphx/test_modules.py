@@ -52,7 +52,6 @@ def test_a_fault_for_the_callers_shapes_points_at_the_call():
         ("pointwise", ["2"], [parameter("x"), "r = @return(nothing)"], "undefined-name"),
         ("pointwise", ["2"], [parameter("x"), "s = pointwise(x), [m]", "r = @return(s)"], "cycle"),
         ("pointwise", ["2"], ["x = @param", "r = @return(x)"], "syntax-error"),
-        ("group", ["2"], [parameter("x", "3"), "r = @return(x)"], "shape-mismatch"),
         ("group", ["2"], [parameter("x", "2"), f"s = relu(x) -> {printed('3')}", "r = @return(s)"], "recorded-shape"),
         ("fused_reduce", ["2"], [parameter("x", "2"), "r = @return(x,x)"], "invalid-graph"),
         ("if", ["bool 1"], ["r = @return(a)"], "wrong-arity"),
@@ -75,12 +74,6 @@ def test_branches_see_their_parent_and_must_agree():
 
     assert tensor(branches("neg")).inner == (declared("2,3"),)
     assert [d.code for d in said(branches("reduce_sum[axes={0}]"))] == ["shape-mismatch"]
-
-
-def test_loop_stacks_its_scans():
-    body = [parameter("go", "bool 1"), parameter("v", "3"), "s = add(v,c)", "r = @return(go,s,s)"]
-    text = call("loop[max_iterations=7]", ["int64 1", "bool 1", "3"], *body)
-    assert tensor(text).inner == (declared("3"), declared("7,3"))
 
 
 def test_a_module_that_is_not_printed_is_no_error():

@@ -5,7 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from shapelens.dialects.migraphx.instruction import Instruction
-from shapelens.dialects.migraphx.sizes import Size, is_dynamic, is_static, show_size, show_sizes, sizes_of, unequal
+from shapelens.dialects.migraphx.sizes import (
+    Range,
+    Size,
+    disjoint,
+    is_dynamic,
+    is_static,
+    show_size,
+    show_sizes,
+    sizes_of,
+    unequal,
+)
 from shapelens.dialects.migraphx.strides import is_standard
 from shapelens.dialects.migraphx.tensors import show
 from shapelens.shapes.checks import same_shape
@@ -42,6 +52,15 @@ def size_at(inputs: Sequence[Tensor], side: Side) -> Size:
 def same_size(inputs: Sequence[Tensor], a: Side, b: Side, what: str) -> None:
     if unequal(size_at(inputs, a), size_at(inputs, b)):
         raise mismatch(inputs, a, b, f"equal {what}")
+
+
+def overlap(inputs: Sequence[Tensor], a: Side, b: Side, what: str) -> None:
+    """For sizes that are compared only at run time: ranges are refused if no run could pass."""
+    sizes = size_at(inputs, a), size_at(inputs, b)
+    if not any(isinstance(size, Range) for size in sizes):
+        same_size(inputs, a, b, what)
+    elif disjoint(*sizes):
+        raise mismatch(inputs, a, b, f"{what} that can be equal")
 
 
 def mismatch(inputs: Sequence[Tensor], a: Side, b: Side, needed: str) -> Failure:

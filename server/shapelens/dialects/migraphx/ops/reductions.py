@@ -30,7 +30,8 @@ def reduction(op: Instruction) -> Tensor:
     """Where a second input gives the axes, any axis may come out as 1."""
     x = op.take(1 if op.integers("axes") else 2)[0]
     if axes := op.axes(x):
-        return like(x, _resized(x, axes, 1))
+        sizes = _resized(x, axes, 1)
+        return op.either(like(x, sizes), fresh(x.dtype, sizes, x))  # release 2.16 drops the layout
     return dynamic(x.dtype, [between(1, high(size)) for size in sizes_of(x)])
 
 

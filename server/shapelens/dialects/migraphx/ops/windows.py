@@ -94,16 +94,17 @@ def _convolved(window: Window, i: int, size: Dim, kernel: Dim) -> Dim:
     return count if 0 < count < 2**63 else 1
 
 
-def _spatial(op: Instruction, window: Window) -> list[Size]:
+def _spatial(op: Instruction, window: Window, *, newer: bool = False) -> list[Size]:
     """Ranges aside, padding_mode has no effect on a shape: the importer has already written the pads."""
     x, w = map(sizes_of, op.inputs[:2])
     if any(map(is_dynamic, op.inputs)) and _is_automatic(op):
         return _same(x[2:], window.stride)
-    # calc_conv_lens gives 0 where axis i is empty, not axis i + 2. A batch that may be 0 shows it.
+    # Before release 2.16, calc_conv_lens gives 0 where axis i is empty, not i + 2. A batch that may be 0 shows it.
+    shift = 2 if newer else 0
     return [
         between(
             *(
-                0 if 0 in (a(x[i]), b(w[i])) else _convolved(window, i, a(x[i + 2]), b(w[i + 2]))
+                0 if 0 in (a(x[i + shift]), b(w[i + shift])) else _convolved(window, i, a(x[i + 2]), b(w[i + 2]))
                 for a, b in ((low, high), (high, low))
             )
         )
@@ -131,7 +132,11 @@ def _convolve(op: Instruction, window: Window) -> Tensor:
             slide(x, window, range(2, x.rank or 0))
         except Failure as failure:
             op.context.report(failure.as_warning())  # MIGraphX itself does not look
-    return _result(op, sizes_of(w)[0], _spatial(op, window))
+    channels = sizes_of(w)[0]
+    usual = _result(op, channels, _spatial(op, window))
+    if not any(map(is_dynamic, op.inputs)):
+        return usual
+    return op.either(usual, _result(op, channels, _spatial(op, window, newer=True)))
 
 
 @rule("convolution")
