@@ -185,5 +185,5 @@ def test_another_kind_of_file(data):
 
 def test_a_missing_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "circle_schema.v0_10.circle.Model", None)
-    with pytest.raises(ValueError, match=r"shapelens\[tflite\]"):
+    with pytest.raises(ValueError, match="pip install circle-schema"):
         dump(network())
