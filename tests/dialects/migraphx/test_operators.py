@@ -69,6 +69,11 @@ def test_each_rule_has_a_refusal():
     assert [op for op in rule.names() if rule.get(op) not in refusing] == ["@return"]  # which takes anything
 
 
+def test_ranges_that_no_run_can_satisfy_are_refused_whatever_is_printed():
+    (diagnostic,) = said(case_text("nonmaxsuppression", "1,2..3,4; 1,1,4..9", "int64 0..3,3"))
+    assert "numbers of boxes that can be equal, but 'a' has 2..3 and 'b' has 4..9" in diagnostic.message
+
+
 def test_an_oversized_kernel_is_accepted_with_a_warning():
     text = program("convolution", "1,1,3,3", "1,1,5,5")
     assert [(d.severity, d.code) for d in said(text)] == [("warning", "window-too-large")]

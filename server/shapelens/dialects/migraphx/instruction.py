@@ -64,10 +64,11 @@ class Instruction:
 
     def unsupported(self, message: str, input: int) -> Exception:
         """Refuses a dynamic shape, unless a printed result shows that some release took it."""
+        return Undecided() if self.printed_dynamic() else Failure("invalid-input", message, input=input)
+
+    def printed_dynamic(self) -> bool:
         printed = self.context.recorded(0) or Tensor()
-        if any(map(is_dynamic, printed.inner or (printed,))):
-            return Undecided()
-        return Failure("invalid-input", message, input=input)
+        return any(map(is_dynamic, printed.inner or (printed,)))
 
     def either(self, usual: Tensor, newer: Tensor) -> Tensor:
         """Where releases give two different results, the printed one tells which is meant."""

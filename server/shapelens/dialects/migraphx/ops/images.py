@@ -19,7 +19,6 @@ from shapelens.dialects.migraphx.sizes import (
     is_dynamic,
     open_shape,
     sizes_of,
-    unequal,
 )
 from shapelens.dialects.migraphx.strides import (
     like,
@@ -95,13 +94,15 @@ def nonmaxsuppression(op: Instruction) -> Tensor:
     boxes, scores, *_ = op.take(at_least=2)
     require_rank(boxes, 3)
     require_rank(scores, 3, input=1)
-    # From release 2.16 a dynamic input is enough for a dynamic result, and ranges are compared only at run time.
-    ranged = op.flag("use_dyn_output") or is_dynamic(boxes) or is_dynamic(scores)
-    overlap(op.inputs, Side(0, 1), Side(1, 2), "numbers of boxes")
-    overlap(op.inputs, Side(0, 0), Side(1, 0), "batch sizes")
+    # Release 2.16 takes any dynamic input, and compares ranges only at run time. A printed result shows that it did.
+    newer = (is_dynamic(boxes) or is_dynamic(scores)) and op.printed_dynamic()
+    ranged = newer or op.flag("use_dyn_output")
+    if not ranged:
+        op.require_static(0, 1)
+    agree = overlap if newer else same_size
+    agree(op.inputs, Side(0, 1), Side(1, 2), "numbers of boxes")
+    agree(op.inputs, Side(0, 0), Side(1, 0), "batch sizes")
     most = product(map(high, sizes_of(boxes)[:2]))
     by_class = mul(most, high(sizes_of(scores)[1]))  # release 2.16 leaves room for each class
-    shared = (sizes_of(boxes)[0], sizes_of(scores)[0]), (sizes_of(boxes)[1], sizes_of(scores)[2])
-    only_newer = ranged != op.flag("use_dyn_output") or any(unequal(*pair) for pair in shared)
-    counts = by_class if only_newer else most, by_class
+    counts = most, by_class
     return op.either(*(dynamic("int64", (between(0, n), 3)) if ranged else standard("int64", (n, 3)) for n in counts))
