@@ -154,6 +154,16 @@ def test_a_bound_takes_the_type_of_the_data(form):
     assert run(mended(half(form, "y = Clip<min = 1.5>(x)"), form), form, x=H).tolist() == [1.5, 2, 3]
 
 
+def test_a_bound_is_not_safe_under_a_given_type(form):
+    [error] = errors(analyse(model(form, "float[3] x", "y = Clip<min = 1.5>(x)"), form, inputs=["x=3:float16"]))
+    assert not error.fixes[0].safe
+
+
+def test_an_old_attribute_hides_no_wrong_type(form):
+    text = half(form, "a = ReduceMax<axes = [0]>(x); b = Mul(a, w); y = Add(x, b)", "float[1] w = {2}")
+    assert run(mended(text, form), form, x=H).tolist() == [7, 8, 9]
+
+
 def test_attributes_move_inside_a_function(form):
     body = "r = ReduceSum<axes: ints = @over>(p)\n q = Clip<min = 20.0>(r)"
     function = f'<domain: "own", opset_import: ["" : 18]>\nF <over> (p) => (q) {{\n {body}\n}}'

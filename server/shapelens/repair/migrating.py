@@ -37,6 +37,8 @@ def migrate(trials: Trials, findings: Sequence[Finding]) -> Steps[dict[Diagnosti
     # Past the limit on diagnostics, more nodes of the same kind come to light.
     codes = {diagnostic.code for diagnostic, _ in proposed.values()}
     adds_none = all(code in codes and node not in labels for node, code in added)
+    # A new constant may take its type from an input, which must then be the file's own.
+    adds_none &= not any(given.dtype for given in analysis.options.inputs)
     failing = {node for node, _ in left}
     return {
         diagnostic: Fix(migration.title, tuple(migration.rewrite.edits), safe=migration.exact and adds_none)

@@ -110,7 +110,7 @@ def _standard(
     except Failure as failure:
         with suppress(Failure):  # the fix for a later node may need the type of its input
             bound = bind_types(inputs[:1], signature) if signature.inputs else {}
-            failure.likely = tuple(typed((), len(operation.wanted), signature, bound))
+            failure.likely = failure.certain = tuple(typed((), len(operation.wanted), signature, bound))
         raise
     op = _op(operation, attributes, inputs, context, signature)
     try:
