@@ -16,6 +16,9 @@ def multiply_adds(site: Site) -> Shape | None:
     layer, x, top = Settings(site.node), site.inputs[0] or UNRANKED, site.outputs[0]
     if layer.op in CONVOLUTIONS and layer.op != "Im2col":
         return (len(site.inputs), *_convolution(layer, x, top))
+    if layer.op in ("Convolution3D", "Deconvolution3D"):
+        whole, other = (x, top) if layer.op == "Deconvolution3D" else (top, x)
+        return whole.size, other.dim(1), layer["kernel_depth"], layer["kernel_size"], layer["kernel_size"]
     if layer.op == "InnerProduct":
         return x.size, layer["num_output"]
     if layer.op in ("LSTM", "RNN"):

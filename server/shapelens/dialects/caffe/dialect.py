@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
 
-from shapelens.dialects.caffe import forks, groups, phases
+from shapelens.dialects.caffe import foreign, forks, groups, phases
 from shapelens.dialects.caffe.catalog import TYPES
 from shapelens.dialects.caffe.infer import infer
 from shapelens.dialects.caffe.layer import FLOAT, blob
@@ -62,6 +62,8 @@ class Caffe(ProtoDialect):
         return blob(*shape).with_dtype(dtype or FLOAT)
 
     def review(self, diagnostic: Diagnostic, facts: FileFacts) -> Diagnostic | None:
+        if diagnostic.code in foreign.CODES:
+            return foreign.first_only(diagnostic, facts)
         if diagnostic.code == "undefined-name":
             return phases.explain_missing(diagnostic, facts)
         if diagnostic.code == "duplicate-name" and groups.LEGACY_WRITER in diagnostic.message:

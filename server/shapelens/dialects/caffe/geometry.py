@@ -27,6 +27,14 @@ SPELLINGS = {
     "pad": Spelling("pad", ("pad_h", "pad_w"), 0),
     "dilation": Spelling("dilation", (), 1),
 }
+SIDES = (("pad_t", "pad_b"), ("pad_l", "pad_r"))  # of Synopsys's fork
+
+
+def side_pads(layer: Settings) -> tuple[tuple[int, int], ...]:
+    """The pads before and after the height and the width; none unless one of them is other than 0."""
+    attrs = layer.node.attrs
+    pads = tuple((attrs.get(begin, 0), attrs.get(end, 0)) for begin, end in SIDES)
+    return pads if any(map(any, pads)) else ()
 
 
 def plain_values(layer: Settings, role: str) -> Sequence[int]:
@@ -45,14 +53,17 @@ def values(layer: Settings, role: str, axes: int) -> tuple[int, ...]:
 
 def window(layer: Settings, axes: int) -> Window:
     kernel, stride, pad, dilation = (values(layer, role, axes) for role in SPELLINGS)
-    pads = tuple(zip(pad, pad, strict=True))
+    sides = side_pads(layer) if axes == 2 else ()
+    pads = sides or tuple(zip(pad, pad, strict=True))
+    if layer.node.attrs.get("pad_type") == "SAME" and layer.op != "Deconvolution":
+        return Window(kernel, stride, dilation, padding="same")
     if layer.op != "Pooling":
         return Window(kernel, stride, dilation, pads, rounding="truncate", transposed=layer.op == "Deconvolution")
     if layer["round_mode"] == "FLOOR" or not layer["ceil_mode"]:
         return Window(kernel, stride, dilation, pads)
     # If either axis is padded, Caffe drops on both a last window that starts past the input (pooling_layer.cpp).
-    can_start_past = any(p + s > k for k, s, p in zip(kernel, stride, pad, strict=True))
-    return Window(kernel, stride, dilation, pads, rounding="ceil", drop_last=any(pad) and can_start_past)
+    can_start_past = any(end + s > k for k, s, (_, end) in zip(kernel, stride, pads, strict=True))
+    return Window(kernel, stride, dilation, pads, rounding="ceil", drop_last=any(map(any, pads)) and can_start_past)
 
 
 def spelling_fault(layer: Settings, role: str, axes: int | None) -> Failure | None:
@@ -62,6 +73,11 @@ def spelling_fault(layer: Settings, role: str, axes: int | None) -> Failure | No
     both, is_pool = " and ".join(spelling.pair), layer.op == "Pooling"
     if is_pool and role == "kernel" and plain and len(pair) == 1:
         return None  # Caffe overlooks the stray half
+    if role == "pad" and side_pads(layer):
+        if axes not in (2, None):
+            return bad_attribute(role, f"2 spatial axes for a pad on each side, but its bottom has {axes}")
+        if plain or any(layer[field] for field in pair):
+            return bad_attribute(role, f"either {'pad' if plain else both} or a pad for each side, but has both")
     if pair and plain:
         return bad_attribute(role, f"either {spelling.plain} or {both}, but has {spelling.plain} and {pair[0]}")
     if pair and axes not in (2, None):

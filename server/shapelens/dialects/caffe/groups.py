@@ -10,6 +10,7 @@ from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import differ, product
 from shapelens.shapes.failure import Failure
 from shapelens.shapes.tensor import show_shape
+from shapelens.syntax.proto.decode import INVALID
 
 LEGACY_WRITER = "the net's 'input'"
 
@@ -78,10 +79,10 @@ def check_weight(name: str, members: Sequence[Member]) -> Faults:
         (node, index, spec.get("share_mode"), weights[index].shape if index < len(weights) else None)
         for node, weights in members
         for index, spec in enumerate(node.data["param"])
-        if spec.get("name") == name
+        if spec.get("name") == name and INVALID not in spec
     ]
-    owner, _, _, owned = uses[0]
     for node, index, mode, shape in uses[1:]:
+        owner, _, _, owned = uses[0]
         if owned is None or shape is None:
             continue
         by_count = mode == "PERMISSIVE"

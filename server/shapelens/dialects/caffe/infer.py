@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 
-from shapelens.dialects.caffe.catalog import DATA_SETS, MANY, TYPES, WINDOWS, is_lookalike
+from shapelens.dialects.caffe.catalog import DATA_SETS, ELEMENT_WISE, MANY, SHAPE_KEEPING, TYPES, is_lookalike
+from shapelens.dialects.caffe.foreign import FOREIGN
 from shapelens.dialects.caffe.layer import FLOAT, UNRANKED, Layer
 from shapelens.dialects.caffe.legacy import modern_type
 from shapelens.dialects.caffe.ops import op
 from shapelens.dialects.caffe.ops.sources import UNDECLARED, legacy_input
-from shapelens.dialects.caffe.read import FOREIGN
 from shapelens.graph.context import Context
 from shapelens.graph.model import Node
 from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, count_mismatch, misspelt_operator, operand
@@ -21,6 +20,8 @@ from shapelens.syntax.spelling import closest, did_you_mean
 MAX_COUNT = 2**31 - 1
 MAX_AXES = 32
 FILLERS = ("constant", "gaussian", "uniform", "xavier", "msra", "positive_unitball", "bilinear")
+# Among the short names of forks' layers, one that is a letter away is usually another layer: Sum and Sub, Pow and Pad.
+_SUGGESTED = tuple(name for name, kind in TYPES.items() if kind.stock or (len(name) > 4 and name not in ELEMENT_WISE))
 
 
 def infer(node: Node, inputs: Sequence[Tensor | None], context: Context) -> Sequence[Tensor]:
@@ -28,7 +29,7 @@ def infer(node: Node, inputs: Sequence[Tensor | None], context: Context) -> Sequ
     tops = [legacy_input(layer)] if node.hoisted else _run(layer, _bottoms(inputs))
     for index, top in enumerate(tops[: layer.tops]):
         _check_size(top, index, bool(inputs))
-    if unread := [name for name in node.attrs.get(INVALID, ()) if name != "engine"]:
+    if unread := node.attrs.get(INVALID):
         raise Failure("invalid-attribute", f"{OP} cannot read its {unread[0]}", attribute=unread[0], likely=tops)
     return tops
 
@@ -50,9 +51,8 @@ def _run(layer: Layer, bottoms: Sequence[Tensor]) -> Sequence[Tensor]:
         raise failure
     if FOREIGN not in layer:
         return _apply(layer, rule, bottoms)
-    if layer.op not in WINDOWS and TYPES[layer.op].stock:
-        with suppress(Failure):  # the fork's field may be what makes the layer sound
-            return _apply(layer, rule, bottoms)
+    if bottoms and (layer.op in SHAPE_KEEPING or (layer.op == "Eltwise" and len({x.shape for x in bottoms}) == 1)):
+        return [bottoms[0], *unknown[1:]]  # unchecked, since the fork's field may be what makes the layer sound
     layer.context.remark("Its shapes are not inferred, because a field that a fork adds may change them.")
     return unknown
 
@@ -75,11 +75,11 @@ def _no_rule(layer: Layer) -> Failure:
         message = "A Python layer's code decides its shapes; give them with --input to check what follows"
         return Failure("unknown-operator", message, severity="information")
     is_modern = layer.node.at.field.name == "layer"
-    meant = (modern_type(name) or closest(name, TYPES)) if is_modern else None
+    meant = (modern_type(name) or closest(name, _SUGGESTED)) if is_modern else None
     if meant and not is_lookalike(name, meant):
         return misspelt_operator(f"Caffe has no layer type '{name}'", meant)
     message = f"There is no rule for the layer type '{name}', so its tops are unknown"
-    return Failure("unknown-operator", message, severity="information")
+    return Failure("unknown-operator", message, severity="information", once=True)
 
 
 def _check_arity(layer: Layer, word: str, found: int, allowed: range) -> None:

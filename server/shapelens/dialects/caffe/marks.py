@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from shapelens.dialects.caffe.catalog import TYPES, WINDOWS
-from shapelens.dialects.caffe.geometry import SPELLINGS
+from shapelens.dialects.caffe.geometry import SIDES, SPELLINGS
 from shapelens.dialects.caffe.legacy import V0_FIELDS
 from shapelens.dialects.caffe.schema import LAYER
 from shapelens.graph.model import Mark, Node
@@ -15,6 +15,7 @@ from shapelens.syntax.proto.literals import is_string, string_place
 from shapelens.syntax.tree import At
 
 _ROLES = {field: role for role, spelling in SPELLINGS.items() for field in spelling.fields}
+_ROLES |= {field: "pad" for pair in SIDES for field in pair}
 _OWN_MARKS = frozenset({"name", "type", "bottom", "top", "layer"})
 
 

@@ -34,14 +34,50 @@ _BOXES = """\
   num_classes: uint32  # The number of classes, with the background.
   share_location: bool = true  # Whether all classes use one set of boxes."""
 
+_SIDES = """\
+  pad_t: int32 = 0  # Synopsys's fork: padding above, in place of pad.
+  pad_b: int32 = 0  # Synopsys's fork: padding below, in place of pad.
+  pad_l: int32 = 0  # Synopsys's fork: padding on the left, in place of pad.
+  pad_r: int32 = 0  # Synopsys's fork: padding on the right, in place of pad.
+  pad_type: PadType = EXPLICIT  # Synopsys's fork: 1 pads as TensorFlow's SAME does."""
+
+_QUANTISED = """\
+  input_scale: double[]
+  output_scale: double
+  input_zero_point: int32[]
+  output_zero_point: int32
+  saturate: Saturation
+  quantize_method: Quantiser"""
+
+_CLIP_WINDOW = """\
+  kernel_size: uint32  # The window's height and width.
+  kernel_depth: uint32  # The window's length in frames.
+  stride: uint32 = 1  # The window's step down and across.
+  temporal_stride: uint32 = 1  # The window's step in frames.
+  pad: uint32 = 0  # Padding on each side of a frame."""
+
+_FORMAT = '  data_format: string = "NHWC"  # The order of the axes: NHWC or NCHW.'
+
+_RESIZE = f"""\
+  output_height: int32  # Wins over scale_height.
+  output_width: int32  # Wins over scale_width.
+  scale_height: float = 1  # Multiplies the height, rounding down.
+  scale_width: float = 1  # Multiplies the width, rounding down.
+{_FORMAT}
+  align_corners: bool = false
+  half_pixel_centers: bool = false"""
+
 _STOCK = f"""
 enum Engine DEFAULT=0 CAFFE=1 CUDNN=2 MKL2017=3 MKLDNN=4
-enum PoolMethod MAX=0 AVE=1 STOCHASTIC=2
+enum PoolMethod MAX=0 AVE=1 STOCHASTIC=2 AVE_EXC_PAD=3 AVE_TF=3
+enum PadType EXPLICIT=0 SAME=1
+enum Saturation None=0 Signed=1 Unsigned=2 Signed_8bit=3 Unsigned_8bit=4
+enum Quantiser tflite=0 ONNX=1 Caffe2=2
 enum RoundMode CEIL=0 FLOOR=1
 enum VarianceNorm FAN_IN=0 FAN_OUT=1 AVERAGE=2
 enum Normalization FULL=0 VALID=1 BATCH_SIZE=2 NONE=3 PRE_FIXED=4
 enum Backend LEVELDB=0 LMDB=1
-enum EltwiseOp PROD=0 SUM=1 MAX=2
+enum EltwiseOp PROD=0 SUM=1 MAX=2 DIV=3 MIN=4
 enum Norm L1=1 L2=2
 enum NormRegion ACROSS_CHANNELS=0 WITHIN_CHANNEL=1
 enum ReductionOp SUM=1 ASUM=2 SUMSQ=3 MEAN=4
@@ -111,6 +147,7 @@ message BatchNormParameter
   engine: Engine
   bn_stats_batch_size: uint32
   stats_batch_size: uint32
+  add_eps_before_sqrt: bool
 message BiasParameter
 {_SPAN}
 message ClipParameter
@@ -144,6 +181,12 @@ message ConvolutionParameter
   relu: bool
   negative_slope: float
   conv_algorithm: string
+{_SIDES}
+{_QUANTISED}
+  weight_scale: double
+  weight_zero_point: int32
+  per_channel_scale_weight: bool
+  per_channel_scale_output: bool
 message CropParameter
   axis: int32 = 2  # The first axis to crop.
   offset: uint32[]  # Where the crop starts: one value, or one for each cropped axis.
@@ -173,6 +216,7 @@ message EltwiseParameter
   operation: EltwiseOp = SUM
   coeff: float[]  # A factor for each bottom of a sum.
   stable_prod_grad: bool = true
+{_QUANTISED}
   engine: Engine
 message ELUParameter
   alpha: float = 1
@@ -252,6 +296,8 @@ message PoolingParameter
   global_pooling: bool = false  # Makes the window as large as the input.
   round_mode: RoundMode = CEIL  # Whether a last, partial window counts. Convolution always rounds down.
   ceil_mode: bool = true  # Some forks' name for round_mode: false rounds down.
+{_SIDES}
+{_QUANTISED}
   engine: Engine = DEFAULT
 message PowerParameter
   power: float = 1
@@ -276,11 +322,13 @@ message ReductionParameter
   coeff: float = 1
 message ReLUParameter
   negative_slope: float = 0  # The factor for values below 0.
+  relu6: bool
   engine: Engine = DEFAULT
 message ReshapeParameter
   shape: BlobShape  # The new dims. A 0 copies the bottom's dim, and one -1 takes what is left.
   axis: int32 = 0  # The first axis to replace; -1 appends.
   num_axes: int32 = -1  # How many axes to replace; -1 for all that follow.
+  pixelshuffler: int32 = 1  # Synopsys's fork: moves channels into blocks of pixels with this side, in place of shape.
 message ScaleParameter
 {_SPAN}
   bias_term: bool = false  # Whether a bias is learned too.
@@ -319,18 +367,37 @@ message WindowDataParameter
   root_folder: string
 """
 
-# Copies of a fork differ, so these take fields that are not listed.
+# Copies of a fork differ, so a block that cannot change a shape takes fields that are not listed.
 _FORKS = f"""
+enum ResizePadding CONSTANT=1 MIRRORED=2 REPEAT_NEAREST=3
+enum Interpolation LINEAR=1 AREA=2 NEAREST=3 CUBIC=4 LANCZOS4=5
+enum BoxCode CORNER=1 CENTER_SIZE=2 CORNER_SIZE=3
 enum ResizeMode WARP=1 FIT_SMALL_SIZE=2 FIT_LARGE_SIZE_AND_PAD=3
-message ResizeParameter lenient
+message ResizeParameter
+  prob: float
+  height_scale: uint32
+  width_scale: uint32
+  pad_mode: ResizePadding
+  pad_value: float[]
+  interp_mode: Interpolation[]
   resize_mode: ResizeMode = WARP
   height: uint32 = 0
   width: uint32 = 0
-message DetectionOutputParameter lenient
+message DetectionOutputParameter
 {_BOXES}
   keep_top_k: int32 = -1  # The most boxes kept for an image.
   confidence_threshold: float
   nms_param: any
+  background_label_id: int32
+  code_type: BoxCode
+  variance_encoded_in_target: bool
+  save_output_param: any
+  visualize: bool
+  visualize_threshold: float
+  save_file: string
+  objectness_score: float
+  no_permute: bool = false  # Synopsys's fork: the predictions come unflattened.
+  nbottom: int32  # Synopsys's fork: the number of feature maps, when each has bottoms of its own.
 message MultiBoxLossParameter lenient
 {_BOXES}
 message PriorBoxParameter
@@ -347,6 +414,8 @@ message PriorBoxParameter
   step_h: float
   step_w: float
   offset: float = 0.5
+  tf: bool
+  yx_order: bool
 message PermuteParameter
   order: uint32[]  # The bottom's axis for each axis of the top. Those not listed follow in order.
 message NormalizeParameter lenient
@@ -356,9 +425,10 @@ message NormalizeParameter lenient
   eps: float = 1e-10
 message ROIPoolingParameter
 {_ROI}
-message ROIAlignParameter lenient
+message ROIAlignParameter
+  sampling_ratio: int32
 {_ROI}
-message PSROIPoolingParameter lenient
+message PSROIPoolingParameter
   output_dim: int32  # The number of output channels.
   group_size: int32  # The side of the grid of bins.
   spatial_scale: float
@@ -369,7 +439,7 @@ message InterpParameter
   shrink_factor: int32 = 1  # Gives (size - 1) // shrink_factor + 1.
   pad_beg: int32 = 0  # 0, or below it to crop the start.
   pad_end: int32 = 0  # 0, or below it to crop the end.
-message UpsampleParameter lenient
+message UpsampleParameter
   scale: float = 2  # Multiplies the height and the width.
   scale_h: uint32
   scale_w: uint32
@@ -404,9 +474,77 @@ message TransposeParameter
   dim: int32[]  # The bottom's axis for each axis of the top.
 message ShuffleChannelParameter
   group: uint32 = 1  # The number of groups to interleave.
-message ReorgParameter lenient
+message ReorgParameter
   stride: uint32  # The side of the blocks that move into channels.
   reverse: bool = false  # Moves channels into blocks instead.
+message Convolution3DParameter
+  num_output: uint32  # The number of output channels.
+{_CLIP_WINDOW}
+  temporal_pad: uint32 = 0  # Frames of zeros at each end.
+  group: uint32 = 1  # Has no effect.
+  filter_group: uint32 = 1  # Computes the output channels in this many parts.
+{_BIAS}
+{_FILLERS}
+message Pooling3DParameter
+  pool: PoolMethod = MAX  # What is kept of each window.
+{_CLIP_WINDOW}
+message VideoDataParameter
+{_SOURCE}
+  batch_size: uint32 = 1  # Clips in a batch.
+  new_length: uint32  # Frames in a clip.
+  new_height: uint32 = 0  # Resizes each frame to this height.
+  new_width: uint32 = 0  # Resizes each frame to this width.
+  use_image: bool = false  # Reads folders of frames instead of video files.
+  num_truth_channels: uint32 = 1  # Target values for each voxel.
+  use_multiple_label: bool = false
+  num_of_labels: uint32 = 1
+  root_folder: string
+  rand_skip: uint32
+  shuffle: bool
+  show_data: bool
+  sampling_rate: uint32
+  max_sampling_rate: uint32
+  use_sampling_rate_jitter: bool
+  use_temporal_jitter: bool
+  use_label: bool
+  use_byte_input: bool
+  mean_value: float
+  is_flow: bool
+  truth_scale: float
+  clip_min: float
+  clip_max: float
+message MulParameter
+  mul_shape: uint32[]  # The dims of the learned factor, when there is one bottom.
+message PadParameter
+  paddings: uint32[]  # Before and after each axis in turn.
+  constant_values: float = 0
+message MirrorPadParameter
+  paddings: uint32[]  # Before and after each axis in turn.
+  constant_values: float = 0
+  mode: string
+message SpaceToBatchNDParameter
+  block_shape: uint32[]  # The block's size along each axis after the batch.
+  paddings: uint32[]  # Before and after each of those axes in turn.
+message BatchToSpaceNDParameter
+  block_shape: uint32[]  # The block's size along each axis after the batch.
+  crops: uint32[]  # Before and after each of those axes in turn.
+message DepthToSpaceParameter
+  block_size: int32  # The side of a block.
+{_FORMAT}
+message SpaceToDepthParameter
+  block_size: int32  # The side of a block.
+{_FORMAT}
+message ResizeBilinearParameter
+{_RESIZE}
+  pytorch_half_pixel: bool = false
+{_QUANTISED}
+message ResizeNearestNeighborParameter
+{_RESIZE}
+  half_pixel_onnx: bool = false
+message SqueezeParameter
+  axis: int32[]  # The axes to drop; without any, all of size 1.
+message UpsampleDarknetParameter
+  stride: int32 = 1  # Multiplies the height and the width.
 """
 
 TABLE = _STOCK + _FORKS
@@ -416,7 +554,9 @@ Loss Accuracy ArgMax Batch_Norm Bias Clip Concat Contrastive_Loss Convolution Cr
 Embed Exp Flatten HDF5_Data HDF5_Output Hinge_Loss Image_Data Infogain_Loss Inner_Product Input Log LRN Memory_Data MVN
 Parameter Pooling Power PReLU Python Recurrent Reduction ReLU Reshape Scale Sigmoid Slice Softmax SPP Swish TanH
 Threshold Tile Window_Data Detection_Output MultiBox_Loss Prior_Box Permute ROI_Pooling ROI_Align PSROI_Pooling Interp
-Upsample Shuffle_Channel Reorg Dense_Image_Data Transpose
+Upsample Shuffle_Channel Reorg Dense_Image_Data Transpose Convolution3D Pooling3D Video_Data Mul Pad Mirror_Pad
+Space_To_Batch_ND Batch_To_Space_ND Depth_To_Space Space_To_Depth Resize_Bilinear Resize_Nearest_Neighbor Squeeze
+Upsample_Darknet
 """
 
 # Each block's field and message: Batch_Norm stands for batch_norm_param and BatchNormParameter.

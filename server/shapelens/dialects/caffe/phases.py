@@ -30,13 +30,24 @@ def _holds(rule: Mapping[str, Any], state: Mapping[str, Any], phase: str) -> boo
 def explain_missing(diagnostic: Diagnostic, facts: FileFacts) -> Diagnostic:
     """Says so where a missing blob is the top of a layer that does not run."""
     complaint = diagnostic.message.partition("; ")[0]
-    for layer in facts.facts("conditional"):
-        if any(complaint.endswith(f" '{top}'") for top in layer.get("top", ())):
-            phase = next((phase for phase in ("train", "test") if runs(layer, facts, phase)), None)
-            when = f"only with --phase {phase}" if phase else "only at another stage or level of the net's 'state'"
-            # A file for training alone is sound as Caffe loads it. One with an Input is meant for the test phase.
-            for_training = phase == "train" and layer.get("type") != "Input"
-            message = f"{complaint}; the layer that writes it runs {when}"
-            severity = "warning" if for_training else diagnostic.severity
-            return diagnostic._replace(message=message, severity=severity, replacement=None)
-    return diagnostic
+    layers = facts.facts("conditional")
+    writers = [layer for layer in layers if any(complaint.endswith(f" '{top}'") for top in layer.get("top", ()))]
+    if not facts.facts("state") and any(map(_needs_state, writers)):
+        when = "only at a stage or level that a solver sets; name it in the net's 'state' to check what follows"
+        message = f"{complaint}; the layer that writes it runs {when}"
+        return diagnostic._replace(message=message, severity="information", replacement=None)
+    if not writers:
+        return diagnostic
+    layer = writers[0]
+    phase = next((phase for phase in ("train", "test") if runs(layer, facts, phase)), None)
+    when = f"only with --phase {phase}" if phase else "only at another stage or level of the net's 'state'"
+    # A file for training alone is sound as Caffe loads it. One with an Input is meant for the test phase.
+    for_training = phase == "train" and layer.get("type") != "Input"
+    message = f"{complaint}; the layer that writes it runs {when}"
+    severity = "warning" if for_training else diagnostic.severity
+    return diagnostic._replace(message=message, severity=severity, replacement=None)
+
+
+def _needs_state(layer: Mapping[str, Any]) -> bool:
+    rules = (*layer.get("include", ()), *layer.get("exclude", ()))
+    return any(rule.keys() - {"phase"} for rule in rules)

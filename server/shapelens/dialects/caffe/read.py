@@ -5,22 +5,27 @@ from __future__ import annotations
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
-from shapelens.dialects.caffe.catalog import TYPES, is_lookalike
+from shapelens.dialects.caffe import foreign
+from shapelens.dialects.caffe.catalog import TYPES
 from shapelens.dialects.caffe.legacy import upgrade
-from shapelens.dialects.caffe.schema import NET, SCHEMA
-from shapelens.graph.diagnostic import Diagnostic, from_flaw
+from shapelens.dialects.caffe.schema import LAYER, NET, SCHEMA
 from shapelens.graph.model import Fact, Item, Node, Role
-from shapelens.shapes.failure import Severity
 from shapelens.syntax.proto.decode import decode, decode_message
+from shapelens.syntax.proto.schema import MessageType
 from shapelens.syntax.tree import At, Block, Flaw
 
-FOREIGN = "!foreign"  # among a layer's settings: it also has one that only some fork knows
+CLIPS = "clips"  # a fact: the file has layers of C3D
 VOLUMES = "volumes"  # a fact: the file is for a fork that pools over three axes
 
 _NOTHING: Mapping[str, Any] = {}
 _WIRING = frozenset({"name", "top", "bottom"})
 _FACTS = frozenset({"input", "input_dim", "input_shape", "state"})
-_OPEN_ENUMS = ("'type'", "'engine'")  # forks add to these
+# The blocks of C3D 1.1, and the stock blocks that C3D 1.0 extends instead, with a field that shows it.
+_C3D_BLOCKS = {
+    "convolution3d_param": ("convolution_param", "kernel_depth"),
+    "pooling3d_param": ("pooling_param", "kernel_depth"),
+    "video_data_param": ("image_data_param", "new_length"),
+}
 
 
 def read(block: Block) -> Sequence[Item]:
@@ -32,17 +37,17 @@ def read(block: Block) -> Sequence[Item]:
     items: list[Item] = []
     if field.name in ("layer", "layers"):
         for place, layer in _each(at, value):
-            if flaws and layer and (pooling := _volume_pooling(place)):
-                layer, flaws = _as_volume(layer, pooling, flaws)
-                items.append(Fact(place, VOLUMES, True))
             if layer is not None:
+                layer, flaws = _in_todays_terms(items, place, layer, flaws)
                 _add_layer(items, place, layer, flaws)
     elif field.name in _FACTS:
         for place, one in _each(at, value):
             items.append(Fact(place, field.name, one))
             if field.name == "input" and one:
                 items.append(_legacy_input(place, one))
-    return [*items, *_diagnostics(block, flaws, items)] if flaws else items
+    elif field.name not in NET.fields:
+        items.append(Fact(at, foreign.FOREIGN, True))
+    return [*items, *foreign.findings(at, flaws, items)] if flaws else items
 
 
 def _each(at: At, value: Any) -> list[tuple[At, Any]]:
@@ -58,15 +63,32 @@ def _volume_pooling(layer: At) -> At | None:
     return settings if settings and len(settings.all("kernel_size")) == 3 else None
 
 
-def _as_volume(layer: Mapping[str, Any], settings: At, flaws: Sequence[Flaw]) -> tuple[dict[str, Any], list[Flaw]]:
-    attrs, own = decode_message(settings.field, SCHEMA.message("VolumePoolingParameter"))
-    kept = [flaw for flaw in flaws if not _within(flaw, settings)]
+def _in_todays_terms(
+    items: list[Item], at: At, layer: Mapping[str, Any], flaws: Sequence[Flaw]
+) -> tuple[Mapping[str, Any], Sequence[Flaw]]:
+    """Upgrades an old spelling, and reads again a stock block to which a fork gives another meaning."""
+    if at.field.name == "layers":
+        written = at.get("type")
+        layer = upgrade(layer, (written and written.field.raw) or "")
+    kind = TYPES.get(layer.get("type", ""))
+    if kind and kind.block in _C3D_BLOCKS:
+        items.append(Fact(at, CLIPS, True))
+        older, sign = _C3D_BLOCKS[kind.block]
+        if (settings := at.get(older)) and settings.get(sign):
+            attrs, flaws = _reread(settings, LAYER.inner(kind.block), flaws)
+            return {**layer, kind.block: attrs}, flaws
+    if flaws and (settings := _volume_pooling(at)):
+        items.append(Fact(at, VOLUMES, True))
+        attrs, flaws = _reread(settings, SCHEMA.message("VolumePoolingParameter"), flaws)
+        return {**layer, "pooling_param": attrs}, flaws
+    return layer, flaws
+
+
+def _reread(settings: At, message: MessageType, flaws: Sequence[Flaw]) -> tuple[dict[str, Any], list[Flaw]]:
+    attrs, own = decode_message(settings.field, message)
+    kept = [flaw for flaw in flaws if not foreign.within(flaw, settings)]
     kept += [flaw._replace(start=flaw.start + settings.start, end=flaw.end + settings.start) for flaw in own]
-    return {**layer, "pooling_param": attrs}, kept
-
-
-def _within(flaw: Flaw, at: At) -> bool:
-    return at.start <= flaw.start < at.place.end
+    return attrs, kept
 
 
 def _legacy_input(at: At, name: str) -> Node:
@@ -75,14 +97,13 @@ def _legacy_input(at: At, name: str) -> Node:
 
 def _add_layer(items: list[Item], at: At, layer: Mapping[str, Any], flaws: Sequence[Flaw]) -> None:
     """`attrs` is the block of the layer's own settings, and `data` the whole layer."""
-    if at.field.name == "layers":
-        written = at.get("type")
-        layer = upgrade(layer, (written and written.field.raw) or "")
+    if flaws and foreign.has_unknown_condition(at, flaws):
+        layer = {**layer, "include": [{"stage": [foreign.FOREIGN]}], "exclude": []}
     op, bottoms, tops = layer.get("type", ""), layer.get("bottom", ()), layer.get("top", ())
     kind = TYPES.get(op)
     attrs = layer.get(kind.block, _NOTHING) if kind else _NOTHING
-    if flaws and kind and _has_foreign_field(at.get(kind.block), flaws):
-        attrs = {**attrs, FOREIGN: True}
+    if flaws and kind:
+        attrs = foreign.settings(at, attrs, flaws)
     groups: tuple[Hashable, ...] = tuple(dict.fromkeys([*bottoms, *tops]))
     if "param" in layer:
         groups += tuple(dict.fromkeys([("weight", spec["name"]) for spec in layer["param"] if spec.get("name")]))
@@ -96,32 +117,3 @@ def _add_layer(items: list[Item], at: At, layer: Mapping[str, Any], flaws: Seque
         items.append(Fact(at, "ceil_mode", "ceil_mode" in attrs))
     if "include" in layer or "exclude" in layer:
         items.append(Fact(at, "conditional", layer))
-
-
-def _has_foreign_field(settings: At | None, flaws: Sequence[Flaw]) -> bool:
-    starts = {child.start for child in settings.children()} if settings else set()
-    return any(flaw.code == "unknown-field" and not flaw.replacement and flaw.start in starts for flaw in flaws)
-
-
-def _diagnostics(block: Block, flaws: Sequence[Flaw], items: Sequence[Item]) -> list[Diagnostic]:
-    nodes = [item for item in items if isinstance(item, Node)]
-    foreign = [node for node in nodes if node.op and node.op not in TYPES]
-    return [
-        from_flaw(block, flaw, _severity(flaw))._replace(node=nodes[0].label if nodes else None)
-        for flaw in flaws
-        if not any(_comes_with(node, flaw) for node in foreign)
-    ]
-
-
-def _comes_with(node: Node, flaw: Flaw) -> bool:
-    """A layer of a fork brings its own settings and, in `layers`, its own enum name. They are no more news than it."""
-    if flaw.code == "unknown-field":
-        return any(_within(flaw, child) for child in node.at.children() if child.field.name.endswith("_param"))
-    written = node.at.get("type")
-    is_its_type = flaw.code == "unknown-enum-value" and written is not None and _within(flaw, written)
-    return is_its_type and (not flaw.replacement or is_lookalike(node.op, flaw.replacement))
-
-
-def _severity(flaw: Flaw) -> Severity:
-    from_fork = flaw.code == "unknown-enum-value" and flaw.message.startswith(_OPEN_ENUMS)
-    return "warning" if from_fork or flaw.code == "unknown-field" else "error"

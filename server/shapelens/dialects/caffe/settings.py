@@ -7,8 +7,10 @@ from functools import partial
 
 from shapelens.dialects.caffe import geometry
 from shapelens.dialects.caffe.catalog import WINDOWS
+from shapelens.dialects.caffe.foreign import FOREIGN
 from shapelens.dialects.caffe.layer import Settings
 from shapelens.dialects.caffe.marks import oldest_settings, settings_block
+from shapelens.dialects.caffe.ops.sources import input_dims
 from shapelens.dialects.caffe.window_writer import write_window
 from shapelens.graph.settings import (
     DimsKind,
@@ -44,7 +46,7 @@ def settings(site: Site) -> Iterator[Setting]:
         yield from _legacy_input(site)
         return
     layer, block = Settings(site.node), settings_block(site.node)
-    if block is not None and block.field.raw is not None:
+    if FOREIGN in layer or (block is not None and block.field.raw is not None):
         return
     if block is not None:
         yield from _window(site, layer, block)
@@ -110,10 +112,10 @@ def _dims(site: Site, layer: Settings, block: At) -> Iterator[DimsSetting]:
 
 def _legacy_input(site: Site) -> Iterator[DimsSetting]:
     index = site.facts("input").index(site.node.name)
-    shapes, dims = site.declarations("input_shape"), site.declarations("input_dim")[4 * index : 4 * index + 4]
+    shapes, dims = site.declarations("input_shape"), site.declarations("input_dim")[input_dims(site, index)]
     if index < len(shapes):
         yield from _listed(site, "input", shapes[index].at, "dim")
-    elif not shapes and len(dims) == 4:
+    elif not shapes and len(dims) >= 4:
         yield from _separate(site, "input", [fact.at for fact in dims])
 
 

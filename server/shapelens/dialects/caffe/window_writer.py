@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import chain
 
 from shapelens.dialects.caffe import geometry
 from shapelens.dialects.caffe.geometry import SPELLINGS, Spelling
@@ -15,11 +16,14 @@ from shapelens.syntax.tree import At, Edit
 
 
 def write_window(site: Site, block: At, axes: int, window: Window) -> Rewrite | None:
-    wanted = _by_role(window, axes)
+    by_side = axes == 2 and any(field in site.node.attrs for pair in geometry.SIDES for field in pair)
+    by_side = by_side and not any(field in site.node.attrs for field in SPELLINGS["pad"].fields)
+    wanted = None if "pad_type" in site.node.attrs else _by_role(window._replace(pads=()) if by_side else window, axes)
     if wanted is None:
         return None
     writer = _WindowWriter(site, block, axes)
     parts = [writer.role(role, values) for role, values in wanted.items()]
+    parts += [writer.sides(window.pads or ((0, 0), (0, 0)))] if by_side else []
     parts.append(writer.rounding(window.rounding == "ceil"))
     return None if window.transposed != (site.node.op == "Deconvolution") else combined(parts)
 
@@ -65,6 +69,11 @@ class _WindowWriter:
                 return self._pair(spelling, values)
         return self._plain(spelling, values[:1] if is_uniform and written != self._axes else values)
 
+    def sides(self, pads: Sequence[tuple[int, int]]) -> Rewrite | None:
+        wanted = dict(zip(chain(*geometry.SIDES), chain(*pads), strict=True))
+        changed = {field: str(value) for field, value in wanted.items() if value != self._layer[field]}
+        return None if min(wanted.values()) < 0 else self._several(changed, tuple(wanted))
+
     def _scalar(self, field: str, text: str) -> Rewrite:
         return Rewrite(self._writer.set_scalar(self._block, field, text), f"{field}: {text}")
 
@@ -78,7 +87,12 @@ class _WindowWriter:
 
     def _pair(self, spelling: Spelling, values: Sequence[int]) -> Rewrite:
         wanted = {field: str(value) for field, value in zip(spelling.pair, values, strict=True)}
-        edits, absent, words = self._remove([spelling.plain]), {}, []
+        written = self._several(wanted, spelling.fields)
+        return Rewrite([*self._remove([spelling.plain]), *written.edits], written.words)
+
+    def _several(self, wanted: Mapping[str, str], neighbours: Sequence[str]) -> Rewrite:
+        edits: list[Edit] = []
+        absent, words = {}, []
         for field, text in wanted.items():
             at = self._block.get(field)
             if at is None:
@@ -86,7 +100,7 @@ class _WindowWriter:
             changes = self._writer.replace_value(at, text) if at else []
             words += [f"{field}: {text}"] if changes or at is None else []
             edits += changes
-        beside = next((at for at in self._block.children() if at.field.name in spelling.fields), None)
+        beside = next((at for at in self._block.children() if at.field.name in neighbours), None)
         edits += self._writer.insert(self._block, absent, after=beside)
         return Rewrite(edits, ", ".join(words or (f"{field}: {text}" for field, text in wanted.items())))
 

@@ -8,5 +8,6 @@ from shapelens.graph.registry import Registry
 from shapelens.shapes.tensor import Tensor
 
 op: Registry[Callable[..., Tensor | Sequence[Tensor]]] = Registry(
-    __name__, ["sources", "windows", "neurons", "learned", "joins", "arranging", "losses", "detection", "resizing"]
+    __name__,
+    ["sources", "windows", "neurons", "learned", "joins", "arranging", "losses", "detection", "resizing", "converted"],
 )

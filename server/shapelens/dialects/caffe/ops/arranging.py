@@ -5,6 +5,7 @@ from __future__ import annotations
 from shapelens.dialects.caffe.layer import FLOAT, UNRANKED, Layer, count, require_elements, written_dims
 from shapelens.dialects.caffe.ops import op
 from shapelens.shapes.axes import resized
+from shapelens.shapes.blocks import depth_to_space
 from shapelens.shapes.checks import normalise_axes, require_rank
 from shapelens.shapes.dims import less, show
 from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, operand
@@ -28,6 +29,8 @@ def flatten_layer(layer: Layer, x: Tensor) -> Tensor:
 @op("Reshape")
 def reshape_layer(layer: Layer, x: Tensor) -> Tensor:
     """Puts `shape` in place of `num_axes` axes from `axis` on."""
+    if layer["pixelshuffler"] != 1:
+        return depth_to_space(require_rank(x, 4), layer["pixelshuffler"], 1, (2, 3), attribute="pixelshuffler")
     dims, axis, length = written_dims(layer["shape"]), layer["axis"], layer["num_axes"]
     if length < -1:
         raise bad_attribute("num_axes", f"num_axes of at least -1, but it is {length}")

@@ -66,7 +66,9 @@ def _rows(layer: Layer, width: int) -> Tensor:
 @op("DetectionOutput")
 def detection_output(layer: Layer, boxes: Tensor, scores: Tensor, priors: Tensor, *others: Tensor) -> Tensor:
     top = _rows(layer, 7)
-    _check_predictions(layer, boxes, scores, priors, top)
+    # With these, Synopsys's fork takes the predictions of each feature map apart.
+    if not (layer["no_permute"] or "nbottom" in layer or len(others) > 2):
+        _check_predictions(layer, boxes, scores, priors, top)
     return top
 
 

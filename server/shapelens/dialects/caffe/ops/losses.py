@@ -119,6 +119,6 @@ def smooth_l1_loss(layer: Layer, x: Tensor, *others: Tensor) -> Tensor:
     return SCALAR
 
 
-@op("CenterLoss", "SmoothL1LossOHEM", "SoftmaxWithLossOHEM")
+@op("CenterLoss", "SmoothL1LossOHEM", "SoftmaxWithLossOHEM", "VoxelSoftmaxLoss")
 def other_loss(layer: Layer, *bottoms: Tensor) -> Tensor:
     return SCALAR

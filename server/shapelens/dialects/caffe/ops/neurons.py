@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from shapelens.dialects.caffe.catalog import ELEMENT_WISE
 from shapelens.dialects.caffe.layer import Layer, as_image
 from shapelens.dialects.caffe.ops import op
 from shapelens.shapes.checks import require_rank
@@ -13,6 +14,9 @@ from shapelens.shapes.tensor import Tensor
 @op("ReLU", "ReLU6", "Sigmoid", "TanH", "BNLL", "ELU", "Swish", "Power", "Threshold", "Dropout", "Reverse")
 def neuron(layer: Layer, x: Tensor) -> Tensor:
     return x
+
+
+op("VoxelSoftmax", "ICNetSubgraph", *ELEMENT_WISE)(neuron)
 
 
 @op("AbsVal", "Split")

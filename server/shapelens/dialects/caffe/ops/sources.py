@@ -5,8 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from shapelens.dialects.caffe.foreign import FOREIGN
 from shapelens.dialects.caffe.layer import FLOAT, SCALAR, UNRANKED, Layer, blob, written_dims
 from shapelens.dialects.caffe.ops import op
+from shapelens.dialects.caffe.read import CLIPS
+from shapelens.graph.context import FileFacts
 from shapelens.shapes.dims import Dim
 from shapelens.shapes.failure import Failure, bad_attribute
 from shapelens.shapes.tensor import Tensor, show_shape
@@ -23,16 +26,22 @@ def _declared(dims: Sequence[int] | None) -> Tensor:
     return blob(*dims)
 
 
+def input_dims(facts: FileFacts, index: int) -> slice:
+    """Which input_dim belong to an input: four each, but five in a file for C3D."""
+    rank = 5 if len(facts.facts("input_dim")) == 5 * len(facts.facts("input")) and facts.facts(CLIPS) else 4
+    return slice(rank * index, rank * index + rank)
+
+
 def legacy_input(layer: Layer) -> Tensor:
     """A top-level `input` takes the input_shape at its position, or else its four input_dim."""
     context = layer.context
     index = context.facts("input").index(layer.node.name)
     shapes, dims = context.facts("input_shape"), context.facts("input_dim")
     if not shapes and not dims:
-        return UNDECLARED
+        return UNRANKED if context.facts(FOREIGN) else UNDECLARED
     if shapes and index < len(shapes):
         return _declared(written_dims(shapes[index]))
-    own = dims[4 * index : 4 * index + 4]
+    own = dims[input_dims(context, index)]
     if shapes or len(own) < 4:
         needed, found = ("an input_shape", len(shapes)) if shapes else ("four input_dim", len(dims))
         message = f"Each input needs {needed}, but the file has {found} for {len(context.facts('input'))}"
@@ -118,6 +127,21 @@ def dense_image_data(layer: Layer) -> list[Tensor]:
     images, _ = _images(layer, 3 if layer["is_color"] else 1, *size)
     label_size = (images.dim(2), images.dim(3)) if layer["label_divide_factor"] == 1 else (None, None)
     return [images, blob(images.dim(0), 1, *label_size)]
+
+
+@op("VideoData", "VideoSegmentationData", "VideoWithVoxelTruthData")
+def video_data(layer: Layer) -> list[Tensor]:
+    """C3D's clips. Other forks have a VideoData that stacks the frames along the channels, and lacks these fields."""
+    if not any(name in layer for name in ("use_image", "show_data", "use_temporal_jitter")):
+        layer.context.remark("Forks differ in the shapes that it gives; give them with --input to check what follows.")
+        return [UNRANKED] * layer.tops
+    crop = _transform(layer).get("crop_size") or layer["crop_size"]
+    told = [layer["batch_size"], 3 if layer.op == "VideoData" else None, layer["new_length"]]
+    told += [crop or layer["new_height"], crop or layer["new_width"]]
+    dims = [dim or layer.context.symbol(0, axis) for axis, dim in enumerate(told)]
+    if layer.op != "VideoData":
+        return [blob(*dims), blob(dims[0], layer["num_truth_channels"], *dims[2:])]
+    return [blob(*dims), UNRANKED if layer["use_multiple_label"] else blob(dims[0])]
 
 
 @op("WindowData")

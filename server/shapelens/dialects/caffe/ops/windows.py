@@ -23,7 +23,7 @@ def _slide(layer: Layer, x: Tensor, window: Window, axis: int, channels: Dim, *,
     axes = range(axis + 1, x.rank or 0)
     x = blob(*x.shape) if axis == 1 and x.shape and not x.layout else x
     try:
-        return slide(x, window, axes, channels=(axis, channels), overhang=layer.op == "Pooling")
+        return slide(x, window, axes, channels=(axis, channels), overhang=layer.op in ("Pooling", "Pooling3D"))
     except Failure as doubt:
         top = slide(x, window, axes, channels=(axis, channels), smallest=0 if may_be_empty else 1, overhang=True)
         if x.size != 0:
@@ -37,7 +37,7 @@ def _convolution_window(layer: Layer, x: Tensor) -> tuple[int, Window]:
     axes = None if x.rank is None else x.rank - axis - 1
     geometry.check_spelling(layer, axes)
     window = geometry.window(layer, axes or 0)
-    check_window(window._replace(dilation=()))
+    check_window(window._replace(dilation=(), pads=()))  # a side's pad below 0 crops
     if 0 in window.dilation:
         layer.warn(bad_attribute("dilation", "a dilation of at least 1, but it is 0"))
     return axis, window
@@ -75,9 +75,42 @@ def convolution_depthwise(layer: Layer, x: Tensor) -> Tensor:
     """It keeps the channels, whatever num_output and group say."""
     x = require_rank(x, 4)
     window = geometry.window(layer, 2)
-    check_window(window)
+    check_window(window._replace(pads=()))
     _learn_filters(layer, (x.dim(1), 1, *window.kernel), x.dim(1))
     return _slide(layer, x, window, 1, x.dim(1), may_be_empty=True)
+
+
+def _clip_window(layer: Layer, x: Tensor) -> tuple[Tensor, Window] | None:
+    """C3D's window over frames, height and width. None for another fork's layer of the same name."""
+    # C3D 1.0, which has only `layers`, gives every blob five axes.
+    if "kernel_depth" not in layer or (x.rank not in (5, None) and layer.node.at.field.name == "layers"):
+        return None
+    kernel = (layer.positive("kernel_depth"), *[layer.positive("kernel_size")] * 2)
+    stride = (layer.positive("temporal_stride"), *[layer.positive("stride")] * 2)
+    pads = tuple((pad, pad) for pad in (layer.node.attrs.get("temporal_pad", 0), layer["pad"], layer["pad"]))
+    return require_rank(x, 5), Window(kernel, stride, pads=pads)
+
+
+@op("Convolution3D", "Deconvolution3D")
+def clip_convolution(layer: Layer, x: Tensor, *others: Tensor) -> Tensor:
+    if not (found := _clip_window(layer, x)):
+        return UNRANKED
+    x, window = found[0], found[1]._replace(rounding="truncate", transposed=layer.op == "Deconvolution3D")
+    outputs = layer.positive("num_output")
+    channels = (x.dim(1), outputs) if window.transposed else (outputs, x.dim(1))
+    layer.learn("weights", (*channels, *window.kernel))
+    if layer["bias_term"]:
+        layer.learn("bias", (outputs,))
+    return _slide(layer, x, window, 1, outputs, may_be_empty=True)
+
+
+@op("Pooling3D")
+def clip_pooling(layer: Layer, x: Tensor) -> Tensor:
+    """Unlike Pooling, it keeps a last window that starts in the padding (pool3d_layer.cpp)."""
+    if not (found := _clip_window(layer, x)):
+        return UNRANKED
+    x, window = found
+    return _slide(layer, x, window._replace(rounding="ceil"), 1, x.dim(1), may_be_empty=True)
 
 
 @op("Im2col")
@@ -110,8 +143,11 @@ def pooling(layer: Layer, x: Tensor) -> list[Tensor]:
         return [_global_pool(layer, x, len(sizes))] * layer.tops
     geometry.check_spelling(layer, len(sizes))
     window = geometry.window(layer, len(sizes))
-    check_window(window, max_pad_below_kernel=True)
-    if layer["pool"] == "STOCHASTIC" and any(map(any, window.pads)):
+    sides = geometry.side_pads(layer)
+    check_window(window, max_pad_below_kernel=not sides)
+    if any(end >= kernel for (_, end), kernel in zip(sides, geometry.values(layer, "kernel", 2), strict=False)):
+        return [blob(x.dim(0), x.dim(1), None, None)] * layer.tops  # the fork may drop a window, however it rounds
+    if layer["pool"] == "STOCHASTIC" and not sides and any(map(any, window.pads)):
         raise bad_attribute("pad", "pool: MAX or AVE to take a pad, but has STOCHASTIC")
     top = _slide(layer, x, window, 1, x.dim(1), may_be_empty=True)
     _remark_on_rounding(layer, window, sizes)
@@ -148,7 +184,7 @@ def _global_pool(layer: Layer, x: Tensor, axes: int) -> Tensor:
             if value != needed:
                 raise bad_attribute(role, f"a {role} of {needed} with global_pooling, but it is {value}")
     require_elements(x, 2)
-    return blob(x.dim(0), x.dim(1), *[1] * axes)
+    return blob(x.dim(0), x.dim(1), *[None if geometry.side_pads(layer) else 1] * axes)
 
 
 @op("SPP")
