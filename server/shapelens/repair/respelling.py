@@ -38,7 +38,9 @@ def respell(trials: Trials, finding: Finding) -> Steps[Fix | None]:
         return None
     before, after = _tally(analysis), _tally(other)
     said = diagnostic.severity, diagnostic.code
-    if after[said] >= before[said] or any(
+    # A warning about an unknown name is given once a file, so it may move on to the name's next use.
+    may_move = diagnostic.severity == "warning" and diagnostic.code in ("unknown-field", "unknown-enum-value")
+    if after[said] >= before[said] + may_move or any(
         key[0] == "error" and _is_worse(key[1], diagnostic) for key in after - before
     ):
         return None

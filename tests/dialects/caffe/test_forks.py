@@ -3,7 +3,6 @@
 import pytest
 
 from tests.dialects.caffe.nets import net, refusal, said, top_shapes
-from tests.drawn import shapes
 from tests.incremental import assert_incremental
 
 CLIP = (1, 2, 8, 9, 9)
@@ -64,21 +63,47 @@ def test_a_net_for_training_alone_is_no_error():
     assert not said(text, phase="train")
 
 
-def test_a_field_of_a_fork_may_be_what_makes_a_layer_sound():
-    text = net("Concat", "concat_param { flattens_first: true }", (1, 2, 4, 4), (1, 2, 3, 3))
-    assert verdicts(text) == [("warning", "unknown-field")]
-    assert shapes(text)["y0"] == "float32[...]"
-    assert shapes(text.replace("3, 3", "4, 4"))["y0"] == "float32[1, 4, 4, 4]"
-
-
 @pytest.mark.parametrize(
     "text",
     [
-        net("Convolution3D", "convolution_param { kernel_depth: 3 }", CLIP),
+        net("NdConvolution", "convolution_param { kernel_shape { dim: 3 } }", CLIP),
         net("SegAccuracy", "", (2, 3)),
-        'layers { name: "c" type: POOLING3D top: "c" pooling_param { kernel_depth: 3 } }',
-        'layers { name: "c" type: VIDEO_DATA top: "c" image_data_param { new_length: 16 } }',
+        net("ImageGtData", "image_gt_data_param { batch_size: 2 }"),
+        net("Sum", "", (2, 3)),
+        net("Warp", "", (2, 3)) + 'layer { type: "Warp" bottom: "y0" top: "z" }',
+        'layers { name: "c" type: LOCAL top: "c" local_param { kernel_size: 3 } }',
     ],
 )
 def test_an_unknown_layer_gets_one_note(text):
     assert verdicts(text) == [("information", "unknown-operator")]
+
+
+def test_a_solver_may_pick_the_stage():
+    text = net("Data", 'include { phase: TEST stage: "val" }') + 'layer { type: "ReLU" bottom: "y0" top: "r" }'
+    assert verdicts(text) == [("information", "undefined-name")]
+    assert not said('state { stage: "val" } ' + text)
+    assert verdicts('state { stage: "vall" } ' + text) == [("error", "undefined-name")]
+
+
+def test_only_synopsys_repeats_the_second_bottom_of_an_eltwise():
+    text, sign = net("Eltwise", "", (2, 3), (2,)), 'layer { type: "Add" bottom: "x0" bottom: "x0" top: "s" }'
+    assert "equal ranks" in refusal(text)
+    assert top_shapes(text + sign) == "[2, 3]"
+    assert "equal ranks" in refusal(text.replace("[2]", "[3]") + sign)
+
+
+def test_a_fork_for_volumes_reshapes_in_place():
+    flat = 'layer { type: "Reshape" bottom: "y0" top: "y0" reshape_param { shape { dim: -1 } } }'
+    assert top_shapes(VOLUME + flat) == "[400]"
+
+
+def test_the_first_spelling_of_c3d():
+    text = """
+        input: "x" input_dim: [2, 3, 8, 9, 9]
+        layers { type: VIDEO_DATA top: "y0" image_data_param { batch_size: 4 new_length: 8 crop_size: 7 use_image: t } }
+        layers { type: POOLING3D bottom: "x" top: "y1" pooling_param { kernel_size: 2 kernel_depth: 4 stride: 2 } }
+        layers { type: CONVOLUTION3D bottom: "x" top: "y2"
+                 convolution_param { num_output: 5 kernel_size: 3 kernel_depth: 3 temporal_pad: 1 } }
+    """
+    assert top_shapes(text) == "[4, 3, 8, 7, 7] [2, 3, 5, 5, 5] [2, 5, 8, 7, 7]"
+    assert_incremental(text)

@@ -135,12 +135,12 @@ ThresholdedReLU
 ELEMENT_WISE = frozenset(_ELEMENT_WISE.split())
 
 # Layers of forks that are no misspellings, though they look it.
-_LOOKALIKES = {"CRELU", "GRU", "FLIP"}
+_LOOKALIKES = {"CRELU", "GRU", "FLIP", "SWITCH"}
 
 
 def is_lookalike(name: str, stock: str) -> bool:
-    """Whether a type that resembles a stock one is likelier a fork's, as SegAccuracy and Scale3D are."""
-    return name == "Lstm" or name.upper() in _LOOKALIKES or (stock in name and len(name) > len(stock) + 1)
+    """Whether a type that resembles a stock one is likelier a fork's, as SegAccuracy and ImageGtData are."""
+    return name == "Lstm" or name.upper() in _LOOKALIKES or len(name.replace("_", "")) > len(stock) + 1
 
 
 class LayerType(NamedTuple):
@@ -164,11 +164,12 @@ def _read(table: str, stock: bool) -> dict[str, LayerType]:
     }
 
 
-_FUNCTION = LayerType("", _counts("1"), _counts("1"), "A function of each element, which keeps the shape.", False)
+_FUNCTION = LayerType("", _counts("1+"), _counts("1+"), "A function of each element, which keeps the shape.", False)
 
 TYPES = {**_read(_STOCK, True), **_read(_FORKS, False), **dict.fromkeys(sorted(ELEMENT_WISE), _FUNCTION)}
 CONVOLUTIONS = frozenset(name for name, kind in TYPES.items() if kind.block == "convolution_param")
 WINDOWS = CONVOLUTIONS | {"Pooling"}
+SYNOPSYS_TYPES = frozenset(name for name, kind in TYPES.items() if kind.doc.endswith("(Synopsys)."))
 DATA_SETS = frozenset({"Data", "AnnotatedData", "ImageData", "DenseImageData", "HDF5Data", "WindowData"})
 
 # Whatever a fork adds to these, the top has the shape of the first bottom.

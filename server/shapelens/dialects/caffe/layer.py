@@ -112,6 +112,12 @@ class Layer(Settings):
     def warn(self, failure: Failure) -> None:
         self.context.report(failure.as_warning())
 
+    def another_forks(self) -> Failure:
+        """For a layer that has the type of one fork's, but not its settings or bottoms."""
+        message = f"This is another fork's '{self.op}' than the one with a rule, so its tops are unknown"
+        tops = [UNRANKED] * self.tops
+        return Failure("unknown-operator", message, likely=tops, certain=tops, severity="information", once=True)
+
     def refuse_in_place(self, likely: Sequence[Tensor]) -> None:
         bottom, tops = self.node.inputs[0], self.node.outputs
         if bottom in tops:

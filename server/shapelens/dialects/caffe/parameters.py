@@ -424,6 +424,7 @@ message NormalizeParameter lenient
   scale_filler: FillerParameter
   eps: float = 1e-10
 message ROIPoolingParameter
+  pad_ratio: float
 {_ROI}
 message ROIAlignParameter
   sampling_ratio: int32
@@ -513,6 +514,11 @@ message VideoDataParameter
   truth_scale: float
   clip_min: float
   clip_max: float
+  num_segments: uint32
+  modality: Modality
+  name_pattern: string
+  length_first: bool
+enum Modality RGB=0 FLOW=1
 message MulParameter
   mul_shape: uint32[]  # The dims of the learned factor, when there is one bottom.
 message PadParameter

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 from shapelens.dialects.caffe import foreign
-from shapelens.dialects.caffe.catalog import TYPES
+from shapelens.dialects.caffe.catalog import SYNOPSYS_TYPES, TYPES
 from shapelens.dialects.caffe.legacy import upgrade
 from shapelens.dialects.caffe.schema import LAYER, NET, SCHEMA
 from shapelens.graph.model import Fact, Item, Node, Role
@@ -14,17 +14,19 @@ from shapelens.syntax.proto.decode import decode, decode_message
 from shapelens.syntax.proto.schema import MessageType
 from shapelens.syntax.tree import At, Block, Flaw
 
+SYNOPSYS = "synopsys"  # a fact: the file has layers or fields that only Synopsys's fork has
 CLIPS = "clips"  # a fact: the file has layers of C3D
 VOLUMES = "volumes"  # a fact: the file is for a fork that pools over three axes
 
 _NOTHING: Mapping[str, Any] = {}
 _WIRING = frozenset({"name", "top", "bottom"})
 _FACTS = frozenset({"input", "input_dim", "input_shape", "state"})
+_SYNOPSYS_FIELDS = frozenset({"pad_t", "pad_b", "pad_l", "pad_r", "pad_type", "pixelshuffler", "add_eps_before_sqrt"})
 # The blocks of C3D 1.1, and the stock blocks that C3D 1.0 extends instead, with a field that shows it.
 _C3D_BLOCKS = {
     "convolution3d_param": ("convolution_param", "kernel_depth"),
     "pooling3d_param": ("pooling_param", "kernel_depth"),
-    "video_data_param": ("image_data_param", "new_length"),
+    "video_data_param": ("image_data_param", "batch_size"),
 }
 
 
@@ -113,6 +115,8 @@ def _add_layer(items: list[Item], at: At, layer: Mapping[str, Any], flaws: Seque
     is_source = not bottoms and (op in ("Input", "Python") or op.endswith("Data"))
     role = Role.INPUT if is_source else Role.OPERATOR
     items.append(Node(at, op, layer.get("name", ""), bottoms, tops, attrs, signature, role, groups=groups, data=layer))
+    if op in SYNOPSYS_TYPES or not _SYNOPSYS_FIELDS.isdisjoint(attrs):
+        items.append(Fact(at, SYNOPSYS, True))
     if op == "Pooling":
         items.append(Fact(at, "ceil_mode", "ceil_mode" in attrs))
     if "include" in layer or "exclude" in layer:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from shapelens.dialects.caffe.layer import FLOAT, UNRANKED, Layer, count, require_elements, written_dims
 from shapelens.dialects.caffe.ops import op
+from shapelens.dialects.caffe.read import VOLUMES
 from shapelens.shapes.axes import resized
 from shapelens.shapes.blocks import depth_to_space
 from shapelens.shapes.checks import normalise_axes, require_rank
@@ -50,7 +51,9 @@ def reshape_layer(layer: Layer, x: Tensor) -> Tensor:
         top = reshape(x, (*[0] * start, *dims, *x.shape[stop:]), zero_copies=True, attribute="shape")
     else:
         top = reshape(x, dims, zero_copies=True, attribute="shape")
-    layer.refuse_in_place([top])
+    # The forks that pool volumes left Caffe before it refused this.
+    if layer.node.inputs[0] in layer.node.outputs and not layer.context.fact(VOLUMES):
+        layer.refuse_in_place([top])
     return top
 
 

@@ -28,7 +28,9 @@ def arithmetic(layer: Layer, *bottoms: Tensor) -> Tensor:
     if layer.op == "Mul" and len(bottoms) == 1 and "mul_shape" in layer:
         layer.learn("factor", tuple(layer["mul_shape"]))
         return _broadcast(layer, [bottoms[0], blob(*layer["mul_shape"])], [0, 0])
-    return _broadcast(layer, bottoms, [0, 1]) if len(bottoms) == 2 else UNRANKED
+    if len(bottoms) != 2:
+        raise layer.another_forks()
+    return _broadcast(layer, bottoms, [0, 1])
 
 
 def _broadcast(layer: Layer, operands: Sequence[Tensor], inputs: Sequence[int]) -> Tensor:
@@ -51,15 +53,17 @@ def _pairs(layer: Layer, name: str, axes: int) -> list[tuple[int, int]]:
 
 @op("Pad", "MirrorPad")
 def pad_layer(layer: Layer, x: Tensor, *others: Tensor) -> Tensor:
-    if others or "paddings" not in layer or x.shape is None:
-        return UNRANKED
-    return pad(x, _pairs(layer, "paddings", len(x.shape)))
+    if others or "paddings" not in layer:
+        raise layer.another_forks()
+    return UNRANKED if x.shape is None else pad(x, _pairs(layer, "paddings", len(x.shape)))
 
 
 @op("SpaceToBatchND")
 def space_to_batch(layer: Layer, x: Tensor) -> Tensor:
     block = layer["block_shape"]
-    if not block or require_rank(x, min=len(block) + 1).shape is None:
+    if not block:
+        raise layer.another_forks()
+    if require_rank(x, min=len(block) + 1).shape is None:
         return UNRANKED
     dims = list(x.shape or ())
     for axis, pads in enumerate(_pairs(layer, "paddings", len(block)), 1):
@@ -71,7 +75,9 @@ def space_to_batch(layer: Layer, x: Tensor) -> Tensor:
 def batch_to_space(layer: Layer, x: Tensor) -> Tensor:
     """The fork does not check that the blocks divide the batch."""
     block = layer["block_shape"]
-    if not block or require_rank(x, min=len(block) + 1).shape is None:
+    if not block:
+        raise layer.another_forks()
+    if require_rank(x, min=len(block) + 1).shape is None:
         return UNRANKED
     if 0 in block:
         raise bad_attribute("block_shape", "a block size of at least 1, but it is 0")
@@ -84,7 +90,7 @@ def batch_to_space(layer: Layer, x: Tensor) -> Tensor:
 @op("DepthToSpace", "SpaceToDepth")
 def move_blocks(layer: Layer, x: Tensor) -> Tensor:
     if "block_size" not in layer or layer["data_format"] not in _FORMATS:
-        return UNRANKED
+        raise layer.another_forks()
     move = depth_to_space if layer.op == "DepthToSpace" else space_to_depth
     return move(require_rank(x, 4), layer["block_size"], *_FORMATS[layer["data_format"]], attribute="block_size")
 
@@ -92,7 +98,7 @@ def move_blocks(layer: Layer, x: Tensor) -> Tensor:
 @op("ResizeBilinear", "ResizeNearestNeighbor")
 def resize(layer: Layer, x: Tensor, *others: Tensor) -> Tensor:
     if others or not layer.node.attrs or layer["data_format"] not in ("NHWC", "NCHW"):
-        return UNRANKED
+        raise layer.another_forks()
     dims = list(require_rank(x, 4).shape or ())
     for axis, side in zip(_FORMATS[layer["data_format"]][1], ("height", "width"), strict=True):
         given = f"output_{side}"

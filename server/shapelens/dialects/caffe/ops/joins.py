@@ -7,7 +7,9 @@ from itertools import pairwise
 
 from shapelens.dialects.caffe.layer import FLOAT, UNRANKED, Layer
 from shapelens.dialects.caffe.ops import op
+from shapelens.dialects.caffe.read import SYNOPSYS
 from shapelens.shapes.checks import blank, require_dim, require_rank, same_shape
+from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import less, show, sub
 from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, operand
 from shapelens.shapes.joins import concat, split_even, split_sizes
@@ -27,9 +29,16 @@ def eltwise(layer: Layer, *bottoms: Tensor) -> Tensor:
     try:
         return same_shape(bottoms)
     except Failure as failure:
+        if len(bottoms) == 2 and _repeats(*bottoms) and layer.context.fact(SYNOPSYS):
+            return bottoms[0]
         first, second = (bottoms[side.input].shape or () for side in failure.sides[:2])
         failure.message += _why_unequal(first, second)
         raise
+
+
+def _repeats(x: Tensor, other: Tensor) -> bool:
+    """Synopsys's Eltwise takes a second bottom that has only the first dims of the first (eltwise_layer.cpp)."""
+    return x.shape is not None and other.shape is not None and not shapes_differ(x.shape[: other.rank], other.shape)
 
 
 def _why_unequal(a: Shape, b: Shape) -> str:

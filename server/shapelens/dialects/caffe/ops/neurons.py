@@ -16,7 +16,11 @@ def neuron(layer: Layer, x: Tensor) -> Tensor:
     return x
 
 
-op("VoxelSoftmax", "ICNetSubgraph", *ELEMENT_WISE)(neuron)
+@op("VoxelSoftmax", "ICNetSubgraph", *ELEMENT_WISE)
+def function(layer: Layer, *bottoms: Tensor) -> Tensor:
+    if len(bottoms) != 1 or layer.tops != 1:
+        raise layer.another_forks()
+    return bottoms[0]
 
 
 @op("AbsVal", "Split")

@@ -132,9 +132,9 @@ def dense_image_data(layer: Layer) -> list[Tensor]:
 @op("VideoData", "VideoSegmentationData", "VideoWithVoxelTruthData")
 def video_data(layer: Layer) -> list[Tensor]:
     """C3D's clips. Other forks have a VideoData that stacks the frames along the channels, and lacks these fields."""
-    if not any(name in layer for name in ("use_image", "show_data", "use_temporal_jitter")):
-        layer.context.remark("Forks differ in the shapes that it gives; give them with --input to check what follows.")
-        return [UNRANKED] * layer.tops
+    is_c3d = any(name in layer for name in ("use_image", "show_data", "use_temporal_jitter"))
+    if layer.op == "VideoData" and ("num_segments" in layer or not is_c3d):
+        raise layer.another_forks()
     crop = _transform(layer).get("crop_size") or layer["crop_size"]
     told = [layer["batch_size"], 3 if layer.op == "VideoData" else None, layer["new_length"]]
     told += [crop or layer["new_height"], crop or layer["new_width"]]

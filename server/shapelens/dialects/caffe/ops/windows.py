@@ -80,11 +80,12 @@ def convolution_depthwise(layer: Layer, x: Tensor) -> Tensor:
     return _slide(layer, x, window, 1, x.dim(1), may_be_empty=True)
 
 
-def _clip_window(layer: Layer, x: Tensor) -> tuple[Tensor, Window] | None:
-    """C3D's window over frames, height and width. None for another fork's layer of the same name."""
-    # C3D 1.0, which has only `layers`, gives every blob five axes.
-    if "kernel_depth" not in layer or (x.rank not in (5, None) and layer.node.at.field.name == "layers"):
-        return None
+def _clip_window(layer: Layer, x: Tensor) -> tuple[Tensor, Window]:
+    """C3D's window over frames, height and width."""
+    if "kernel_depth" not in layer:
+        raise layer.another_forks()
+    if x.rank != 5 and layer.node.at.field.name == "layers":
+        x = UNRANKED  # C3D 1.0 gives every blob five axes, where the rules for stock layers give fewer
     kernel = (layer.positive("kernel_depth"), *[layer.positive("kernel_size")] * 2)
     stride = (layer.positive("temporal_stride"), *[layer.positive("stride")] * 2)
     pads = tuple((pad, pad) for pad in (layer.node.attrs.get("temporal_pad", 0), layer["pad"], layer["pad"]))
@@ -93,9 +94,8 @@ def _clip_window(layer: Layer, x: Tensor) -> tuple[Tensor, Window] | None:
 
 @op("Convolution3D", "Deconvolution3D")
 def clip_convolution(layer: Layer, x: Tensor, *others: Tensor) -> Tensor:
-    if not (found := _clip_window(layer, x)):
-        return UNRANKED
-    x, window = found[0], found[1]._replace(rounding="truncate", transposed=layer.op == "Deconvolution3D")
+    x, window = _clip_window(layer, x)
+    window = window._replace(rounding="truncate", transposed=layer.op == "Deconvolution3D")
     outputs = layer.positive("num_output")
     channels = (x.dim(1), outputs) if window.transposed else (outputs, x.dim(1))
     layer.learn("weights", (*channels, *window.kernel))
@@ -107,9 +107,7 @@ def clip_convolution(layer: Layer, x: Tensor, *others: Tensor) -> Tensor:
 @op("Pooling3D")
 def clip_pooling(layer: Layer, x: Tensor) -> Tensor:
     """Unlike Pooling, it keeps a last window that starts in the padding (pool3d_layer.cpp)."""
-    if not (found := _clip_window(layer, x)):
-        return UNRANKED
-    x, window = found
+    x, window = _clip_window(layer, x)
     return _slide(layer, x, window._replace(rounding="ceil"), 1, x.dim(1), may_be_empty=True)
 
 
