@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from shapelens.engine.cell import Cell
@@ -36,6 +36,17 @@ class Site(NamedTuple):
         links = self.cell.links
         link = links[input] if 0 <= input < len(links) else None
         return Site(self.document, self.scope, link[0]) if link else None
+
+    def readers(self) -> Iterator[Site]:
+        for user in dict.fromkeys(self.cell.users):
+            controls = range(len(user.node.inputs), len(user.node.inputs) + len(user.node.controls))
+            for index, link in enumerate(user.links):
+                if link and link[0] is self.cell and index not in controls:
+                    yield Site(self.document, self.scope, user)
+
+    def is_taken(self, name: str) -> bool:
+        """The text also has the names of other graphs, and those that no node binds."""
+        return name in self.scope.wiring.writers or name in self.document.buffer.text
 
     def record(self, output: int) -> Record | None:
         records = self.scope.records_of(self.node, output)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import islice
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from shapelens.graph.context import FileFacts
@@ -100,6 +101,12 @@ class Site(FileFacts, Protocol):
 
     def producer(self, input: int) -> Site | None: ...
 
+    def readers(self) -> Iterator[Site]:
+        """A node for each use of this one's outputs: as an input, as a graph's result, or inside a node's graphs."""
+
+    def is_taken(self, name: str) -> bool:
+        """Whether a name may already mean something, anywhere in the file."""
+
     def record(self, output: int) -> Record | None: ...
 
     def declarations(self, key: object) -> Sequence[Fact]:
@@ -113,11 +120,21 @@ def inputs_of(site: Site, count: int) -> list[Tensor]:
     return [x or UNKNOWN for x in (*site.inputs, *[None] * count)[:count]]
 
 
-def origin_of(site: Site, input: int, past: Collection[str], hops: int) -> Site | None:
-    """The producer of an input, past at most `hops` of these operators, which only hand it on."""
+def way_to_origin(site: Site, input: int, past: Collection[str], hops: int) -> list[Site]:
+    """The producers of an input, nearest first, past at most `hops` of these operators, which only hand it on.
+
+    Empty if the last is not in this graph.
+    """
+    way: list[Site] = []
     source = site.producer(input)
-    for _ in range(hops):
-        if source is None or source.node.op not in past:
-            break
+    while source is not None:
+        way.append(source)
+        if len(way) > hops or source.node.op not in past:
+            return way
         source = source.producer(0)
-    return source
+    return []
+
+
+def is_shared(*way: Site) -> bool:
+    """Whether any of these nodes is read twice, so that a change to it for one reader would reach another."""
+    return any(len(list(islice(site.readers(), 2))) > 1 for site in way)

@@ -128,3 +128,12 @@ def test_faults_in_a_function(inner, code):
 def test_a_function_that_is_defined_twice():
     text = model(node("local.F", "x"), x="[2]", after=function("F", "p", node("Relu", "p")) * 2)
     assert [d.message for d in said(text)] == ["The model needs one function local.F, but has 2"]
+
+
+@pytest.mark.parametrize(("first", "second"), [("Constant", "Constant"), ("Constant", "Relu"), ("Relu", "Constant")])
+def test_a_constant_may_repeat_a_node_name(first, second):
+    def named(op, output):
+        text = node(op, "", output, value_int=1) if op == "Constant" else node(op, "x", output)
+        return text.replace("{", '{ name: "n"', 1)
+
+    assert said(model(named(first, "a"), named(second, "b"), x="[2]")) == []

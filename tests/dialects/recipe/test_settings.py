@@ -62,7 +62,7 @@ def test_what_a_recipe_cannot_say():
         (single("Transpose", [[2, 6], vector(0, 1)]), DimsSetting, "y0", (1, 0), "[6, 2]"),
         (single("ResizeBilinear", [IMAGE, vector(3, 3)]), DimsSetting, "y0", (5, 6), "[1, 5, 6, 4]"),
         (single("Abs", [[2, 6]]), DimsSetting, "x0", (None, 7), "[2, 7]"),
-        (single("Abs", [vector(1, 2)]), DimsSetting, "x0", (3,), "[3]"),
+        (single("Abs", [vector(1, 2)]), DimsSetting, "x0", (2, 1), "[2, 1]"),
         (single("Concatenation", [[2, 3], [2, 4]]), NumberSetting, "y0", 1, "[2, 7]"),
         (single("ArgMax", [[2, 3], number(0)]), NumberSetting, "y0", 1, "[2]"),
         (CONV, NumberSetting, "y0", 10, "[1, 7, 6, 10]"),

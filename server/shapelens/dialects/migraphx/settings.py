@@ -23,6 +23,7 @@ from shapelens.graph.settings import (
     Site,
     WindowSetting,
     inputs_of,
+    is_shared,
 )
 from shapelens.shapes.dims import differ, product
 from shapelens.shapes.lists import fitted
@@ -77,6 +78,8 @@ def _write_list(node: Node, name: str, dims: Shape) -> Rewrite | None:
 
 def _write_declared(site: Site, dims: Shape) -> Rewrite | None:
     node = site.node
+    if node.role is Role.CONSTANT and is_shared(site):
+        return None
     old: Tensor = node.data.printed
     sizes = [sizes_of(old)[i] if dim is None and len(dims) == old.rank else dim for i, dim in enumerate(dims)]
     values = part(node.at, "values")
@@ -162,7 +165,7 @@ def _with_kernel(site: Site, rewrite: Rewrite | None, old: Window, new: Window) 
     setting = next(_dims(producer), None) if producer and not producer.node.data.broken else None
     if setting is None or weights is None or setting.dims != weights.shape or setting.kind == "order":
         return None
-    kernel = setting.write((*setting.dims[:2], *new.kernel))
+    kernel = None if producer and is_shared(producer) else setting.write((*setting.dims[:2], *new.kernel))
     if kernel is None:
         return None
     if rewrite is None:

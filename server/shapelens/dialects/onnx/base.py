@@ -45,7 +45,8 @@ class OnnxDialect(Dialect):
     def check_group(self, key: Hashable, members: Sequence[Member]) -> Iterable[tuple[Node, Failure]]:
         """The members are the nodes, inputs and initializers that have one name."""
         nodes = {role: [member.node for member in members if member.node.role is role] for role in Role}
-        for node in nodes[Role.OPERATOR][1:]:
+        # onnxruntime turns each Constant into an initializer before it looks at the names of nodes (graph.cc).
+        for node in [node for node in nodes[Role.OPERATOR] if node.data.full_name != "Constant"][1:]:
             yield node, Failure("duplicate-name", f"onnxruntime needs distinct node names, but '{key}' is taken")
         for node, default in zip(nodes[Role.INPUT], nodes[Role.CONSTANT], strict=False):
             if _contradicts(tensor := default.data[0].tensor, node.data):

@@ -10,14 +10,15 @@ from google.protobuf import text_format
 from google.protobuf.message import DecodeError
 
 from shapelens.dialects.onnx.model import MAX_FLOATS
+from shapelens.dialects.onnx.payload import Payload
 from shapelens.dialects.onnx.protobuf.schema import SCHEMA
-from shapelens.dialects.onnx.protobuf.values import DATA_FIELDS
+from shapelens.dialects.onnx.protobuf.values import DATA_FIELDS, data_field
 from shapelens.dialects.onnx.types import DTYPE_BY_NUMBER
 from shapelens.shapes.dtypes import is_integer
 from shapelens.shapes.tensor import MAX_ELEMENTS, MAX_RANK
 
 MAX_STRING_BYTES = 4096  # a longer attribute is a vocabulary or a compiled engine
-_PAYLOADS = ("raw_data", *dict.fromkeys(DATA_FIELDS.values()))
+_LISTS = frozenset(DATA_FIELDS.values())
 _NOTES = ("doc_string", "metadata_props")  # exporters put a stack trace in each node's
 
 
@@ -38,10 +39,8 @@ def _strip(model: onnx.ModelProto) -> None:
     waiting: list[tuple[Any, Any]] = [(model, SCHEMA.message("ModelProto"))]
     while waiting:
         message, schema = waiting.pop()
-        if isinstance(message, onnx.TensorProto) and _is_weight(message):
-            for name in _PAYLOADS:
-                message.ClearField(name)
-        elif isinstance(message, onnx.AttributeProto) and len(message.s) > MAX_STRING_BYTES:
+        note = _drop_weights(message) if isinstance(message, onnx.TensorProto) else None
+        if isinstance(message, onnx.AttributeProto) and len(message.s) > MAX_STRING_BYTES:
             message.s = b"..."
         for field, value in message.ListFields():
             known = schema.fields.get(field.name)
@@ -49,13 +48,25 @@ def _strip(model: onnx.ModelProto) -> None:
                 message.ClearField(field.name)
             elif known.message:
                 waiting += [(inner, known.message) for inner in (value if known.repeated else [value])]
+        if note:
+            message.doc_string = note
 
 
-def _is_weight(tensor: onnx.TensorProto) -> bool:
+def _drop_weights(tensor: onnx.TensorProto) -> str | None:
+    """Returns a note of what is dropped, which tells it from weights that the model lacks and keeps the dims tied."""
+    raw, longest = len(tensor.raw_data), max(len(getattr(tensor, name)) for name in _LISTS)
+    if not _is_weight(tensor, raw or longest):
+        return None
+    entries = len(getattr(tensor, data_field(DTYPE_BY_NUMBER.get(tensor.data_type))))
+    for name in ("raw_data", *_LISTS):
+        tensor.ClearField(name)
+    return Payload(raw, "bytes").note if raw else Payload(entries).note if longest else None
+
+
+def _is_weight(tensor: onnx.TensorProto, held: int) -> bool:
     """Elements stay where they may decide a shape, and where they are few and their number is wrong."""
     dtype = DTYPE_BY_NUMBER.get(tensor.data_type) or ""
     size = prod(tensor.dims[:MAX_RANK])
-    held = len(tensor.raw_data) or max(len(getattr(tensor, name)) for name in _PAYLOADS)
     if held > 8 * MAX_ELEMENTS:
         return True
     is_miscounted = dtype in DATA_FIELDS and len(getattr(tensor, DATA_FIELDS[dtype])) not in (0, size)

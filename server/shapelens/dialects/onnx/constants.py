@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from math import prod
 from typing import TypeAlias
 
 from shapelens.dialects.onnx.model import Stored, input_key
 from shapelens.dialects.onnx.writer import FormWriter
+from shapelens.graph.copies import fresh_name
 from shapelens.graph.model import Node, Role
-from shapelens.graph.settings import Site, origin_of
+from shapelens.graph.settings import Site, inputs_of, is_shared, way_to_origin
+from shapelens.shapes.dtypes import is_float, pack
 from shapelens.shapes.lists import whole
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.syntax.tree import Edit
@@ -27,33 +30,52 @@ def is_constant(node: Node) -> bool:
     return node.role is Role.CONSTANT or (node.role is Role.OPERATOR and node.data.full_name == "Constant")
 
 
-def origin(site: Site, index: int) -> Site | None:
-    """The producer of an input, past operators that only hand it on."""
-    return origin_of(site, index, _FORWARDING, _LONGEST_CHAIN)
+def _way(site: Site, index: int) -> list[Site]:
+    return way_to_origin(site, index, _FORWARDING, _LONGEST_CHAIN)
 
 
-def set_values(source: Site | None, values: Sequence[float], writers: Writers) -> Sequence[Edit] | None:
-    """Makes a constant the vector of these values."""
-    if source is None or not is_constant(source.node) or source.outputs[0].rank != 1:
+def set_values(site: Site, index: int, word: str, values: Sequence[float], writers: Writers) -> Sequence[Edit] | None:
+    """Makes a constant input the vector of these values. If others read it, the node gets one named after `word`."""
+    way = _way(site, index)
+    if not way or not is_constant((source := way[-1]).node) or source.outputs[0].rank != 1:
         return None
+    if (value := _stored(source.node)) and value.payload and value.tensor.value is None:
+        return None
+    if is_shared(*way):
+        dtype = inputs_of(site, index + 1)[index].dtype
+        numbers = [float(value) if is_float(dtype) else int(value) for value in values]
+        if dtype is None or dtype == "float16" or pack(dtype, numbers) is None:
+            return None
+        return writer_at(site, writers).give_constant(site.node, index, fresh_name(site, word), dtype, numbers)
     edits = writer_at(source, writers).set_constant(source.node, (len(values),), values)
     return _with_declaration(source, (len(values),), edits, writers)
 
 
-def set_dims(source: Site | None, dims: Shape, writers: Writers) -> Sequence[Edit] | None:
-    """Gives weights another shape, unless their elements are written out."""
+def set_weights(site: Site, index: int, dims: Shape, writers: Writers) -> Sequence[Edit] | None:
+    """Gives an input another shape, unless others read it: a copy would untie weights that are meant to be one."""
+    way = _way(site, index)
+    return set_dims(way[-1], dims, writers) if way and not is_shared(*way) else None
+
+
+def set_dims(source: Site, dims: Shape, writers: Writers) -> Sequence[Edit] | None:
+    """Gives weights another shape, unless they are shared, or have data that may not fit it."""
     numbers = whole(dims)
-    if source is None or numbers is None:
+    if numbers is None or is_shared(source):
         return None
     node = source.node
     if node.role is Role.INPUT:
         return writer_at(source, writers).set_type(node, Tensor(None, dims))
     if node.op == "ConstantOfShape":
-        return set_values(origin(source, 0), numbers, writers)
-    value = node.data[0] if node.role is Role.CONSTANT else node.attrs.get("value") if is_constant(node) else None
-    if not isinstance(value, Stored) or value.held not in (None, Tensor(None, dims).size):
+        return set_values(source, 0, "shape", numbers, writers)
+    value = _stored(node)
+    if value is None or (value.payload and not value.payload.fits(value.tensor.dtype, prod(numbers))):
         return None
     return _with_declaration(source, dims, writer_at(source, writers).set_constant(node, numbers, None), writers)
+
+
+def _stored(node: Node) -> Stored | None:
+    value = node.data[0] if node.role is Role.CONSTANT else node.attrs.get("value") if is_constant(node) else None
+    return value if isinstance(value, Stored) else None
 
 
 def _with_declaration(source: Site, dims: Shape, edits: Sequence[Edit] | None, writers: Writers) -> list[Edit] | None:

@@ -7,8 +7,10 @@ A graph's `value_info` is a Record, and its output is an output node and a Recor
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from math import prod
 from typing import Any, NamedTuple, TypeAlias
 
+from shapelens.dialects.onnx.payload import Payload
 from shapelens.graph.model import Fact, Graph, Node, Role
 from shapelens.shapes.dtypes import is_integer, unpack
 from shapelens.shapes.tensor import Element, Tensor
@@ -47,10 +49,10 @@ class Reference(NamedTuple):
 
 
 class Stored(NamedTuple):
-    """A tensor written in the file. `held` counts its elements there; None if they are absent or not counted."""
+    """A tensor written in the file. It has no payload if only its type and dims are."""
 
     tensor: Tensor
-    held: int | None = None
+    payload: Payload | None = None
 
 
 class Attribute(NamedTuple):
@@ -106,15 +108,16 @@ class Operation:
 
 
 def stored(
-    dtype: str | None, dims: Sequence[int], held: int | None, elements: Callable[[], Iterable[Element] | None]
+    dtype: str | None, dims: Sequence[int], payload: Payload | None, elements: Callable[[], Iterable[Element] | None]
 ) -> Stored:
     """`elements` is called only for a tensor that may decide a shape."""
     shape = tuple(dims)
     if 0 in shape:
-        return Stored(constant(dtype, shape, ()), held or None)
-    if held and (held <= MAX_FLOATS or is_integer(dtype) or dtype == "bool") and small_shape(shape) is not None:
-        return Stored(constant(dtype, shape, elements()), held)
-    return Stored(Tensor(dtype, shape), held or None)
+        return Stored(constant(dtype, shape, ()), payload)
+    size = prod(shape) if payload and small_shape(shape) is not None else 0
+    if payload and size and (size <= MAX_FLOATS or is_integer(dtype) or dtype == "bool") and payload.fits(dtype, size):
+        return Stored(constant(dtype, shape, elements()), payload)
+    return Stored(Tensor(dtype, shape), payload)
 
 
 def listed_elements(dtype: str | None, entries: Iterable[Any]) -> Iterable[Element] | None:

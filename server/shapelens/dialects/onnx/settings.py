@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 
 from shapelens.dialects.onnx.arguments import Arguments, Listed
-from shapelens.dialects.onnx.constants import Writers, is_constant, origin, set_dims, set_values, writer_at
+from shapelens.dialects.onnx.constants import Writers, is_constant, set_dims, set_values, set_weights, writer_at
 from shapelens.dialects.onnx.ops.layout import padded_axes, written_pads
 from shapelens.dialects.onnx.resolve import arguments_at
 from shapelens.dialects.onnx.windows import PADDINGS, POOLS, spatial_rank, weights_input, window_of
@@ -90,13 +90,13 @@ class _Settings:
         removals = [f"no {name}" for name in changes]
         return rewrite_of(writer.set_attributes(self._site.node, changes), ", ".join(words or removals))
 
-    def _write_list(self, listed: Listed, dims: Shape) -> Rewrite | None:
+    def _write_list(self, listed: Listed, word: str, dims: Shape) -> Rewrite | None:
         numbers = whole(dims)
         if numbers is None:
             return None
         if listed.source is None:
             return self._write_attribute(listed.attribute or "", numbers)
-        return rewrite_of(set_values(origin(self._site, listed.source), numbers, self._writers), show_shape(numbers))
+        return rewrite_of(set_values(self._site, listed.source, word, numbers, self._writers), show_shape(numbers))
 
     def _lists(self) -> Iterator[DimsSetting]:
         op = self._op
@@ -110,7 +110,9 @@ class _Settings:
         else:
             kind, listed = "size", Listed(op.integers("output_shape"), "output_shape", None)
         if listed and listed.dims:
-            yield DimsSetting(kind, listed.dims, partial(self._write_list, listed))
+            yield DimsSetting(
+                kind, listed.dims, partial(self._write_list, listed, "sizes" if kind == "size" else "shape")
+            )
 
     def _scale(self) -> Iterator[NumberSetting]:
         """The one whole factor by which a resize enlarges."""
@@ -125,7 +127,7 @@ class _Settings:
             new = tuple(1.0 if scale == 1 else float(factor) for scale in scales)
             if "scales" in op.written:
                 return self._write_attribute("scales", new)
-            return rewrite_of(set_values(origin(self._site, index), new, self._writers), f"scales: {list(new)}")
+            return rewrite_of(set_values(self._site, index, "scales", new, self._writers), f"scales: {list(new)}")
 
         yield NumberSetting("scale", int(old), write)
 
@@ -141,7 +143,7 @@ class _Settings:
         def write(pads: tuple[tuple[int, int], ...]) -> Rewrite | None:
             if len(pads) != rank or any(pair != (0, 0) for axis, pair in enumerate(pads) if axis not in old):
                 return None
-            rewrite = self._write_list(listed, tuple(pads[axis][side] for side in (0, 1) for axis in old))
+            rewrite = self._write_list(listed, "pads", tuple(pads[axis][side] for side in (0, 1) for axis in old))
             return rewrite._replace(words=f"pads: {rewrite.words}") if rewrite and listed.source else rewrite
 
         yield PadSetting(tuple(old.get(axis, (0, 0)) for axis in range(rank or 0)), write)
@@ -169,7 +171,7 @@ class _Settings:
         if rewrite is None or not weights or new.kernel == old.kernel:
             return rewrite
         dims = (op[weights].dim(0), op[weights].dim(1), *new.kernel)
-        edits = set_dims(origin(self._site, weights), dims, self._writers)
+        edits = set_weights(self._site, weights, dims, self._writers)
         words = rewrite.words or f"weights of {show_shape(dims)}"
         return None if edits is None else Rewrite([*rewrite.edits, *edits], words)
 

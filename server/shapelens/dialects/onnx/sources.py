@@ -6,7 +6,7 @@ from shapelens.dialects.onnx.model import IR_VERSION, Stored, input_key
 from shapelens.graph.context import Context, with_symbols
 from shapelens.graph.model import Node
 from shapelens.shapes.checks import limit_rank
-from shapelens.shapes.dims import differ, less, show
+from shapelens.shapes.dims import less, show
 from shapelens.shapes.failure import Failure
 from shapelens.shapes.tensor import Tensor, show_shape
 
@@ -40,7 +40,7 @@ def initializer(node: Node, context: Context) -> Tensor:
 
 
 def checked(value: Stored, attribute: str | None = None) -> Tensor:
-    tensor, held = value
+    tensor, payload = value
     limit_rank(tensor.rank or 0, attribute=attribute)
     if tensor.dtype is None:
         message = "A stored tensor needs the number of an element type as its data_type"
@@ -48,9 +48,11 @@ def checked(value: Stored, attribute: str | None = None) -> Tensor:
     if any(less(dim, 0) for dim in tensor.shape or ()):
         message = f"A stored tensor needs dims of at least 0, but they are {show_shape(tensor.shape)}"
         raise Failure("invalid-attribute", message, attribute=attribute or "dims", likely=[Tensor(tensor.dtype)])
-    if held is not None and differ(held, tensor.size):
-        count = f"{show(tensor.size)} element{'s' * (tensor.size != 1)}"
-        found = held or "none of that type"
-        message = f"A tensor of {tensor} needs {count}, but has {found}"
+    size = tensor.size if payload else None
+    needed = payload.needed(tensor.dtype, size) if payload and isinstance(size, int) else None
+    if payload and needed not in (None, payload.amount):
+        unit = "byte" if payload.unit == "bytes" else "element" if needed == size else "number"
+        found = payload.amount or "none of that type"
+        message = f"A tensor of {tensor} needs {show(needed)} {unit}{'s' * (needed != 1)}, but has {found}"
         raise Failure("invalid-attribute", message, attribute=attribute or "dims", likely=[tensor])
     return tensor

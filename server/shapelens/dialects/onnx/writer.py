@@ -35,6 +35,11 @@ class FormWriter(Protocol):
     def set_constant(self, node: Node, dims: Sequence[int], values: Sequence[float] | None) -> Sequence[Edit] | None:
         """Rewrites an initializer or the value of a Constant. With no `values`, its payload stays as it is."""
 
+    def give_constant(
+        self, node: Node, index: int, name: str, dtype: str, numbers: Sequence[float]
+    ) -> Sequence[Edit] | None:
+        """Writes a Constant vector before an operator, and makes it that input."""
+
     def set_type(self, item: Node | Record, tensor: Tensor) -> Sequence[Edit] | None:
         """Makes a graph input or a record state this element type and shape. What is unknown stays as written."""
 

@@ -13,6 +13,7 @@ from importlib import import_module
 from typing import Any
 
 from shapelens.dialects.recipe.catalog import CUSTOM, OPERATORS
+from shapelens.dialects.recipe.operands import LEFT_OUT
 from shapelens.dialects.recipe.schema import SCHEMA
 from shapelens.shapes.dims import product
 from shapelens.shapes.dtypes import unpack
@@ -23,7 +24,7 @@ from shapelens.syntax.proto.schema import FieldType
 _IDENTIFIERS = (b"TFL3", b"CIR0")
 _TYPES = SCHEMA.enum("TensorType").names | {20: "UINT4"}  # which Circle had already numbered -1
 _EXTERNAL_BUFFER = 4 + 2 * 10  # the place of a tensor's eleventh field in its vtable
-_RANDOM = 'filler { tag: "gaussian" arg: "0" arg: "1" }'
+_RANDOM = f'filler {{ tag: "gaussian" arg: "0" arg: "1" }}  {LEFT_OUT}'
 # The recipe's operators by their name in the schema, less its underscores.
 _BUILTINS = {name.upper(): name for name in OPERATORS if name not in CUSTOM} | {
     "BROADCASTTO": "BroadcastTo",

@@ -13,6 +13,7 @@ from shapelens.shapes.tensor import MAX_RANK, Element, Shape, Tensor
 from shapelens.shapes.values import constant, small_shape
 
 FILLERS = ("explicit", "constant", "gaussian")
+LEFT_OUT = "# the weights are left out"  # follows the filler that stands for them in a dump
 
 # C++'s stoi and stof read the start of a string and leave the rest, so "0.0f" is a number.
 _INTEGER = re.compile(r" *+[-+]?[0-9]{1,20}")

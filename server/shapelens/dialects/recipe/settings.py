@@ -8,7 +8,8 @@ from functools import partial
 from shapelens.dialects.recipe.catalog import OPERATORS
 from shapelens.dialects.recipe.operation import option
 from shapelens.dialects.recipe.ops.windows import AXES, DILATED, DILATIONS, FILTER, POOLS, STRIDES, window_of
-from shapelens.dialects.recipe.write import INT32, refill, restate, set_options
+from shapelens.dialects.recipe.write import INT32, elements_fit, in_copy, refill, restate, set_options
+from shapelens.graph.copies import fresh_name
 from shapelens.graph.model import Record, Role
 from shapelens.graph.settings import (
     DimsKind,
@@ -20,8 +21,11 @@ from shapelens.graph.settings import (
     Setting,
     Site,
     WindowSetting,
+    combined,
+    is_shared,
     rewrite_of,
 )
+from shapelens.shapes.dims import product
 from shapelens.shapes.lists import filled_from, paired
 from shapelens.shapes.tensor import Shape, show_shape
 from shapelens.shapes.values import ints
@@ -49,7 +53,9 @@ def settings(site: Site) -> Iterator[Setting]:
         record = site.record(0)
         if record and record.tensor.shape is not None:
             kind: DimsKind = "input" if node.role is Role.INPUT else "constant"
-            yield DimsSetting(kind, record.tensor.shape, partial(_write_shape, site, record))
+            yield DimsSetting(
+                kind, record.tensor.shape, partial(_write_shape if kind == "input" else _write_weights, site)
+            )
     elif node.role is Role.OPERATOR and node.op in OPERATORS:
         yield from _window(site)
         yield from _dims(site)
@@ -67,9 +73,20 @@ def _held(site: Site, index: int) -> tuple[int, ...] | None:
     return ints(site.inputs[index]) if _source(site, index) else None
 
 
-def _write_shape(site: Site, record: Record, shape: Shape) -> Rewrite | None:
-    edits = restate(record.at, shape, site.text(record.at.block))
+def _write_shape(source: Site, shape: Shape) -> Rewrite | None:
+    record = source.record(0)
+    edits = restate(record.at, shape, source.text(record.at.block)) if record else None
     return rewrite_of(edits, f"shape {show_shape(shape)}")
+
+
+def _write_weights(source: Site | None, shape: Shape) -> Rewrite | None:
+    """Not of those that others read too, nor of those whose elements would no longer fit."""
+    record = source.record(0) if source else None
+    if source is None or record is None or is_shared(source):
+        return None
+    new = filled_from(record.tensor.shape or (), shape)
+    fits = elements_fit(record.at, record.tensor.size, product(new), source.text(record.at.block))
+    return _write_shape(source, shape) if fits else None
 
 
 def _write_options(site: Site, values: dict[str, str | Sequence[str]]) -> Rewrite:
@@ -81,7 +98,11 @@ def _write_constant(site: Site, index: int, elements: Shape) -> Rewrite | None:
     record, old = _source(site, index), _held(site, index) or ()
     new = _whole(elements, old)
     edits = refill(record.at, old, new, site.text(record.at.block)) if record and new is not None else None
-    return rewrite_of(edits, f"'{site.node.inputs[index]}' to {show_shape(elements)}")
+    name, source = site.node.inputs[index], site.producer(index)
+    if record and edits and source and is_shared(source):
+        name = fresh_name(site, "shape" if site.node.op in _DIMS else "axis" if site.node.op in _AXIS else "paddings")
+        edits = in_copy(site, index, record.at, edits, name)
+    return rewrite_of(edits, f"'{name}' to {show_shape(elements)}")
 
 
 def _whole(dims: Shape, old: Sequence[int]) -> list[int] | None:
@@ -117,7 +138,8 @@ def _write_window(site: Site, old: Window, new: Window) -> Rewrite | None:
     if pooled or new.kernel == old.kernel:
         return options
     weights = _source(site, 1)
-    kernel = _write_shape(site, weights, (None, *new.kernel, None)) if weights and weights.tensor.rank == 4 else None
+    is_filter = weights and weights.tensor.rank == 4
+    kernel = _write_weights(site.producer(1), (None, *new.kernel, None)) if is_filter else None
     if weights is None or kernel is None:
         return None
     words = f"a {'x'.join(map(str, new.kernel))} kernel in '{weights.name}'"
@@ -177,7 +199,8 @@ def _write_number(site: Site, name: str, number: int) -> Rewrite | None:
 def _write_width(site: Site, weights: Record, width: int) -> Rewrite | None:
     """The number of outputs, in the weights and in the bias."""
     shape = tuple(width if axis == _WIDTHS[site.node.op] else None for axis in range(weights.tensor.rank or 0))
-    rewrite, bias = _write_shape(site, weights, shape), _source(site, 2)
-    other = _write_shape(site, bias, (width,)) if bias and bias is not weights else None
-    edits = [edit for part in (rewrite, other) if part for edit in part.edits]
-    return rewrite and Rewrite(edits, f"{width} outputs in '{weights.name}'")
+    parts, bias = [_write_weights(site.producer(1), shape)], _source(site, 2)
+    if bias and bias.tensor.shape != (width,):
+        parts.append(_write_weights(site.producer(2), (width,)))
+    rewrite = combined(parts)
+    return rewrite and Rewrite(rewrite.edits, f"{width} outputs in '{weights.name}'")

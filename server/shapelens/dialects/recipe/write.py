@@ -6,11 +6,16 @@ from collections.abc import Mapping, Sequence
 
 from shapelens.dialects.recipe.catalog import OPERATORS
 from shapelens.dialects.recipe.marks import options_at
-from shapelens.dialects.recipe.operands import open_dims
+from shapelens.dialects.recipe.operands import LEFT_OUT, open_dims
 from shapelens.dialects.recipe.schema import SCHEMA
+from shapelens.graph.copies import duplicate
 from shapelens.graph.model import Node
+from shapelens.graph.proto_marks import strings
+from shapelens.graph.settings import Site
+from shapelens.shapes.dims import Dim
 from shapelens.shapes.tensor import Shape
 from shapelens.syntax.proto.decode import decode_message
+from shapelens.syntax.proto.literals import quote
 from shapelens.syntax.proto.writer import Writer
 from shapelens.syntax.tree import At, Edit
 
@@ -55,6 +60,21 @@ def refill(operand: At, old: Sequence[object], new: Sequence[int], text: str) ->
         return [edit for at, number in changes for edit in writer.replace_value(at, f'"{number}"')]
     listed = writer.set_values(filler, "arg", [f'"{number}"' for number in new])
     return [*reshaped, *writer.set_scalar(filler, "tag", '"explicit"'), *listed]
+
+
+def elements_fit(operand: At, old: Dim, new: Dim, text: str) -> bool:
+    """Whether a constant may go from one number of elements to another. A filler makes as many as it is asked for."""
+    filler = decode_message(operand.field, SCHEMA.message("Operand"))[0].get("filler", {})
+    listed = len(filler.get("arg", ())) if filler.get("tag") == "explicit" else 0
+    has_own = LEFT_OUT in text[operand.start : operand.place.end] or (listed > 1 and listed == old)
+    return not has_own or (new is not None and new == old)
+
+
+def in_copy(reader: Site, index: int, operand: At, edits: Sequence[Edit], name: str) -> list[Edit]:
+    """Makes the edits to an operand in a copy of it, which the operation then reads."""
+    text, at = reader.text(operand.block), reader.node.at
+    copy = duplicate(operand, text, [*edits, *Writer(text).set_scalar(operand, "name", quote(name))])
+    return [copy, *Writer(reader.text(at.block)).replace_value(strings(at, "input")[index], quote(name))]
 
 
 def set_options(node: Node, values: Mapping[str, str | Sequence[str]], text: str) -> list[Edit]:

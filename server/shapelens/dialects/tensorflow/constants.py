@@ -54,10 +54,10 @@ def _elements(proto: Message, dtype: str, count: int) -> Sequence[Any] | None:
 
 
 def content_sizes(proto: Message, tensor: Tensor) -> tuple[int, int] | None:
-    """How many bytes a short `tensor_content` has, and how many the tensor needs."""
+    """How many bytes `tensor_content` has, and how many the tensor needs."""
     content, bits, count = proto.get("tensor_content"), item_bits(tensor.dtype), tensor.size
-    if not content or content.at_most > MAX_CONTENT or not bits or bits % 8 or not isinstance(count, int):
+    if not content or not bits or bits % 8 or not isinstance(count, int):
         return None
-    data = content.data
     # TensorBoard's notebooks put this in place of weights.
-    return (len(data), count * bits // 8) if data and not data.startswith(b"<stripped") else None
+    stripped = content.raw.startswith("<stripped", 1)
+    return (content.size, count * bits // 8) if content.size and not stripped else None

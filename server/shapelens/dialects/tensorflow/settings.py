@@ -75,17 +75,17 @@ def _own_dims(site: Site, shape: Shape) -> Rewrite | None:
 
 def _held_dims(site: Site, index: int, word: str, old: Shape, new: Shape) -> Rewrite | None:
     new = filled_from(old, new)
-    return rewrite_of(write.set_elements(site, index, new), f"{word}: {show_shape(new)}")
+    return rewrite_of(write.set_elements(site, index, word, new), f"{word}: {show_shape(new)}")
 
 
 def _pads(site: Site, pads: tuple[tuple[int, int], ...]) -> Rewrite | None:
     amounts = [amount for pair in pads for amount in pair]
-    edits = None if min(amounts, default=0) < 0 else write.set_elements(site, 1, amounts)
+    edits = None if min(amounts, default=0) < 0 else write.set_elements(site, 1, "paddings", amounts)
     return rewrite_of(edits, f"paddings: {[list(pair) for pair in pads]}")
 
 
 def _axis(site: Site, index: int, axis: int) -> Rewrite | None:
-    return rewrite_of(write.set_elements(site, index, [axis]), f"axis: {axis}")
+    return rewrite_of(write.set_elements(site, index, "axis", [axis]), f"axis: {axis}")
 
 
 def _number(site: Site, name: str, number: int) -> Rewrite:

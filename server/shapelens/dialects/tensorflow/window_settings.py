@@ -86,7 +86,7 @@ class _WindowText:
         if tuple(numbers) == self._list(name):
             return Rewrite([], words)
         if self._op == "MaxPoolV2" and name in _POOL_INPUTS:
-            return rewrite_of(write.set_elements(self._site, _POOL_INPUTS[name], numbers), words)
+            return rewrite_of(write.set_elements(self._site, _POOL_INPUTS[name], name, numbers), words)
         return rewrite_of(write.set_list(self._site, name, numbers) if name in self._specs else None, words)
 
     def _spatial(self, name: str, numbers: Sequence[int]) -> Rewrite | None:
@@ -108,8 +108,8 @@ class _WindowText:
             return self._spatial(self._ksize, sizes) if len(sizes) == len(kernel) else None
         if kernel == self.window.kernel:
             return Rewrite([], "")
-        source, shape = write.origin(self._site, 1), (*kernel, *(self._input(1).shape or ())[len(kernel) :])
-        return rewrite_of(write.set_dims(source, shape) if source else None, f"filter shape: {show_shape(shape)}")
+        shape = (*kernel, *(self._input(1).shape or ())[len(kernel) :])
+        return rewrite_of(write.set_weights(self._site, 1, shape), f"filter shape: {show_shape(shape)}")
 
     def _padding(self, new: Window) -> list[Rewrite | None]:
         mode, pads = new.padding.upper(), []

@@ -6,13 +6,17 @@ import math
 from collections.abc import Sequence
 
 from shapelens.dialects.tensorflow.attributes import Message
-from shapelens.dialects.tensorflow.constants import VALUE_FIELDS, read_tensor
-from shapelens.dialects.tensorflow.marks import attribute_entries, recorded_shapes
+from shapelens.dialects.tensorflow.constants import VALUE_FIELDS, content_sizes, read_tensor
+from shapelens.dialects.tensorflow.facts import MENTIONS
+from shapelens.dialects.tensorflow.functions import output_reference
+from shapelens.dialects.tensorflow.marks import attribute_entries, mention_marks, recorded_shapes, text_of
 from shapelens.dialects.tensorflow.read import split_port
-from shapelens.graph.model import Record
-from shapelens.graph.settings import Site, origin_of
+from shapelens.graph.copies import duplicate, fresh_name
+from shapelens.graph.model import Record, Role
+from shapelens.graph.proto_marks import strings
+from shapelens.graph.settings import Site, is_shared, way_to_origin
 from shapelens.shapes.dims import Dim
-from shapelens.shapes.dtypes import item_bits, pack
+from shapelens.shapes.dtypes import pack
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.shapes.values import dims_of
 from shapelens.syntax.proto.literals import quote, quote_bytes, to_int
@@ -25,9 +29,15 @@ _TRANSPARENT = ("Identity", "ReadVariableOp", "StopGradient", "Snapshot", "Enter
 _SHAPED = ("Placeholder", "PlaceholderV2", "PlaceholderWithDefault", "Variable", "VariableV2", "VarHandleOp")
 
 
-def origin(site: Site, input: int) -> Site | None:
-    """The node that an input comes from, past those that only hand it on."""
-    return origin_of(site, input, _TRANSPARENT, MAX_HOPS)
+def _way(site: Site, input: int) -> list[Site]:
+    return way_to_origin(site, input, _TRANSPARENT, MAX_HOPS)
+
+
+def _is_shared(way: Sequence[Site]) -> bool:
+    """A signature that gives a tensor reads it too."""
+    signatures = (fact.at for fact in way[0].declarations(MENTIONS) if fact.at.field.name == "signature_def")
+    named = {mark.key for at in signatures for mark in mention_marks(at)}
+    return is_shared(*way) or any(step.node.role is not Role.INPUT and step.node.name in named for step in way)
 
 
 def _writer(site: Site) -> Writer:
@@ -90,8 +100,16 @@ def shape_text(site: Site) -> At | None:
     return _value(site, "value", "tensor", "tensor_shape") if site.node.op == "Const" else None
 
 
+def set_weights(site: Site, input: int, shape: Shape) -> list[Edit] | None:
+    """Gives an input another shape, unless others read it: a copy would untie weights that are meant to be one."""
+    way = _way(site, input)
+    return set_dims(way[-1], shape) if way and not _is_shared(way) else None
+
+
 def set_dims(site: Site, shape: Shape) -> list[Edit] | None:
     at = shape_text(site)
+    if site.node.role is not Role.INPUT and _is_shared([site]):
+        return None
     if at is None or any(isinstance(dim, int) and dim < 0 for dim in shape) or not _content_fits(_proto(site), shape):
         return None
     return _set_shape(_writer(site), at, shape, keep_unknown=True)
@@ -101,27 +119,51 @@ def _content_fits(proto: Message, shape: Shape) -> bool:
     """Whether a constant may take a shape: it lists one element for all, or just as many as the shape has."""
     dtype, content = read_tensor(proto).dtype, proto.get("tensor_content")
     count = math.prod(dim for dim in shape if isinstance(dim, int))
-    if content and (data := content.data):
-        return len(data) * 8 == count * (item_bits(dtype) or 0)
-    return all(len(listed) in (0, 1, count) for field, listed in proto.items() if field.endswith("_val"))
+    if content and content.size:
+        sizes = content_sizes(proto, Tensor(dtype, (count,)))
+        return sizes is not None and sizes[0] == sizes[1]
+    each = 2 if dtype in ("complex64", "complex128") else 1
+    return all(len(listed) in (0, each, each * count) for field, listed in proto.items() if field.endswith("_val"))
 
 
-def set_elements(site: Site, input: int, numbers: Sequence[Dim]) -> list[Edit] | None:
-    """Makes an input hold these integers, where it is a constant or a Pack of them."""
-    source = origin(site, input)
-    if source is None or source.node.op != "Pack":
-        return _set_constant(source, numbers) if source else None
-    if len(source.inputs) != len(numbers):
+def set_elements(site: Site, input: int, word: str, numbers: Sequence[Dim]) -> list[Edit] | None:
+    """Makes an input hold these integers, where it is a constant, or a Pack of them that nothing else reads.
+
+    A constant that others read too is copied, under a name made from `word`.
+    """
+    way = _way(site, input)
+    if not way or way[-1].node.op != "Pack":
+        return _set_own(site, input, word, numbers)
+    pack = way[-1]
+    if len(pack.inputs) != len(numbers) or _is_shared(way):
         return None
     edits: list[Edit] = []
-    for index, (x, number) in enumerate(zip(source.inputs, numbers, strict=True)):
+    for index, (x, number) in enumerate(zip(pack.inputs, numbers, strict=True)):
         if dims_of(x) != (number,):
-            part = origin(source, index)
-            changes = _set_constant(part, [number]) if part else None
-            if changes is None or any(change.place == edit.place for change in changes for edit in edits):
+            changes = _set_own(pack, index, str(index), [number])
+            if changes is None:
                 return None
             edits += changes
     return edits
+
+
+def _set_own(site: Site, input: int, word: str, numbers: Sequence[Dim]) -> list[Edit] | None:
+    way = _way(site, input)
+    edits = _set_constant(way[-1], numbers) if way else None
+    if not edits or not _is_shared(way):
+        return edits
+    # The copy is read directly, which would take it out of a loop's frame, or drop what the way waits for.
+    if any(step.node.controls or step.node.op.endswith("Enter") for step in way[:-1]):
+        return None
+    source, name = way[-1], fresh_name(site, word)
+    at = source.node.at
+    text = source.text(at.block)
+    edits += Writer(text).set_scalar(at, "name", quote(name))
+    if source.outputs[0].rank == 1 and (record := source.record(0)):
+        edits += refresh(record, Tensor(None, (len(numbers),)), text) or ()
+    port = output_reference(source.node, 0) if at.field.name == "node_def" else ""
+    written = [value for value in strings(site.node.at, "input") if not text_of(value).startswith("^")][input]
+    return [duplicate(at, text, edits), *_writer(site).replace_value(written, quote(name + port))]
 
 
 def _set_constant(site: Site, numbers: Sequence[Dim]) -> list[Edit] | None:

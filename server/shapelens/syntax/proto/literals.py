@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import codecs
 import re
+import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -17,6 +20,8 @@ _ESCAPE = (
     rb"|(u[dD][89abAB][0-9A-Fa-f]{2}\\u[dD][c-fC-F][0-9A-Fa-f]{2}|u[0-9A-Fa-f]{4}|U00(?:0[0-9A-Fa-f]|10)[0-9A-Fa-f]{4})"
     rb"""|([abfnrtv?\\'"]))"""
 )
+_SECOND_STRING = re.compile(r'"(?<!\\")')
+_SHORT = 32
 _CONTROLS = dict(zip(b"abfnrtv", b"\a\b\f\n\r\t\v", strict=True))
 _SHORT_ESCAPES = {"\n": r"\n", "\r": r"\r", "\t": r"\t", '"': r"\"", "\\": r"\\"}
 _BOOLS = {"true": True, "True": True, "t": True, "false": False, "False": False, "f": False}
@@ -29,10 +34,11 @@ class Bytes:
     Two are equal when they are spelt alike, or are short and hold the same data.
     """
 
-    __slots__ = ("raw",)
+    __slots__ = ("_size", "raw")
 
     def __init__(self, raw: str) -> None:
         self.raw = raw
+        self._size: int | None = None
 
     @property
     def data(self) -> bytes:
@@ -46,6 +52,13 @@ class Bytes:
     def at_most(self) -> int:
         """A bound on `len(data)` that takes no time."""
         return len(self.raw) * (1 if self.raw.isascii() else 4)
+
+    @property
+    def size(self) -> int:
+        """`len(data)`, fast enough for weights."""
+        if self._size is None:
+            self._size = _count_bytes(self.raw)
+        return self._size
 
     def _key(self) -> bytes | str:
         return self.data if len(self.raw) <= 256 else self.raw
@@ -82,6 +95,14 @@ def to_bytes(raw: str) -> bytes:
     if pos < len(raw):
         pieces.append(raw[pos:].lstrip().strip(_QUOTES))
     return b"".join(re.sub(_ESCAPE, _unescape, _encode(piece)) for piece in pieces)
+
+
+def _count_bytes(raw: str) -> int:
+    """Python's decoder knows the escapes that protobuf prints, and objects to the few that only protobuf reads."""
+    if len(raw) > _SHORT and raw[0] == '"' == raw[-1] and not _SECOND_STRING.search(raw, 1, len(raw) - 1):
+        with suppress(ValueError, Warning), warnings.catch_warnings(action="error"):
+            return len(codecs.escape_decode(raw)[0]) - len('""')
+    return len(to_bytes(raw))
 
 
 def _encode(text: str) -> bytes:

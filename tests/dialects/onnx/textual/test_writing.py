@@ -41,7 +41,7 @@ def test_window(before, change, after):
 @pytest.mark.parametrize(
     ("info", "nodes", "kind", "change", "expected"),
     [
-        ('float[4,3,3,3] w = ["location": "w"]', "y = Conv(x, w)", WindowSetting, {"kernel": (5, 5)}, "[4,3,5,5] w"),
+        ("float[4,3,3,3] w = {}", "y = Conv(x, w)", WindowSetting, {"kernel": (5, 5)}, "[4,3,5,5] w"),
         ("int64[2] s = {1,  -1}", "y = Reshape(x, s)", DimsSetting, (3, -1), "int64[2] s = {3,  -1}"),
         ("int64[2] s = {1,-1}", "y = Reshape(x, s)", DimsSetting, (1, 3, -1), "int64[3] s = {1,3,-1}"),
         ("", "s = Constant<value = int64[1] {5}>() y = Reshape(x, s)", DimsSetting, (3, 64), "int64[2] {3, 64}"),

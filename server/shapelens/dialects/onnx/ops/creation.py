@@ -5,6 +5,7 @@ from __future__ import annotations
 from shapelens.dialects.onnx.arguments import Op, misshapen
 from shapelens.dialects.onnx.model import Stored, stored
 from shapelens.dialects.onnx.ops import rule
+from shapelens.dialects.onnx.payload import listed
 from shapelens.dialects.onnx.sources import checked
 from shapelens.shapes import values
 from shapelens.shapes.axes import inserted
@@ -29,7 +30,7 @@ def constant(op: Op) -> Tensor:
         return checked(value, name)
     dtype = _LITERAL_TYPES.get(name.removeprefix("value_").removesuffix("s"))
     if isinstance(value, tuple):
-        return stored(dtype, (len(value),), len(value), lambda: value).tensor
+        return stored(dtype, (len(value),), listed(len(value)), lambda: value).tensor
     return values.constant(dtype, (), [value])
 
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
 
 from shapelens.dialects.onnx.model import Attribute, Reference, Stored, listed_elements, stored
+from shapelens.dialects.onnx.payload import UNCOUNTED, Payload, external, left_out
 from shapelens.dialects.onnx.types import DTYPE_BY_NUMBER, declared_dim, map_of, optional_of, sequence_of
-from shapelens.shapes.dtypes import BITS, unpack
-from shapelens.shapes.tensor import MAX_ELEMENTS, UNKNOWN, Tensor
+from shapelens.shapes.dtypes import unpack
+from shapelens.shapes.tensor import UNKNOWN, Element, Tensor
 from shapelens.syntax.proto.decode import INVALID
 
 Message: TypeAlias = Mapping[str, Any]
@@ -25,9 +26,9 @@ DATA_FIELDS = {
     **{"float32": "float_data", "float64": "double_data", "int64": "int64_data", "string": "string_data"},
     **dict.fromkeys(("uint32", "uint64"), "uint64_data"),
 }
+_COMPLEX_FIELDS = {"complex64": "float_data", "complex128": "double_data"}
 _PAYLOADS = frozenset(DATA_FIELDS.values())
 _KINDS = {field: kind for kind, field in VALUE_FIELDS.items()}
-_LONGEST_RAW = 4 * 8 * MAX_ELEMENTS + 2  # characters of a small tensor
 
 
 def read_type(message: Message | None) -> Tensor:
@@ -50,24 +51,41 @@ def read_type(message: Message | None) -> Tensor:
 
 def read_tensor(message: Message) -> Stored:
     dtype = DTYPE_BY_NUMBER.get(message.get("data_type", 0))
+    payload = _payload(message, dtype)
     if INVALID in message and "dims" in message[INVALID]:
-        return Stored(Tensor(dtype))
-    dims, raw = message.get("dims", ()), message.get("raw_data")
-    if raw is None:
-        entries = message.get(DATA_FIELDS.get(dtype or "", ""), ())
-        if not entries and dtype in DATA_FIELDS and any(map(message.get, _PAYLOADS)):
-            return Stored(Tensor(dtype, tuple(dims)), 0)  # they are in the field of another type
-        return stored(dtype, dims, len(entries), lambda: listed_elements(dtype, entries))
-    bits = BITS.get(dtype or "", 0)
-    if bits < 8 or len(raw.raw) > _LONGEST_RAW or (len(raw.raw) > _LONGEST_RAW // 16 and "float" in (dtype or "")):
-        return stored(dtype, dims, None, tuple)
-    data = raw.data
-    return stored(dtype, dims, len(data) * 8 // bits, lambda: unpack(dtype, data))
+        return Stored(Tensor(dtype), payload)
+    return stored(dtype, message.get("dims", ()), payload, lambda: _elements(message, dtype))
+
+
+def data_field(dtype: str | None) -> str:
+    """The list that holds this type, whether or not an entry is one element."""
+    return DATA_FIELDS.get(dtype or "") or _COMPLEX_FIELDS.get(dtype or "", "int32_data")
+
+
+def _payload(message: Message, dtype: str | None) -> Payload | None:
+    if message.get("data_location") == "EXTERNAL":
+        return external({entry.get("key", ""): entry.get("value", "") for entry in message.get("external_data", ())})
+    if "segment" in message or not _PAYLOADS.isdisjoint(message.get(INVALID, ())):
+        return UNCOUNTED
+    if (raw := message.get("raw_data")) and raw.size:
+        return Payload(raw.size, "bytes")
+    if any(map(message.get, _PAYLOADS)):
+        return Payload(len(message.get(data_field(dtype), ())))  # 0 if they are in the field of another type
+    return left_out(message["doc_string"]) if "doc_string" in message else None
+
+
+def _elements(message: Message, dtype: str | None) -> Iterable[Element] | None:
+    if message.get("data_location") == "EXTERNAL":
+        return None
+    if (raw := message.get("raw_data")) and raw.size:
+        return unpack(dtype, raw.data)
+    entries = message.get(DATA_FIELDS.get(dtype or "", ""))
+    return listed_elements(dtype, entries) if entries else None
 
 
 def read_sparse(message: Message) -> Stored:
     dtype = DTYPE_BY_NUMBER.get(message.get("values", {}).get("data_type"))
-    return Stored(Tensor(dtype, tuple(message.get("dims", ()))))
+    return Stored(Tensor(dtype, tuple(message.get("dims", ()))), UNCOUNTED)
 
 
 _READERS: dict[str, Callable[[Any], Any]] = {

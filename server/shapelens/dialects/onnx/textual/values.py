@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from shapelens.dialects.onnx.model import Attribute, Reference, Stored, listed_elements, stored
+from shapelens.dialects.onnx.payload import UNCOUNTED, Payload, external
 from shapelens.dialects.onnx.types import DTYPE_BY_NAME, declared_dim, map_of, optional_of, sequence_of
 from shapelens.shapes.dims import Dim
 from shapelens.shapes.dtypes import BITS, integer_range, round_float
@@ -65,14 +66,18 @@ def read_tensor(field: Field) -> Stored:
     tensor, dims = read_type(declared), part(declared, "dims")
     sizes = [int(dim.raw or "") for dim in dims.children if dim.name == "int"] if dims else []
     if len(sizes) != tensor.rank:
-        return Stored(tensor)
+        return Stored(tensor, UNCOUNTED)
+    if pairs := part(field, "pairs"):
+        entries = ([unquote(each.raw) for each in pair.children] for pair in pairs.children)
+        where = {pair[0]: pair[1] for pair in entries if len(pair) == 2}
+        return stored(tensor.dtype, sizes, external(where), lambda: None)
     dtype, raw = tensor.dtype, (elements.raw or "").strip("{}") if elements else ""
     if '"' in raw or "#" in raw or "/" in raw:
         raw = _REMARK.sub(lambda match: "0" if match[1] else "", raw)
     # Narrow elements are packed, and a complex one is two numbers.
     one_each = dtype is not None and BITS.get(dtype, 8) >= 8 and not dtype.startswith(("complex", "float6_"))
-    held = raw.count(",") + 1 if one_each and raw.strip() else None
-    return stored(dtype, sizes, held, lambda: _elements(dtype, raw))
+    payload = (Payload(raw.count(",") + 1) if one_each else UNCOUNTED) if raw.strip() else None
+    return stored(dtype, sizes, payload, lambda: _elements(dtype, raw))
 
 
 def _elements(dtype: str | None, raw: str) -> Iterable[Element] | None:
