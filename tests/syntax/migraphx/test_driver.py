@@ -118,3 +118,15 @@ def test_each_later_program_is_checked_by_itself(later):
     sound = PROGRAM.replace("{2, 3}, {3, 1}", "{2, 4}, {4, 1}")
     assert said(START + sound + later.replace("{2, 3}, {3, 1}", "{2, 4}, {4, 1}")) == []
     assert [d.code for d in said(START + sound + later)] == ["recorded-shape"]
+
+
+def test_an_early_release_prints_its_programs_without_headers():
+    def program(length):
+        return (
+            f"@0 = @literal{{ ... }} -> float_type, {{{length}}}, {{1}}\n@1 = relu(@0) -> float_type, {{20}}, {{1}}\n"
+        )
+
+    assert said("\n".join([program(20)] * 3)) == []
+    assert [d.code for d in said("\n".join([program(20), program(20), program(30)]))] == ["recorded-shape"]
+    assert {d.code for d in said(program(20) * 2)} == {"duplicate-name"}
+    assert shapes(f"{PARAMETER}\n\n@0 = relu(x)", FILE)["@0"] == "float32[2, 3]"

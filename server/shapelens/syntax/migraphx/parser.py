@@ -17,6 +17,7 @@ _LINE = re.compile(r"[\s\ufeff]*+([^\r\n]*+)")
 _HEADER_START = re.compile(r'module\s*+(?::\s*+(?:"|$)|:\s(?!\s*+=)|"|$)')
 _HEADER = re.compile(r'module\s*+:\s*+"([^"]*+)"\s*+(?:#.*+)?')
 _COMMENT = re.compile(r"#(?!\S++\s++=\s++@param:#)")  # an output buffer is named like '#output_0'
+_FIRST = re.compile(r"(?:main:)?@0\s*+=")
 _BLANK_LINE = re.compile(r"(?:\r\n?+|\n)[ \t]*+[\r\n]")
 
 _Lines = list[tuple[int, str]]  # each without its blanks, and where it starts
@@ -28,6 +29,7 @@ class _Seen(Enum):
     NOTHING = "nothing"
     HEADER = "only its header"
     PLAIN = "instructions"
+    HEADLESS = "instructions from @0 on, without a header, as early releases print them"
     TIMED = "instructions, of which the first has a timing"
 
 
@@ -95,7 +97,7 @@ def _runs(text: str, seen: _Seen) -> Iterator[tuple[_Kind, _Lines, _Seen]]:
                 yield kind, [*held, (start, line)], seen
                 kind, held = _Kind.LINE, []
                 continue
-            if seen in (_Seen.PLAIN, _Seen.TIMED) and driver.starts_execution(line):
+            if seen not in (_Seen.NOTHING, _Seen.HEADER) and driver.starts_execution(line):
                 opens = _Kind.ECHO
             elif logged := driver.logged_code(line):
                 start, line = start + logged[0], logged[1]
@@ -103,8 +105,10 @@ def _runs(text: str, seen: _Seen) -> Iterator[tuple[_Kind, _Lines, _Seen]]:
                 continue
         if seen is not _Seen.NOTHING and is_header(line):
             opens = _Kind.SUBMODULE
-        elif seen is _Seen.PLAIN and driver.is_timed(line) and _BLANK_LINE.match(text, match.start()):
+        elif seen in (_Seen.PLAIN, _Seen.HEADLESS) and driver.is_timed(line) and _BLANK_LINE.match(text, match.start()):
             opens = _Kind.ECHO  # the logger writes to stderr, so nothing may have announced it
+        elif seen is _Seen.HEADLESS and _FIRST.match(line) and _BLANK_LINE.match(text, match.start()):
+            opens = opens if held and is_header(held[0][1]) else _Kind.SUBMODULE
         if opens and kind is not _Kind.ECHO:
             if held:
                 yield kind, held, seen
@@ -112,11 +116,20 @@ def _runs(text: str, seen: _Seen) -> Iterator[tuple[_Kind, _Lines, _Seen]]:
         if kind is not _Kind.LINE:
             held.append((start, line))
             continue
-        if seen in (_Seen.NOTHING, _Seen.HEADER):
-            seen = _Seen.HEADER if is_header(line) else _Seen.TIMED if driver.is_timed(line) else _Seen.PLAIN
+        seen = _after(seen, line)
         yield kind, [(start, line)], seen
     if held:
         yield kind, held, seen
+
+
+def _after(seen: _Seen, line: str) -> _Seen:
+    if seen not in (_Seen.NOTHING, _Seen.HEADER):
+        return seen
+    if is_header(line):
+        return _Seen.HEADER
+    if driver.is_timed(line):
+        return _Seen.TIMED
+    return _Seen.HEADLESS if seen is _Seen.NOTHING and _FIRST.match(line) else _Seen.PLAIN
 
 
 def _single(lines: _Lines) -> tuple[Field | None, list[Flaw]]:
@@ -133,7 +146,8 @@ def _echo(lines: _Lines) -> tuple[None, list[Flaw]]:
 
 def _submodule(lines: _Lines) -> tuple[Field, list[Flaw]]:
     first = lines[0][0]
-    children, offsets, flaws = [], [], []
+    children, offsets = ([], []) if is_header(lines[0][1]) else ([Field(HEADER, 0, 0)], [0])
+    flaws = []
     for start, line in lines:
         field, flaw = parse_line(line)
         if field:
