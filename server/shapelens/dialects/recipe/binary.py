@@ -168,7 +168,7 @@ def _operand(tensor: Any, payload: memoryview | None, ranks_told: bool) -> Itera
     if signature:
         yield _dims("shape_signature", signature)
     if payload is None:
-        yield f"{_RANDOM}  # its elements are in an external buffer"
+        yield f"{_RANDOM}: they are in an external buffer"
     elif payload:
         dense = tensor.sparsity is None and not tensor.compressionType
         yield _filler(kind and kind.lower(), dims, payload, dense=dense)
