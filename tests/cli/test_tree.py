@@ -105,6 +105,11 @@ def test_caffe_text_named_pt_and_the_drivers_output_are_found_among_their_namesa
     assert ran.err == ""
 
 
+def test_a_mistake_in_its_first_line_does_not_hide_a_graph():
+    write({"a.pt": f'name "a"\n{GOOD}', "b.recipe": '}\noperand { name: "x" }', "ge_proto_1_Build.txt": "}"})
+    assert found() == found("--only-graphs", *sorted(os.listdir())) == ["a.pt", "b.recipe", "ge_proto_1_Build.txt"]
+
+
 def test_a_graph_in_utf_16_is_reported_whatever_its_suffix():
     write({"run.txt": DRIVER.encode("utf-16"), "notes.txt": "Hello".encode("utf-16")})
     assert run("check").err == "error: run.txt: the file is UTF-16; save it as UTF-8\n"

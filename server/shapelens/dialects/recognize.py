@@ -23,6 +23,7 @@ _OPENING = re.compile(
     rf"{BLANK}(?:(?:\w++\s*+:\s*+{_SCALAR}[,;]?{BLANK})*+\w++[\s:\[]*+[{{<]"
     rf'|<{BLANK}(?:{_ONNX_KEY})\s*+:|module:\s*+"|\S++ = @(?:param|literal))'
 )
+_NODES = {".pt": "layers?", ".recipe": "operand"}  # they tell even where a mistake spoils the opening
 _FIELD = re.compile(rf"{BLANK}(?:\w++\s*+[:{{<]|\Z)")
 
 
@@ -39,11 +40,12 @@ def is_graph_file(path: str) -> bool:
             return bool(INSTRUCTION.search(head) or INSTRUCTION.search(_head(path, _DRIVER_HEAD)))
     except OSError:
         head = ""
-    if re.fullmatch(BLANK, head):
-        return classify("", path)[0] is not None
-    # Too many programs have recipes for that name to count.
-    name = "" if suffix == ".recipe" else path
-    return suffix not in LOG_SUFFIXES and _OPENING.match(head) is not None and classify(head, name)[0] is not None
+    # GE's dumps go by their names, but too many programs have recipes for that name to count against the text.
+    if classify("", path)[0] and (suffix != ".recipe" or re.fullmatch(BLANK, head)):
+        return True
+    if suffix in _NODES and re.search(rf"(?m)^{_NODES[suffix]}\s*+{{", head):
+        return True
+    return suffix not in LOG_SUFFIXES and _OPENING.match(head) is not None and classify(head, "")[0] is not None
 
 
 def is_foreign(path: str) -> bool:
@@ -51,7 +53,7 @@ def is_foreign(path: str) -> bool:
     suffix = _suffix(path)
     if not os.path.isfile(path):
         return False
-    if suffix != ".pbtxt" and suffix != ".prototxt":
+    if suffix not in (".pbtxt", ".prototxt"):
         return suffix in (*SHARED_SUFFIXES, *LOG_SUFFIXES) and not is_graph_file(path)
     try:
         head = _head(path, HEAD)
