@@ -67,3 +67,10 @@ def test_a_fix_keeps_to_the_pads_for_each_side():
     text = net("Convolution", CONVOLUTION % "pad_t: 1 pad_b: 1 pad_l: 0 pad_r: 0", IMAGE) + SUM
     (diagnostic,) = shapelens.analyze(text=text, dialect="caffe").diagnostics
     assert "pad_l: 1, pad_r: 1" in diagnostic.fixes[0].title
+
+
+def test_a_rule_of_the_users_reads_the_block_of_a_known_forks_layer(tmp_path):
+    config = tmp_path / "shapelens.yaml"
+    config.write_text("operators: {Convolution3D: {like: Convolution}}")
+    text = net("Convolution3D", "convolution3d_param { num_output: 5 kernel_size: 3 }", (1, 2, 8, 8, 8))
+    assert shapelens.analyze(text=text, dialect="caffe", config=config).tensor("y0").shape == (1, 5, 6, 6, 6)

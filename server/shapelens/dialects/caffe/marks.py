@@ -31,9 +31,12 @@ def settings_block(node: Node) -> At | None:
 
 
 def fork_block(node: Node) -> At | None:
-    """A block of settings that Caffe does not know."""
+    """A block of settings that stock Caffe does not know."""
+    kind = TYPES.get(node.written_op)
+    own = kind.block if kind and not kind.stock else None
     blocks = (at for at in node.at.children() if at.field.name.endswith("_param") and at.field.raw is None)
-    return next((at for at in blocks if at.field.name not in LAYER.fields and not at.field.is_list), None)
+    unknown = (at for at in blocks if at.field.name == own or at.field.name not in LAYER.fields)
+    return next((at for at in unknown if not at.field.is_list), None)
 
 
 def marks(node: Node) -> Iterator[Mark]:
