@@ -11,7 +11,7 @@ from benchmarks.graphs import SPELLINGS
 
 PARTS = {
     part.__name__: part
-    for part in (server.latency, server.growth, server.weights, server.leaks, batch.check, batch.repair)
+    for part in (server.latency, server.growth, server.weights, server.leaks, batch.check, batch.repair, batch.copies)
 }
 
 

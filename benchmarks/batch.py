@@ -9,13 +9,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from time import perf_counter
+from time import perf_counter, process_time
 
 from benchmarks.editing import expect
 from benchmarks.graphs import CAFFE, ONNX, SPELLINGS, network
-from benchmarks.report import against, duration, table
+from benchmarks.report import against, duration, table, times
 from benchmarks.resnet import resnet152
 from benchmarks.server import NODES
+from shapelens.cli.fixing import apply_fixes
 from shapelens.engine.analysis import Analysis
 from shapelens.repair.diagnose import diagnose
 
@@ -69,3 +70,30 @@ def repair(_: Sequence[str]) -> None:
         rows.append([kind, str(len(seconds)), str(restored), duration(median(seconds)), duration(max(seconds))])
     head = ["Mistake", "Cases", "Undone by the first fix", "Median", "Slowest (target: 200 ms)"]
     table("Root causes and verified fixes on ResNet-152", head, rows)
+
+
+def _blocks(count: int, pad: int, chained: bool) -> str:
+    """Residual blocks that are sound with a pad of 1."""
+    text = 'layer { name: "s0" type: "Input" top: "s0" input_param { shape { dim: [1, 8, 32, 32] } } }\n'
+    for i in range(1, count + 1):
+        x = f"s{(i - 1) * chained}"
+        for name, bottom, amount in ((f"a{i}", x, pad), (f"b{i}", f"a{i}", 1)):
+            settings = f"convolution_param {{ num_output: 8 kernel_size: 3 pad: {amount} }}"
+            text += f'layer {{ name: "{name}" type: "Convolution" bottom: "{bottom}" top: "{name}" {settings} }}\n'
+        text += f'layer {{ name: "s{i}" type: "Eltwise" bottom: "{x}" bottom: "b{i}" top: "s{i}" }}\n'
+    return text
+
+
+def copies(_: Sequence[str]) -> None:
+    def seconds(count: int, chained: bool) -> float:
+        analysis, start = Analysis(_blocks(count, 0, chained)), process_time()
+        apply_fixes(analysis, diagnose(analysis), unsafe=False)
+        expect(analysis.buffer.text == _blocks(count, 1, chained), "every copy mended")
+        return process_time() - start
+
+    rows = []
+    for name, chained in (("chained", True), ("parallel", False)):
+        few, some, many = (min(seconds(count, chained) for _ in range(2)) for count in (5, 50, 500))
+        rows.append([name, duration(some), times(some / few), times(many / some)])
+    head = ["Copies", "50 of them", "50 against 5 (target: 15x)", "500 against 50 (target: 15x)"]
+    table("`--fix` on copies of one mistake, in processor time", head, rows)

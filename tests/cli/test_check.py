@@ -24,7 +24,7 @@ def test_an_unreadable_path_hides_no_other_result():
     assert ran.err == "error: gone.prototxt: No such file or directory\n"
 
 
-def test_a_bug_costs_one_file(monkeypatch):
+def test_a_bug_costs_one_file(monkeypatch, bugs_are_reported):
     write({"a.prototxt": GOOD, "b.prototxt": BAD})
     real = lint.diagnose
     monkeypatch.setattr(lint, "diagnose", lambda analysis: 1 / 0 if "a." in analysis.filename else real(analysis))

@@ -26,7 +26,7 @@ def test_an_example_gives_its_code_and_is_clean_once_mended(name):
     assert found(code.version(mended=True), code.options) == set()
 
 
-def test_only_a_bug_gives_the_code_without_an_example(monkeypatch):
+def test_only_a_bug_gives_the_code_without_an_example(monkeypatch, bugs_are_reported):
     monkeypatch.setattr(Caffe, "infer", lambda *args: 1 // 0)
     assert found(GOOD) == {"internal-error"}
 

@@ -78,7 +78,7 @@ def test_stdin_comes_out_fixed_or_as_it_was():
 def fixed_by(monkeypatch, text, replace, safe, unsafe):
     """With a fix that puts `replace(first character)` in place of the first character."""
 
-    def offer(analysis):
+    def offer(analysis, **_):
         place = Place(analysis.settle().document.blocks[0], 0, 1)
         fix = Fix("", (Edit(place, replace(analysis.buffer.slice(0, 1))),), safe)
         return [Diagnostic("syntax-error", "error", "", place, fixes=(fix,))]
@@ -91,4 +91,4 @@ def fixed_by(monkeypatch, text, replace, safe, unsafe):
 def test_unsafe_fixes_need_their_flag_and_fixing_always_ends(monkeypatch):
     assert fixed_by(monkeypatch, "a: 1", str.swapcase, safe=False, unsafe=False) == 0
     assert fixed_by(monkeypatch, "a: 1", str.swapcase, safe=False, unsafe=True) == 2
-    assert fixed_by(monkeypatch, "a: 1", lambda first: first * 2, safe=True, unsafe=False) == fixing.MAX_FIXES
+    assert fixed_by(monkeypatch, "a: 1", lambda first: first * 2, safe=True, unsafe=False) == fixing.MAX_ROUNDS

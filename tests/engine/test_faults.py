@@ -19,7 +19,7 @@ def test_an_unknown_operator_silences_what_follows():
     assert said(analyse(text)) == [("unknown-operator", "odd")]
 
 
-def test_a_bug_in_a_rule_costs_one_node(monkeypatch):
+def test_a_bug_in_a_rule_costs_one_node(monkeypatch, bugs_are_reported):
     analysis = analyse(data(1, 3, 8, 8))
     infer = analysis.dialect.infer
     monkeypatch.setattr(

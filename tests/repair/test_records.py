@@ -56,3 +56,13 @@ def test_a_mistake_inside_a_branch_is_mended():
     analysis = analyse(branching(0))
     (error,) = errors(analysis)
     assert edited(analysis, error.fixes[0].edits) == branching(1)
+
+
+def test_stale_records_rank_before_reshaping_a_trained_weight():
+    text = """
+        <ir_version: 8, opset_import: ["" : 17]>
+        g (float[1, 64] x) => (float[1, 10] y) <float[64, 48] w = ["location": "w.bin"]> {
+          y = MatMul(x, w)
+        }
+    """
+    assert errors(analyse(text))[0].fixes[0].title == "Record 'y' as float32[1, 48]"

@@ -44,6 +44,7 @@ class Fork(View):
         self.rewired = rewired or {}
         self.states: dict[Cell, State] = {}
         self.narrow = False  # all that is still to change follows from the outputs of the latest cell
+        self.contained = False  # a change goes no further than a node that fails with and without it
         self._records = records or {}
         self._outputs = outputs or {}
         self._stale = stale
@@ -75,6 +76,9 @@ class Fork(View):
     def infer_body(self, call: Call) -> Scope:
         return self.base.infer_body(call, self.environment)
 
+    def input_symbols(self, asker: Cell) -> Mapping[str, str]:
+        return self.base.input_symbols(None)
+
     def enqueue(self, cells: Iterable[Cell], *, rerun: bool = False) -> None:
         for cell in cells:
             if cell not in self._queued:
@@ -96,6 +100,8 @@ class Fork(View):
             if (self._stale and state.outputs != cell.state.outputs) or (self._stale and _has_conflict(state)):
                 faults = tuple(fault for fault in state.faults if not isinstance(fault, Conflict))
                 state = state._replace(stale=True, faults=faults)
+            if self.contained and state.faults and has_error(state) and has_error(cell.state):
+                state = state._replace(outputs=cell.state.outputs)
             self.states[cell] = state
             self.narrow = not heap
             if not cell.cut and passes_on(cell.state, state):
@@ -114,7 +120,9 @@ class Fork(View):
         return kept + [fault for key in touched for fault in self.check_group(key, self.base.groups[key])]
 
     def _differs(self, cell: Cell) -> bool:
-        return cell in self.nodes or self.states[cell].outcome.weights != cell.state.outcome.weights
+        # A group may hold every reader of a name, too many to check again for each copy of a mistake.
+        edited = cell in self.nodes and not self.contained
+        return edited or self.states[cell].outcome.weights != cell.state.outcome.weights
 
 
 def _has_conflict(state: State) -> bool:

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from shapelens.engine.bugs import log_bug
+from shapelens.engine.bugs import apology, log_bug
 from shapelens.engine.cell import Cell, Outcome
+from shapelens.engine.symbols import distinct_names, plain_name
 from shapelens.graph.context import Weight
 from shapelens.graph.model import Graph, Node, Role
-from shapelens.shapes.dims import Dim, symbol
+from shapelens.shapes.dims import Dim, symbol, symbols
 from shapelens.shapes.failure import OP, Failure
 from shapelens.shapes.tensor import MAX_RANK, UNKNOWN, Shape, Tensor
 
@@ -45,7 +45,7 @@ class RuleRun:
             refusal.__context__ = None
         except Exception as error:
             log_bug(f"the rule for {node.op}")
-            message = f"shapelens could not check this {OP} because of a bug ({type(error).__name__}: {error})"
+            message = apology(f"check this {OP}", error)
             refusal, outputs = Failure("internal-error", message, severity="information"), ()
         if not self._view.environment.dialect.by_port and len(outputs) != len(node.outputs):
             outputs = (outputs + (UNKNOWN,) * len(node.outputs))[: len(node.outputs)]
@@ -98,11 +98,18 @@ class RuleRun:
 
     def symbol(self, output: int, axis: int, *, hidden: bool = False) -> Dim:
         self.shareable = False
+        wanted = self._wanted(output, axis)
+        if self._node.role is Role.INPUT:
+            return symbol(self._view.input_symbols(self._cell).get(wanted) or plain_name(wanted), hidden)
+        # A size that depends on data is never shown, so its name need only differ from all others.
+        return symbol(f"{wanted}?" if hidden else plain_name(wanted), hidden)
+
+    def _wanted(self, output: int, axis: int) -> str:
         node, view = self._node, self._view
         named = node.outputs and (view.environment.dialect.by_port or output < len(node.outputs))
         name = view.environment.dialect.tensor_name(node, output) if named else node.label
         graph = f"{view.call.graph.name}_" if view.call.graph else ""
-        return symbol(re.sub(r"\W", "_", f"{graph}{name}_{axis}"), hidden)
+        return f"{graph}{name}_{axis}"
 
     def infer(
         self,
@@ -143,6 +150,23 @@ class RuleRun:
 
     def weight(self, name: str, shape: Shape | None) -> None:
         self._weights += (Weight(name, shape),)
+
+
+class _Probe(RuleRun):
+    """Notes the symbols that an input asks for, and gives it none, so that those it has are the file's own."""
+
+    wanted: tuple[str, ...] = ()
+
+    def symbol(self, output: int, axis: int, *, hidden: bool = False) -> Dim:
+        self.wanted += (self._wanted(output, axis),)
+        return None
+
+
+def name_inputs(view: View, inputs: Iterable[Cell]) -> dict[str, str]:
+    """The symbol for each that the inputs ask for."""
+    probes = [_Probe(view, cell, cell.node, (None,) * len(cell.names), False) for cell in inputs]
+    dims = [dim for probe in probes for output in probe.run().outputs for dim in output.shape or ()]
+    return distinct_names((name for probe in probes for name in probe.wanted), set().union(*map(symbols, dims)))
 
 
 def _type_of(x: Tensor) -> Tensor:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import insort
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from heapq import heappop, heappush
 from math import inf
 from operator import attrgetter
@@ -12,6 +12,7 @@ from shapelens.engine import levels
 from shapelens.engine.cell import PENDING, Cell, State
 from shapelens.engine.environment import Environment, position
 from shapelens.engine.fork import Fork, doubt
+from shapelens.engine.rule_run import name_inputs
 from shapelens.engine.view import Call, View, has_error, is_troubled, passes_on
 from shapelens.engine.wiring import Wiring
 from shapelens.graph.model import Node, Record, Role
@@ -51,6 +52,8 @@ class Scope(View):
         self._dirty: dict[Cell, bool] = {}  # whether the rule must run even on the same inputs
         self._dirty_groups: set[Hashable] = set()
         self._certain: Fork | None = None
+        self._symbols: Mapping[str, str] | None = None
+        self._askers: set[Cell] = set()  # the cells whose states rest on those symbols
         # Set once a body is inferred:
         self.results: tuple[Tensor, ...] = ()
         self.facts_read: set[Hashable] = set()
@@ -70,6 +73,13 @@ class Scope(View):
         if name in self.declared and self.environment.dialect.records_define:
             return self.declared[name][-1].tensor
         return self._outer.get(name, UNKNOWN if self.call.open else None)
+
+    def input_symbols(self, asker: Cell | None) -> Mapping[str, str]:
+        if asker:
+            self._askers.add(asker)
+        if self._symbols is None:
+            self._symbols = name_inputs(self, self.inputs)
+        return self._symbols
 
     def certain(self, cell: Cell) -> State:
         """A cell's state without what rests on a guess."""
@@ -102,6 +112,9 @@ class Scope(View):
                 renamed.add(item.name)
             elif environment.dialect.enabled(item, environment, environment.options.phase):
                 new.append(self._add(item))
+        if any(cell.node.role is Role.INPUT for cell in (*gone, *new)):
+            self._symbols = None
+            self.invalidate(self._askers)
         affected = self.wiring.change(gone, new)
         yield from self._link(new + affected, bool(gone))
         for name in renamed:
@@ -127,7 +140,7 @@ class Scope(View):
     def _remove(self, node: Node) -> Cell:
         cell = self.cells.pop(node)
         self._dirty.pop(cell, None)
-        for cells in (self.inputs, self.callers, self.troubled):
+        for cells in (self.inputs, self.callers, self.troubled, self._askers):
             cells.discard(cell)
         for key in node.groups:
             self.groups[key].remove(cell)

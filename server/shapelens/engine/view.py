@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
+from shapelens.engine.bugs import apology, log_bug
 from shapelens.engine.cell import Cell, Conflict, Outcome, State, is_error
 from shapelens.engine.environment import Environment
 from shapelens.engine.rule_run import RuleRun
@@ -55,6 +56,10 @@ class View(ABC):
 
     @abstractmethod
     def infer_body(self, call: Call) -> Scope: ...
+
+    @abstractmethod
+    def input_symbols(self, asker: Cell) -> Mapping[str, str]:
+        """The symbols of the inputs' unnamed dims, by the names that they would like."""
 
     def records_of(self, node: Node, output: int) -> Sequence[Record]:
         if node.records:
@@ -195,7 +200,8 @@ class View(ABC):
         try:
             return [(by_node[node], failure) for node, failure in self.environment.dialect.check_group(key, members)]
         except Exception as error:
-            message = f"shapelens could not check this against others because of a bug ({error!r})"
+            log_bug("checking a group")
+            message = apology("check this against others", error)
             return [(by_node[members[0].node], Failure("internal-error", message, severity="information"))]
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from enum import Enum
 from typing import Any, NamedTuple
 
@@ -57,6 +57,10 @@ class Dialect(ABC):
 
     def enabled(self, node: Node, facts: FileFacts, phase: str) -> bool:
         return True
+
+    def variants(self, facts: FileFacts) -> Mapping[str, Sequence[str]]:
+        """The options besides the phase that make this file another graph, with all their values, for safe fixes."""
+        return {}
 
     # Inference
 

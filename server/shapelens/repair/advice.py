@@ -14,6 +14,7 @@ from shapelens.graph.settings import WindowSetting
 from shapelens.repair import branches, titles, windows
 from shapelens.repair.candidate import Change
 from shapelens.repair.convention import is_usual, oddness
+from shapelens.repair.search import Bench
 from shapelens.repair.survey import Survey, downstream, input_sizes, window_word
 from shapelens.repair.trial import Steps, Trials
 from shapelens.repair.weights import retrains
@@ -32,14 +33,15 @@ class _Hint(NamedTuple):
     message: str
 
 
-def advise(trials: Trials, survey: Survey) -> Steps[list[Finding]]:
+def advise(bench: Bench) -> Steps[list[Finding]]:
+    trials, survey = bench.trials, bench.survey
     windowed = yield from _notable(trials, survey)
     pools = [(site, setting) for site, setting, _ in windowed if _is_strided_pool(setting)]
-    findings = yield from _fragile(trials, survey, pools)
+    findings = yield from _fragile(bench, pools)
     hinted = [(site, setting, hint) for site, setting, hint in windowed if hint and not _is_averaged(site, hint)]
     for count, (site, setting, hint) in enumerate(hinted[:MAX_HINTS]):
         better = ((role, window) for role, window in _alternatives(site, setting) if not _hint(site, setting, window))
-        fixes = (yield from _fixes(trials, survey, site, setting, better)) if count < _MOST_FIXED else ()
+        fixes = (yield from _fixes(bench, site, setting, better)) if count < _MOST_FIXED else ()
         findings.append(_finding(site, hint, fixes))
     return trials.analysis.admit(findings)
 
@@ -124,13 +126,15 @@ def _alternatives(site: Site, setting: WindowSetting) -> list[tuple[str, Window]
 
 
 def _fixes(
-    trials: Trials, survey: Survey, site: Site, setting: WindowSetting, better: Iterable[tuple[str, Window]]
+    bench: Bench, site: Site, setting: WindowSetting, better: Iterable[tuple[str, Window]]
 ) -> Steps[tuple[Fix, ...]]:
-    written = ((role, window, survey.write(site, setting, window)) for role, window in better)
+    written = ((role, window, bench.survey.write(site, setting, window)) for role, window in better)
     tried = 0
     for role, window, rewrite in written:
         if rewrite and rewrite.edits:
-            if verdict := (yield from trials.edit(rewrite.edits, None)):
+            verdict = yield from bench.trials.edit(rewrite.edits, None)
+            harm = (yield from bench.variants.harm(rewrite.edits)) if verdict else None
+            if verdict and not (harm and harm.breaks):
                 changes, fork = [Change(site, setting, role, window)], verdict.fork
                 title = titles.title(changes, [rewrite.words], fork, refreshed=0, retrains=retrains(fork, changes))
                 return (Fix(title, tuple(rewrite.edits)),)
@@ -139,11 +143,12 @@ def _fixes(
     return ()
 
 
-def _fragile(trials: Trials, survey: Survey, pools: list[tuple[Site, WindowSetting]]) -> Steps[list[Finding]]:
+def _fragile(bench: Bench, pools: list[tuple[Site, WindowSetting]]) -> Steps[list[Finding]]:
     """The first pool that meets a convolution which rounds another way.
 
     Inception and its kin do so at every reduction, and are made for one usual size.
     """
+    trials, survey = bench.trials, bench.survey
     found: list[tuple[Site, WindowSetting, Site, Window, branches.Parting]] = []
     for site, pool in pools:
         if len(found) < 2 and (rival := branches.rival(survey, site, pool)):
@@ -162,7 +167,7 @@ def _fragile(trials: Trials, survey: Survey, pools: list[tuple[Site, WindowSetti
     now = output_sizes(pool.window, sizes)
     alike = [(role, window) for role, window in _alternatives(site, pool) if output_sizes(window, sizes) == now]
     better = [(role, window) for role, window in alike if not branches.parting(window, theirs, sizes)]
-    fixes = yield from _fixes(trials, survey, site, pool, better)
+    fixes = yield from _fixes(bench, site, pool, better)
     place = node_place(site.scope.environment.dialect, other.node, ("attribute", "stride"))
     related = Related(place, "the branch that it is joined with")
     return [_finding(site, _Hint("fragile-branches", "stride", message), fixes, related)]

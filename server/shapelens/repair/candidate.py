@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Set
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from shapelens.engine.cell import Conflict
+from shapelens.engine.cell import Cell, Conflict
 from shapelens.engine.site import Site
 from shapelens.graph.diagnostic import Related
 from shapelens.graph.settings import Setting
@@ -22,7 +23,8 @@ class Problem:
     site: Site
     target: Fault
     fault: Failure | Conflict | None  # None where the node's text could not be read
-    mended: frozenset[Fault]  # the errors that have their fixes already, and no longer count
+    mended: Set[Fault]  # the errors that have their fixes already, and no longer count
+    barred: Set[Cell] | None = None  # for what may be a copy of an earlier mistake: the nodes to pass over
 
     @cached_property
     def _sides(self) -> list[tuple[Tensor, int]]:
@@ -64,6 +66,14 @@ class Candidate(NamedTuple):
     changes: tuple[Change, ...]
 
 
+class Harm(NamedTuple):
+    """What a fix does away from its mistake, or to another variant of the file."""
+
+    words: str  # for its title
+    breaks: bool = False  # it adds an error, rather than only changing a shape
+    own_size: bool = False  # it adds one without the input shapes that were asked for
+
+
 class Repair(NamedTuple):
     """A candidate that has been verified with its edits."""
 
@@ -74,3 +84,8 @@ class Repair(NamedTuple):
     verdict: Verdict
     retrains: bool = False
     suspect: Related | None = None
+    harm: Harm | None = None
+
+    @property
+    def breaks(self) -> bool:
+        return self.harm is not None and self.harm.breaks

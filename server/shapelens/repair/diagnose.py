@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import count, dropwhile
 from math import inf
+from typing import NamedTuple
 
-from shapelens.engine.analysis import Analysis
-from shapelens.engine.cell import Conflict, is_error
+from shapelens.engine.analysis import MAX_DIAGNOSTICS, Analysis
+from shapelens.engine.bugs import apology, log_bug
+from shapelens.engine.cell import is_error
 from shapelens.engine.findings import Finding, describe
 from shapelens.graph.diagnostic import Diagnostic, Fix, Related
 from shapelens.graph.model import Node
@@ -14,15 +19,21 @@ from shapelens.repair.advice import advise
 from shapelens.repair.blame import origins
 from shapelens.repair.candidate import Problem, Repair
 from shapelens.repair.conversions import explain_conversions
+from shapelens.repair.copies import Copies
 from shapelens.repair.ranking import is_clear
-from shapelens.repair.respelling import reanalysed, respell
-from shapelens.repair.search import Search
+from shapelens.repair.records import Refresher
+from shapelens.repair.respelling import Respeller, reanalysed, tally
+from shapelens.repair.search import Bench, Search
 from shapelens.repair.survey import Survey
 from shapelens.repair.trial import RECORD, Fault, Steps, Trials, finish, warnings_of
+from shapelens.repair.variants import Variants
+from shapelens.shapes.failure import Failure
+from shapelens.syntax.tree import Place
 
 BUDGET = 150_000  # steps for a file; the errors beyond it get no fixes
 MOST_RELATED = 5
-_CROWD = 25  # findings
+_CROWD = 25  # errors
+_LEAST_SHARE = 3  # of the budget, however many errors there are
 _MISFITS = ("window-too-large", "shape-mismatch")  # as warnings too, these get causes and fixes
 _SEARCHED = (
     *_MISFITS,
@@ -35,12 +46,13 @@ _SEARCHED = (
 )
 
 
-def diagnose(analysis: Analysis) -> list[Diagnostic]:
-    return finish(diagnose_steps(analysis.settle()))
+def diagnose(analysis: Analysis, *, every_copy: bool = False) -> list[Diagnostic]:
+    """With `every_copy`, all copies of a mistake get their fixes, past any limit and though they rest on a guess."""
+    return finish(diagnose_steps(analysis.settle(), every_copy=every_copy))
 
 
 def diagnose_steps(
-    analysis: Analysis, recent: tuple[int, int] | None = None, *, respelling: bool = True
+    analysis: Analysis, recent: tuple[int, int] | None = None, *, respelling: bool = True, every_copy: bool = False
 ) -> Steps[list[Diagnostic]]:
     """Yields between batches of work, and must be dropped if the settled analysis is edited meanwhile.
 
@@ -48,72 +60,131 @@ def diagnose_steps(
     analysis of the whole file and tells nothing of causes, so without `respelling` such fixes are left out.
     """
     yield
-    diagnostics = yield from _Diagnosis(analysis, recent, respelling).run()
+    diagnostics = [finding.diagnostic for finding in analysis.findings()]
+    try:
+        diagnostics = yield from _Diagnosis(analysis, recent, respelling, every_copy).run()
+    except Exception as error:
+        log_bug("the search for fixes")
+        place = diagnostics[0].place if diagnostics else Place(analysis.document.blocks[0], 0, 0)
+        bug = Diagnostic("internal-error", "information", apology("look for causes and fixes", error), place)
+        diagnostics += [finding.diagnostic for finding in analysis.admit([Finding(bug)])]
     analysis.environment.trim()
     return sorted(diagnostics, key=lambda d: (d.code == "too-many", analysis.document.span(d.place)))
 
 
+class _Found(NamedTuple):
+    search: Search
+    repairs: list[Repair]
+    clear: bool
+
+
 class _Diagnosis:
-    def __init__(self, analysis: Analysis, recent: tuple[int, int] | None, respelling: bool) -> None:
+    def __init__(self, analysis: Analysis, recent: tuple[int, int] | None, respelling: bool, every_copy: bool) -> None:
         self._respelling = respelling
+        self._every_copy = every_copy
         self._analysis = analysis
         self._recent = recent
-        self._trials = Trials(analysis)
+        self._trials = trials = Trials(analysis)
         self._survey = Survey(analysis)
-        self._mended: frozenset[Fault] = frozenset()
+        variants = Variants(trials)
+        self._bench = Bench(trials, self._survey, variants, Refresher(trials, variants))
+        self._respeller = Respeller(trials, variants)
+        self._copies = Copies()
+        self._mended: set[Fault] = set()
+        self._unsearched: set[Place] = set()
+        told = set(filter(None, map(trials.fault, analysis.findings())))
+        holders = {fault.holder for fault in told}
+        self._hidden = deque(sorted(analysis.scope.troubled - holders, key=lambda cell: (cell.level, cell.order)))
         budget = BUDGET + 20 * len(analysis.scope.cells) + len(analysis.buffer) // 16
-        # Each trial costs more among many faults, and a fix for one of them is worth less.
-        self._budget = budget // (1 + len(analysis.findings()) // _CROWD)
+        # A fix for one of many errors is worth less.
+        self._budget = budget // min(1 + len(told) // _CROWD, _LEAST_SHARE)
 
     def run(self) -> Steps[list[Diagnostic]]:
         findings = self._analysis.findings()
         # Upstream first: the fix for one error may cure those after it.
-        waiting = sorted(findings, key=lambda f: (f.diagnostic.severity != "error", f.cell.level if f.cell else -inf))
-        known = set(filter(None, map(self._trials.fault, findings)))
-        said, waiting, self._mended = yield from explain_conversions(
-            self._trials, waiting, self._budget, self._respelling
-        )
-        known |= self._mended
-        while waiting:
-            finding = waiting.pop(0)
+        ordered = sorted(findings, key=lambda f: (f.diagnostic.severity != "error", f.cell.level if f.cell else -inf))
+        said, ordered, mended = yield from explain_conversions(self._trials, ordered, self._budget, self._respelling)
+        self._mended |= mended
+        waiting = deque((finding, True) for finding in ordered)
+        by_fault: dict[Fault | None, list[int]] = {}
+        for index, finding in enumerate(ordered):
+            by_fault.setdefault(self._trials.fault(finding), []).append(index)
+        unsure: list[Diagnostic] = []  # errors whose numbers rest on the guess of an earlier one
+        for index in count():
+            if not waiting:
+                break
+            finding, sure = waiting.popleft()
+            if self._trials.fault(finding) in self._mended:
+                continue
             diagnostic, best = yield from self._explain(finding)
-            if best:
-                cured = [other for other in waiting if self._is_cured(other, best)]
-                waiting = [other for other in waiting if not self._is_cured(other, best)]
-                diagnostic = diagnostic._replace(related=(*diagnostic.related, *map(_consequence, cured[:3])))
-                waiting += self._uncovered(best, known)
-                self._mended |= self._trials.before - best.verdict.left if best.changes else set()
-            said.append(diagnostic)
-        said = yield from self._confirm_safety(said)
-        return said + [finding.diagnostic for finding in (yield from advise(self._trials, self._survey))]
+            # Stale records with different causes are different mistakes, though one action refreshes them all.
+            if best and best.changes:
+                cured = sorted(i for f in best.verdict.removed - self._mended for i in by_fault.get(f, ()) if i > index)
+                too = [_consequence(ordered[i]) for i in cured[:3]]
+                diagnostic = diagnostic._replace(related=(*diagnostic.related, *too))
+                self._mended |= best.verdict.removed
+            if best and (self._every_copy or len(said) + len(waiting) + 1 < MAX_DIAGNOSTICS):
+                waiting += self._uncovered(best, sure)
+            (said if sure else unsure).append(diagnostic)
+        shown = len(said) + len(unsure) * self._every_copy
+        said = (yield from self._confirm_safety(said + unsure))[:shown]
+        notes = (yield from advise(self._bench)) + self._analysis.admit(self._survey.bugs.values())
+        return said + [finding.diagnostic for finding in notes]
 
     def _explain(self, finding: Finding) -> Steps[tuple[Diagnostic, Repair | None]]:
         diagnostic = finding.diagnostic
-        if self._trials.spent > self._budget or not (self._respelling or diagnostic.replacement is None):
+        if diagnostic.replacement is not None and (fix := self._respeller.verified(diagnostic)):
+            return diagnostic._replace(fixes=(fix,)), None
+        if self._trials.spent > self._budget:
+            self._unsearched.add(diagnostic.place)
             return diagnostic, None
-        if diagnostic.replacement is not None and (fix := (yield from respell(self._trials, finding))):
+        if not (self._respelling or diagnostic.replacement is None):
+            return diagnostic, None
+        if diagnostic.replacement is not None and (fix := (yield from self._respeller.fix(diagnostic))):
             return diagnostic._replace(fixes=(fix,)), None
         problem = self._problem(finding)
         if problem is None:
             return diagnostic, None
-        search = Search(self._trials, self._survey, problem, self._recent)
-        repairs = yield from search.run()
+        copy = (yield from self._as_copy(problem)) if self._copies.expects(problem) else None
+        search, repairs, clear = copy or (yield from self._in_full(problem))
+        self._copies.look_at(search.seen)
         suspects = _suspects(repairs)
         traced = _given_sizes(search)
         two_sided = problem.target.code != RECORD and bool(problem.disputes)
-        if not repairs or (two_sided and len(suspects) < 2):
+        if not repairs or (two_sided and len(suspects) < 2 and not copy):
             told = {suspect.message for suspect in suspects}
             traced += [origin for origin in (yield from origins(self._survey, problem)) if origin.message not in told]
         # An error about a record must point at its node too; a suspect in that node does so already.
         own = bool(repairs and repairs[0].changes) and repairs[0].changes[0].site.cell is problem.site.cell
         lead = 3 if own else 2
         related = _distinct([*suspects[:lead], *diagnostic.related, *suspects[lead:], *traced], diagnostic)
-        fixes = [Fix(repair.title, repair.edits) for repair in repairs]
+        # A first fix is often taken unread, so with none better, one that spoils the file as it stands is not offered.
+        offered = dropwhile(lambda repair: repair.harm and repair.harm.own_size, repairs)
+        fixes = [Fix(repair.title, repair.edits) for repair in offered]
         is_mistake = problem.target in self._trials.before
-        if repairs and is_mistake and is_clear(repairs):
+        if is_mistake and clear:
             fixes[0] = fixes[0]._replace(safe=True)
         diagnostic = diagnostic._replace(related=tuple(related[:MOST_RELATED]), fixes=tuple(fixes))
         return diagnostic, repairs[0] if repairs and is_mistake else None
+
+    def _in_full(self, problem: Problem) -> Steps[_Found]:
+        search = Search(self._bench, problem, self._recent)
+        repairs = yield from search.run()
+        clear = bool(repairs) and is_clear(repairs)
+        if repairs:
+            self._copies.learn(problem, repairs[0], clear)
+        return _Found(search, repairs, clear)
+
+    def _as_copy(self, problem: Problem) -> Steps[_Found | None]:
+        spent = self._trials.spent
+        search = Search(self._bench, replace(problem, barred=self._copies.worn), self._recent)
+        repairs = yield from search.run()
+        was_clear = self._copies.recall(problem, repairs[0]) if repairs else None
+        if was_clear is None:
+            return None
+        if self._every_copy and repairs[0].changes:
+            self._budget += self._trials.spent - spent
+        return _Found(search, repairs, was_clear and is_clear(repairs))
 
     def _problem(self, finding: Finding) -> Problem | None:
         analysis, target = self._analysis, self._trials.fault(finding)
@@ -130,37 +201,42 @@ class _Diagnosis:
         ]
         return Problem(analysis.site(cells[0]), target, None, self._mended) if cells else None
 
-    def _is_cured(self, finding: Finding, repair: Repair) -> bool:
-        """Stale records with different causes are different mistakes, though one action refreshes them all."""
-        fault = self._trials.fault(finding)
-        return bool(repair.changes) and fault is not None and fault not in repair.verdict.left
+    def _uncovered(self, repair: Repair, sure: bool) -> list[tuple[Finding, bool]]:
+        """An error that seemed to follow from a guess is a mistake of its own, if it stays after the fix.
 
-    def _uncovered(self, repair: Repair, known: set[Fault]) -> list[Finding]:
-        """An error that seemed to follow from a guess is a mistake of its own, if it stays after the fix."""
+        With it comes whether it is sure: whether its inputs stay as well.
+        """
         scope, fork = self._analysis.scope, repair.verdict.fork
-        cells = [cell for cell in scope.troubled if not any(fault.holder is cell for fault in known)]
-        for cell in sorted(cells, key=lambda cell: (cell.level, cell.order)):
-            state = fork.state(cell)
-            for fault in filter(is_error, cell.state.faults if state.inputs == cell.state.inputs else ()):
-                code = RECORD if isinstance(fault, Conflict) else fault.code
-                if Fault(cell, code) in repair.verdict.left and code != RECORD:
-                    known.add(Fault(cell, code))
-                    return self._analysis.admit([Finding(describe(scope, cell, fault), scope, cell, fault)])
+        while self._hidden:
+            cell = self._hidden.popleft()
+            for fault in cell.state.faults:
+                if isinstance(fault, Failure) and is_error(fault) and Fault(cell, fault.code) not in self._mended:
+                    sure = sure and fork.state(cell).inputs == cell.state.inputs
+                    if admitted := self._analysis.admit([Finding(describe(scope, cell, fault), scope, cell, fault)]):
+                        return [(admitted[0], sure)]
         return []
 
     def _confirm_safety(self, said: list[Diagnostic]) -> Steps[list[Diagnostic]]:
-        """A fix stays safe only if the graph is clean after the safe fixes of all its errors."""
-        errors = [diagnostic for diagnostic in said if diagnostic.severity == "error"]
-        safe = [diagnostic.fixes[0] for diagnostic in errors if diagnostic.fixes and diagnostic.fixes[0].safe]
-        clean = len(safe) == len(errors)
-        if clean and safe:
-            edits = list(dict.fromkeys(edit for fix in safe for edit in fix.edits))
-            if verdict := (yield from self._trials.edit(edits, None)):
-                clean = not verdict.left
-            else:
-                other = yield from reanalysed(self._trials, edits)
-                clean = other is not None and all(f.diagnostic.severity != "error" for f in other.findings())
-        return said if clean else [d._replace(fixes=tuple(f._replace(safe=False) for f in d.fixes)) for d in said]
+        """A fix stays safe only if every error that was searched has a safe fix, and all these hold together."""
+        errors = [d for d in said if d.severity == "error" and d.place not in self._unsearched]
+        safe = [d.fixes[0] for d in said if d.fixes and d.fixes[0].safe]
+        sound = all(d.fixes and d.fixes[0].safe for d in errors)
+        if sound and safe and (errors or len(safe) > 1):
+            is_cut = any(d.code == "too-many" or (d.severity == "error" and d.place in self._unsearched) for d in said)
+            sound = yield from self._hold_together(safe, whole=not is_cut and len(said) < MAX_DIAGNOSTICS)
+        return said if sound else [d._replace(fixes=tuple(f._replace(safe=False) for f in d.fixes)) for d in said]
+
+    def _hold_together(self, fixes: Sequence[Fix], *, whole: bool) -> Steps[bool]:
+        """They add no error in any variant, and leave none if the `whole` file was searched."""
+        edits = list(dict.fromkeys(edit for fix in fixes for edit in fix.edits))
+        if verdict := (yield from self._trials.edit(edits, None)):
+            holds = not verdict.left if whole else verdict.left.isdisjoint(self._mended)
+        elif other := (yield from reanalysed(self._trials, edits)):
+            left = tally(other) if whole else tally(other, like=self._analysis) - tally(self._analysis)
+            holds = all(severity != "error" for severity, _ in left)
+        else:
+            holds = False
+        return holds and not (yield from self._bench.variants.harm(edits))
 
 
 def _suspects(repairs: Sequence[Repair]) -> list[Related]:

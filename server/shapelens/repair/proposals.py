@@ -22,6 +22,7 @@ from shapelens.shapes.window import Window, output_sizes
 
 MAX_UPSTREAM = 3_000
 MAX_DOWNSTREAM = 500
+_AFTER_A_COPY = 8  # nodes downstream whose habits count
 RECENT = 3.0  # what it is worth that the node was edited just before the error came
 _RETRAINING = 1.2
 _SYMPTOM = 1.0  # a window that is too large for its input is seldom the cause of that
@@ -48,6 +49,7 @@ class Proposals:
         self._gaps = sorted({a - b for a, b in problem.disputes})
         self._habits = Habits()
         self._variants: dict[object, list[_Variant]] = {}
+        self.seen: set[Cell] = set()
         self.suspects: list[tuple[Site, int]] = []  # the nodes that have settings, with their distances
 
     def gather(self) -> Steps[None]:
@@ -58,10 +60,13 @@ class Proposals:
         if self._problem.target in self._trials.across:
             partners = {cell: None for key in site.node.groups for cell in site.scope.groups[key][:_MOST_PARTNERS]}
             starts += [site._replace(cell=cell) for cell in partners if cell is not site.cell]
+        barred = self._problem.barred
+        reach = MAX_DOWNSTREAM if barred is None else _AFTER_A_COPY
         for start in starts:
-            distances = upstream(start.cell, MAX_UPSTREAM)
+            distances = upstream(start.cell, MAX_UPSTREAM, barred or ())
+            self.seen.update(distances)
             yield
-            for cell in dict.fromkeys([*distances, *downstream([start.cell], MAX_DOWNSTREAM)]):
+            for cell in dict.fromkeys([*distances, *downstream([start.cell], reach)]):
                 other = Site(start.document, start.scope, cell)
                 if self._survey.settings(other):
                     if cell in distances:

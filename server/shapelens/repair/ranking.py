@@ -23,6 +23,15 @@ def settings_of(changes: Sequence[Change]) -> tuple[tuple[Cell, str], ...]:
 
 
 def offered(found: Sequence[Repair]) -> list[Repair]:
+    """The likeliest fixes, and after them those that break another variant of the file."""
+    sound = _likeliest([repair for repair in found if not repair.breaks])
+    if any(not repair.changes for repair in sound):  # records go stale far more often than trained weights are wrong
+        sound.sort(key=lambda repair: repair.retrains and _has(repair, "constant"))
+    harmful = _likeliest([repair for repair in found if repair.breaks])
+    return sound + harmful[: max(MOST_OFFERED - len(sound), 1)]
+
+
+def _likeliest(found: Sequence[Repair]) -> list[Repair]:
     """The fixes that leave no more errors than the best one does. Input sizes and a refresh always keep their place."""
     fewest = min(map(_errors_left, found), default=0)
     ranked = sorted((repair for repair in found if _errors_left(repair) == fewest), key=lambda repair: repair.cost)
@@ -38,10 +47,10 @@ def offered(found: Sequence[Repair]) -> list[Repair]:
 
 
 def is_clear(repairs: Sequence[Repair]) -> bool:
-    """Whether the best fix keeps the weights, is plausible and has no close rival."""
+    """Whether the best fix keeps the weights, does no harm, is plausible and has no close rival."""
     best = repairs[0]
     far_fetched = best.cost > _PLAUSIBLE and any(isinstance(change.setting, WindowSetting) for change in best.changes)
-    if best.retrains or far_fetched or any(_has(best, role) for role in _CHOICES):
+    if best.retrains or best.harm or far_fetched or any(_has(best, role) for role in _CHOICES):
         return False
     return all(rival.cost - best.cost >= _lead(best, rival) for rival in repairs[1:])
 

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from shapelens.engine.analysis import Analysis
 from shapelens.engine.cell import Cell, Conflict
 from shapelens.engine.scope import Scope
 from shapelens.graph.diagnostic import Fix
 from shapelens.graph.model import Record, Role
-from shapelens.repair.trial import Steps, Trials
+from shapelens.repair.candidate import Harm
+from shapelens.repair.trial import Steps, Trials, Verdict
+from shapelens.repair.variants import Variants
 from shapelens.shapes.tensor import Tensor
 from shapelens.syntax.tree import Edit
 
@@ -56,6 +59,32 @@ def stale(analysis: Analysis) -> Steps[Updates]:
     return updates
 
 
+class Refresh(NamedTuple):
+    records: int
+    edits: tuple[Edit, ...]
+    verdict: Verdict
+    harm: Harm | None
+
+
+class Refresher:
+    """The one action for all stale records, verified once for all their errors."""
+
+    def __init__(self, trials: Trials, variants: Variants) -> None:
+        self._trials = trials
+        self._variants = variants
+        self._tried = False
+        self._refresh: Refresh | None = None
+
+    def get(self) -> Steps[Refresh | None]:
+        if not self._tried:
+            self._tried = True
+            updates = yield from stale(self._trials.analysis)
+            edits = yield from edits_for(self._trials.analysis, updates)
+            if edits and (verdict := (yield from self._trials.edit(edits, None))):
+                self._refresh = Refresh(len(updates), tuple(edits), verdict, (yield from self._variants.harm(edits)))
+        return self._refresh
+
+
 def _blank(analysis: Analysis) -> Steps[Updates]:
     """The records without a shape, where one is known and can be written."""
     updates: Updates = {}
@@ -75,6 +104,7 @@ def refresh_all(analysis: Analysis) -> Steps[Fix | None]:
     old = yield from stale(analysis)
     updates = (yield from _blank(analysis)) | old
     edits = yield from edits_for(analysis, updates)
-    if not edits or (yield from Trials(analysis).edit(edits, None)) is None:
+    trials = Trials(analysis)
+    if not edits or (yield from trials.edit(edits, None)) is None or (yield from Variants(trials).harm(edits)):
         return None
     return Fix(f"{'Refresh' if old else 'Fill in'} {counted(len(updates))}", tuple(edits))

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
-from shapelens.engine.analysis import Analysis
-from shapelens.engine.findings import Finding
+from shapelens.engine.analysis import MAX_DIAGNOSTICS, Analysis
 from shapelens.engine.variant import edited
 from shapelens.graph.diagnostic import Diagnostic, Fix
+from shapelens.repair.copies import FEW
+from shapelens.repair.titles import with_harm
 from shapelens.repair.trial import Steps, Trials
-from shapelens.syntax.tree import Edit
+from shapelens.repair.variants import Variants
+from shapelens.syntax.tree import Edit, Place
 
 _SHOWN = 40
 _WIRING = ("undefined-name", "used-before-definition")
@@ -28,26 +30,60 @@ def reanalysed(trials: Trials, edits: Sequence[Edit]) -> Steps[Analysis | None]:
     return other
 
 
-def respell(trials: Trials, finding: Finding) -> Steps[Fix | None]:
-    """The fix is marked safe if it would be so in a graph that it leaves clean."""
-    diagnostic, analysis = finding.diagnostic, trials.analysis
-    new = diagnostic.replacement or ""
-    edit = Edit(diagnostic.place, new)
-    other = yield from reanalysed(trials, [edit])
-    if other is None:
-        return None
-    before, after = _tally(analysis), _tally(other)
-    said = diagnostic.severity, diagnostic.code
-    # A warning about an unknown name is given once a file, so it may move on to the name's next use.
-    may_move = diagnostic.severity == "warning" and diagnostic.code in ("unknown-field", "unknown-enum-value")
-    if after[said] >= before[said] + may_move or any(
-        key[0] == "error" and _is_worse(key[1], diagnostic) for key in after - before
-    ):
-        return None
-    old = analysis.buffer.slice(*analysis.document.span(diagnostic.place))
-    mends = any(severity == "error" for severity, _ in before - after)
-    guess = diagnostic.code in _WIRING or diagnostic.code == "syntax-error"
-    return Fix(_title(old, new), (edit,), safe=old.lower() == new.lower() or (mends and not guess))
+class Respeller:
+    """Each trial is an analysis of the whole file, so many copies of one slip are tried together."""
+
+    def __init__(self, trials: Trials, variants: Variants) -> None:
+        self._trials = trials
+        self._variants = variants
+        self._alike: dict[Hashable, list[Diagnostic]] = {}
+        self._fixes: dict[Place, Fix] = {}
+        for finding in trials.analysis.findings():
+            if finding.diagnostic.replacement is not None:
+                self._alike.setdefault(self._slip(finding.diagnostic), []).append(finding.diagnostic)
+
+    def verified(self, diagnostic: Diagnostic) -> Fix | None:
+        """The fix, if that of a copy has verified it."""
+        return self._fixes.get(diagnostic.place)
+
+    def fix(self, diagnostic: Diagnostic) -> Steps[Fix | None]:
+        """The fix is marked safe if it would be so in a graph that it leaves clean."""
+        alike = self._alike.pop(self._slip(diagnostic), [])
+        if len(alike) > FEW:
+            yield from self._try(alike)
+        if diagnostic.place not in self._fixes:
+            yield from self._try([diagnostic])
+        return self.verified(diagnostic)
+
+    def _old(self, diagnostic: Diagnostic) -> str:
+        analysis = self._trials.analysis
+        return analysis.buffer.slice(*analysis.document.span(diagnostic.place))
+
+    def _slip(self, diagnostic: Diagnostic) -> Hashable:
+        return diagnostic.code, diagnostic.severity, self._old(diagnostic), diagnostic.replacement
+
+    def _try(self, alike: Sequence[Diagnostic]) -> Steps[None]:
+        diagnostic, analysis = alike[0], self._trials.analysis
+        old, new = self._old(diagnostic), diagnostic.replacement or ""
+        edits = list(dict.fromkeys(Edit(one.place, new) for one in alike))
+        other = yield from reanalysed(self._trials, edits)
+        if other is None:
+            return
+        before, after = tally(analysis), tally(other, like=analysis)
+        said = diagnostic.severity, diagnostic.code
+        worse = any(severity == "error" and _is_worse(code, diagnostic) for severity, code in after - before)
+        # A warning about an unknown name is given once a file, so it may move on to the name's next use.
+        may_move = diagnostic.severity == "warning" and diagnostic.code in ("unknown-field", "unknown-enum-value")
+        if worse or after[said] > before[said] - len(edits) + may_move:
+            return
+        # What a broken block hid is as little the fix's doing in another variant.
+        harm = None if diagnostic.code == "syntax-error" else (yield from self._variants.harm(edits))
+        if harm and harm.own_size:
+            return
+        mends = any(severity == "error" for severity, _ in before - after)
+        guess = diagnostic.code in _WIRING or diagnostic.code == "syntax-error"
+        safe = not harm and (old.lower() == new.lower() or (mends and not guess))
+        self._fixes.update((edit.place, Fix(with_harm(_title(old, new), harm), (edit,), safe)) for edit in edits)
 
 
 def _is_worse(code: str, mended: Diagnostic) -> bool:
@@ -55,8 +91,14 @@ def _is_worse(code: str, mended: Diagnostic) -> bool:
     return mended.code != "syntax-error" or code in _HIDING
 
 
-def _tally(analysis: Analysis) -> Counter[tuple[str, str]]:
-    return Counter((finding.diagnostic.severity, finding.diagnostic.code) for finding in analysis.findings())
+def tally(analysis: Analysis, like: Analysis | None = None) -> Counter[tuple[str, str]]:
+    """The findings by severity and code, less those past the place where the cap cut off the file before its edit."""
+    said = [finding.diagnostic for finding in analysis.findings()]
+    if like is not None and len(shown := [finding.diagnostic for finding in like.findings()]) > MAX_DIAGNOSTICS:
+        others = [diagnostic for diagnostic in shown[:-1] if diagnostic.severity != "error"]
+        end = like.document.span((others or shown)[-1].place)[1] + len(analysis.buffer) - len(like.buffer)
+        said = [d for d in said if (others and d.severity == "error") or analysis.document.span(d.place)[0] <= end]
+    return Counter((diagnostic.severity, diagnostic.code) for diagnostic in said)
 
 
 def _title(old: str, new: str) -> str:

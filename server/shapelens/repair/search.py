@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from itertools import filterfalse
+from typing import NamedTuple
 
 from shapelens.engine.cell import Cell, Conflict
 from shapelens.engine.fork import Fork
@@ -11,13 +12,15 @@ from shapelens.engine.site import Site
 from shapelens.graph.model import Role
 from shapelens.graph.settings import DimsSetting
 from shapelens.repair import blame, input_sizes, records, titles, weights
-from shapelens.repair.candidate import Candidate, Change, Problem, Repair
+from shapelens.repair.candidate import Candidate, Change, Harm, Problem, Repair
 from shapelens.repair.convention import misfit
 from shapelens.repair.proposals import Proposals
 from shapelens.repair.ranking import SPREAD, TIE, offered, settings_of
+from shapelens.repair.spill import spill
 from shapelens.repair.survey import Survey, window_input
 from shapelens.repair.survey import input_sizes as window_sizes
-from shapelens.repair.trial import RECORD, Steps, Trials, warnings_of
+from shapelens.repair.trial import RECORD, Steps, Trials, Verdict, warnings_of
+from shapelens.repair.variants import Variants
 from shapelens.shapes.tensor import Shape
 from shapelens.syntax.tree import Edit
 
@@ -30,13 +33,25 @@ _REFRESH = 3.0
 _RESIZE = 3.0  # about the least that another input size costs
 
 
+class Bench(NamedTuple):
+    """What all the searches in one version of a file share."""
+
+    trials: Trials
+    survey: Survey
+    variants: Variants
+    refresher: records.Refresher
+
+
 class Search:
-    def __init__(self, trials: Trials, survey: Survey, problem: Problem, recent: tuple[int, int] | None) -> None:
+    def __init__(self, bench: Bench, problem: Problem, recent: tuple[int, int] | None) -> None:
+        trials, survey, self._variants, self._refresher = bench
         self._trials = trials
+        self._contained = problem.barred is not None
         self._survey = survey
         self._problem = problem
         self._recent = recent
         self._proposals = Proposals(trials, survey, problem, recent)
+        self.seen = self._proposals.seen
         self._found: list[Repair] = []
         self._screened: dict[tuple[Cell, Shape, bool], bool] = {}
         self.working_sizes: list[input_sizes.Sized] = []
@@ -63,7 +78,7 @@ class Search:
         return suspect[0].node.role is Role.OPERATOR and suspect[0].record(0) is not None
 
     def _satisfied(self) -> bool:
-        return any(repair.changes and repair.cost <= _GOOD and not repair.verdict.left for repair in self._found)
+        return any(repair.changes and repair.cost <= _GOOD and _is_whole(repair) for repair in self._found)
 
     def _suffices(self, candidate: Candidate) -> bool:
         change = candidate.changes[0]
@@ -71,8 +86,8 @@ class Search:
         return screened or any(repair.changes == candidate.changes for repair in self._found)
 
     def _bar(self) -> float:
-        """While errors remain, a less likely change may yet remove them all."""
-        costs = [repair.cost + SPREAD * bool(repair.verdict.left) for repair in self._found if repair.changes]
+        """While errors remain or arise elsewhere, a less likely change may yet remove them all."""
+        costs = [repair.cost + SPREAD * (not _is_whole(repair)) for repair in self._found if repair.changes]
         return min(costs, default=float("inf")) + SPREAD
 
     def _try(self, candidates: Iterable[Candidate], budget: int, *, lenient: bool) -> Steps[None]:
@@ -91,7 +106,7 @@ class Search:
     def _is_covered(self, candidate: Candidate) -> bool:
         """Once a value for a setting leaves the graph clean, only one about as likely is worth a trial."""
         key = settings_of(candidate.changes)
-        clean = (repair for repair in self._found if settings_of(repair.changes) == key and not repair.verdict.left)
+        clean = (repair for repair in self._found if settings_of(repair.changes) == key and _is_whole(repair))
         return any(candidate.cost > repair.cost + TIE for repair in clean)
 
     def _screen(self, candidate: Candidate, lenient: bool) -> Steps[bool]:
@@ -109,7 +124,8 @@ class Search:
             if sound and not lenient and not cell.state.stale:
                 return False
             fork = Fork(trials.scope, outputs={cell: outputs})
-            self._screened[key] = (yield from trials.run(fork, self._problem.target, lenient=lenient)) is not None
+            verdict = yield from trials.run(fork, self._problem.target, lenient=lenient, contained=self._contained)
+            self._screened[key] = verdict is not None
         return self._screened[key]
 
     def _verify(self, candidate: Candidate, lenient: bool) -> Steps[None]:
@@ -121,24 +137,32 @@ class Search:
         edits = [edit for rewrite in rewrites if rewrite for edit in rewrite.edits]
         if any(repair.edits[: len(edits)] == tuple(edits) for repair in self._found):
             return
-        verdict = yield from trials.edit(edits, target, lenient=lenient)
+        verdict = yield from trials.edit(edits, target, lenient=lenient, contained=self._contained)
         updates = records.contradicted(trials.scope, verdict.stale) if verdict else {}
         cost = candidate.cost - self._was_edited(edits)
         if changes[0].role == "kernel" and len({edit.place.block for edit in edits}) > 1:
             cost += _CONFIRMED
         if updates:
             more = yield from records.edits_for(trials.analysis, updates)
-            verdict = (yield from trials.edit(edits + more, target)) if more else None
+            verdict = (yield from trials.edit(edits + more, target, contained=self._contained)) if more else None
             edits, cost = edits + (more or []), cost + 1.0
         if verdict is None:
             return
-        fork, verdict = verdict.fork, verdict._replace(left=verdict.left - self._problem.mended)
+        fork, verdict = verdict.fork, self._counted(verdict)
         retrains = weights.retrains(fork, changes)
         words = [rewrite.words for rewrite in rewrites if rewrite]
         title = titles.title(changes, words, fork, refreshed=len(updates), retrains=retrains)
         suspect = blame.suspect(changes[0], edits, titles.mended_output(changes[0], fork))
         cost += self._aftermath(fork, changes)
-        self._found.append(Repair(cost, changes, title, tuple(edits), verdict, retrains, suspect))
+        harm = yield from self._variants.harm(edits, contained=self._contained)
+        if harm is None and (other := spill(trials, self._problem, changes, edits, verdict)):
+            harm = Harm(f"also changes '{other.node.label}'")
+        title = titles.with_harm(title, harm)
+        self._found.append(Repair(cost, changes, title, tuple(edits), verdict, retrains, suspect, harm))
+
+    def _counted(self, verdict: Verdict) -> Verdict:
+        """With only the errors left that count against a fix. A copy's fix need not mend the other copies."""
+        return verdict._replace(left=frozenset() if self._contained else verdict.left - self._problem.mended)
 
     def _was_edited(self, edits: Sequence[Edit]) -> float:
         """Whether the fix changes the very text whose edit brought the error."""
@@ -175,13 +199,16 @@ class Search:
     def _refresh(self) -> Steps[None]:
         """One action for all the stale records."""
         analysis, fault = self._trials.analysis, self._problem.fault
-        updates = yield from records.stale(analysis)
-        edits = yield from records.edits_for(analysis, updates)
-        verdict = (yield from self._trials.edit(edits, self._problem.target)) if edits else None
-        if verdict and edits and isinstance(fault, Conflict):
+        refresh = yield from self._refresher.get()
+        if refresh and self._problem.target in refresh.verdict.removed and isinstance(fault, Conflict):
+            self._trials.spend(len(refresh.edits))
             name = analysis.dialect.tensor_name(self._problem.site.node, fault.output)
             title = f"Record '{name}' as {analysis.dialect.show(fault.inferred)}"
-            if len(updates) > 1:
-                title = f"Refresh {records.counted(len(updates))}"
-            verdict = verdict._replace(left=verdict.left - self._problem.mended)
-            self._found.append(Repair(_REFRESH, (), title, tuple(edits), verdict))
+            if refresh.records > 1:
+                title = f"Refresh {records.counted(refresh.records)}"
+            title, verdict = titles.with_harm(title, refresh.harm), self._counted(refresh.verdict)
+            self._found.append(Repair(_REFRESH, (), title, refresh.edits, verdict, harm=refresh.harm))
+
+
+def _is_whole(repair: Repair) -> bool:
+    return not (repair.verdict.left or repair.breaks)

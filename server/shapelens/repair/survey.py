@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
 from shapelens.engine.analysis import Analysis
-from shapelens.engine.bugs import log_bug
+from shapelens.engine.bugs import apology, log_bug
 from shapelens.engine.cell import Cell
+from shapelens.engine.findings import Finding
+from shapelens.engine.places import node_place
 from shapelens.engine.site import Site
+from shapelens.graph.diagnostic import Diagnostic
 from shapelens.graph.settings import Rewrite, Setting, WindowSetting
 from shapelens.shapes.layout import axis_word
 from shapelens.shapes.tensor import UNKNOWN, Shape, Tensor
@@ -48,13 +51,13 @@ def window_word(site: Site, setting: WindowSetting, i: int) -> str:
     return axis_word(tensors[0] if tensors else UNKNOWN, setting.axes[i])
 
 
-def upstream(cell: Cell, limit: int) -> dict[Cell, int]:
+def upstream(cell: Cell, limit: int, barred: Container[Cell] = ()) -> dict[Cell, int]:
     """A cell and those that it depends on, nearest first, with their distances."""
     distances = {cell: 0}
     waiting = [cell]
     for user in islice(waiting, limit):
         for source in user.sources():
-            if source not in distances:
+            if source not in distances and source not in barred:
                 distances[source] = distances[user] + 1
                 waiting.append(source)
     return distances
@@ -75,6 +78,7 @@ class Survey:
     def __init__(self, analysis: Analysis) -> None:
         self._dialect = analysis.dialect
         self._by_outcome: dict[int, tuple[Setting, ...]] = {}
+        self.bugs: dict[str, Finding] = {}  # one for each message
 
     def settings(self, site: Site) -> tuple[Setting, ...]:
         """To read only: their `write` may be that of another node with the same attributes and inputs."""
@@ -92,15 +96,21 @@ class Survey:
             if _essence(setting) == _essence(like):
                 try:
                     return setting.write(value)
-                except Exception:  # a bug in a dialect costs one fix
-                    log_bug(f"writing a setting of {site.node.op}")
+                except Exception as error:  # a bug in a dialect costs one fix
+                    self._report(site, f"write a fix for this {site.node.op}", error)
         return None
 
     def _own(self, site: Site) -> Iterator[Setting]:
         try:
             yield from self._dialect.settings(site)
-        except Exception:
-            log_bug(f"reading the settings of {site.node.op}")
+        except Exception as error:
+            self._report(site, f"look for fixes in this {site.node.op}", error)
+
+    def _report(self, site: Site, task: str, error: Exception) -> None:
+        log_bug(f"trying to {task}")
+        message, place = apology(task, error), node_place(self._dialect, site.node)
+        diagnostic = Diagnostic("internal-error", "information", message, place, site.node.label)
+        self.bugs.setdefault(message, Finding(diagnostic, site.scope, site.cell))
 
 
 def _completed(setting: Setting) -> Setting:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from shapelens.engine.fork import Fork
 from shapelens.graph.settings import DimsSetting, WindowSetting
-from shapelens.repair.candidate import Change
+from shapelens.repair.candidate import Change, Harm
 from shapelens.repair.records import counted
 from shapelens.shapes.dims import show
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
@@ -31,6 +31,10 @@ def title(changes: Sequence[Change], words: Sequence[str], fork: Fork, *, refres
     if refreshed:
         text += f", and refresh {counted(refreshed)}"
     return text + ("; needs retraining" if retrains else "")
+
+
+def with_harm(title: str, harm: Harm | None) -> str:
+    return f"{title}; {harm.words}" if harm else title
 
 
 def _result(change: Change, fork: Fork) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Hashable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from shapelens.engine.analysis import Analysis
@@ -12,6 +13,7 @@ from shapelens.engine.fork import Fork
 from shapelens.engine.scope import Scope
 from shapelens.engine.variant import overlay
 from shapelens.graph.diagnostic import Diagnostic
+from shapelens.repair.survey import downstream
 from shapelens.shapes.failure import Failure
 from shapelens.syntax.tree import Block, Edit
 
@@ -37,6 +39,7 @@ class Verdict(NamedTuple):
     fork: Fork
     left: frozenset[Fault]
     stale: tuple[tuple[Cell, Conflict], ...]  # records that the change contradicts; not among `left`
+    removed: frozenset[Fault]
 
 
 def finish(steps: Steps[T]) -> T:
@@ -84,6 +87,14 @@ class Trials:
         unread = [finding for finding in analysis.findings() if finding.cell is None]
         faults.update(filter(None, map(self.fault, unread)))
         self.before = frozenset(faults)
+        self._held: dict[Cell | Block, list[Fault]] = {}
+        for fault in self.before - self.across:
+            self._held.setdefault(fault.holder, []).append(fault)
+
+    @cached_property
+    def fed(self) -> set[Cell]:
+        """The cells that depend on an input of the graph."""
+        return set(downstream(self.scope.inputs, len(self.scope.cells)))
 
     def fault(self, finding: Finding) -> Fault | None:
         """The error behind a finding, if a change of settings could remove it."""
@@ -101,7 +112,9 @@ class Trials:
         self._next_pause = self.spent + _PAUSE
         return True
 
-    def edit(self, edits: Sequence[Edit], target: Fault | None, *, lenient: bool = False) -> Steps[Verdict | None]:
+    def edit(
+        self, edits: Sequence[Edit], target: Fault | None, *, lenient: bool = False, contained: bool = False
+    ) -> Steps[Verdict | None]:
         """Tries text edits, which are parsed and read as the user's would be."""
         self.obstacle = None
         blocks = {edit.place.block for edit in edits}
@@ -115,17 +128,24 @@ class Trials:
         unread = {Fault(block, code) for block, said in changed.diagnostics.items() for code in self._errors(said)}
         if target in unread or not unread <= self.before:
             return None
-        verdict = yield from self.run(changed.fork(self.analysis), target, lenient=lenient)
+        verdict = yield from self.run(changed.fork(self.analysis), target, lenient=lenient, contained=contained)
         if verdict is None:
             return None
-        return verdict._replace(left=frozenset(f for f in verdict.left if f.holder not in blocks) | unread)
+        read = {fault for block in blocks for fault in self._held.get(block, ())} - unread
+        return verdict._replace(left=verdict.left - read, removed=verdict.removed | read) if read else verdict
 
     def _errors(self, said: Sequence[Diagnostic]) -> list[str]:
         reviewed = (self.analysis.dialect.review(diagnostic, self.analysis.environment) for diagnostic in said)
         return [diagnostic.code for diagnostic in reviewed if diagnostic and diagnostic.severity == "error"]
 
-    def run(self, fork: Fork, target: Fault | None, *, lenient: bool = False) -> Steps[Verdict | None]:
-        """Gives up at the first new error. If `lenient`, a contradicted record is none, since it can be refreshed."""
+    def run(
+        self, fork: Fork, target: Fault | None, *, lenient: bool = False, contained: bool = False
+    ) -> Steps[Verdict | None]:
+        """Gives up at the first new error. If `lenient`, a contradicted record is none, since it can be refreshed.
+
+        A `contained` trial does not follow the guesses of the nodes that still fail.
+        """
+        fork.contained = contained
         goal = target.holder if target and isinstance(target.holder, Cell) and target not in self.across else None
         self.obstacle = goal
         left: set[Fault] = set()
@@ -152,5 +172,5 @@ class Trials:
         across = {Fault(cell, failure.code) for cell, failure in fork.group_faults()}
         if (goal and goal not in fork.states) or target in across or not across <= self.before:
             return None
-        untouched = {fault for fault in self.before - self.across if fault.holder not in fork.states}
-        return Verdict(fork, frozenset(left | across | untouched), tuple(stale))
+        removed = frozenset({f for cell in fork.states for f in self._held.get(cell, ())} - left) | self.across - across
+        return Verdict(fork, self.before - removed, tuple(stale), removed)

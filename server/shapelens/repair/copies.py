@@ -1,0 +1,48 @@
+"""What the searches of one file learn from each other, so that each further copy of a mistake costs the same."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterable
+
+from shapelens.engine.cell import Cell
+from shapelens.graph.settings import NumberSetting, PadSetting, WindowSetting
+from shapelens.repair.candidate import Problem, Repair
+
+FEW = 3  # errors that are always searched in full, and searches after which a node is passed over for a copy
+
+
+class Copies:
+    """An error is a copy if a search of its own surroundings gives the kind of fix that a full search gave before."""
+
+    def __init__(self) -> None:
+        self._kinds: dict[Hashable, bool] = {}  # whether the full search left no doubt
+        self._codes: Counter[str] = Counter()
+        self._looks: Counter[Cell] = Counter()
+        self.worn: set[Cell] = set()
+
+    def expects(self, problem: Problem) -> bool:
+        return self._codes[problem.target.code] >= FEW
+
+    def learn(self, problem: Problem, best: Repair, clear: bool) -> None:
+        self._codes[problem.target.code] += 1
+        self._kinds[_kind(problem, best)] = clear
+
+    def recall(self, problem: Problem, best: Repair) -> bool | None:
+        """Whether such a fix was beyond doubt; None if there was none."""
+        return self._kinds.get(_kind(problem, best))
+
+    def look_at(self, cells: Iterable[Cell]) -> None:
+        for cell in cells:
+            self._looks[cell] += 1
+            if self._looks[cell] >= FEW:
+                self.worn.add(cell)
+
+
+def _kind(problem: Problem, repair: Repair) -> Hashable:
+    """Dims and widths differ from copy to copy, so only their role counts."""
+    parts: list[Hashable] = [problem.target.code, problem.site.node.op]
+    for site, setting, role, value, _ in repair.changes:
+        exact = isinstance(setting, WindowSetting | PadSetting | NumberSetting) and role != "width"
+        parts.append((site.node.op, role, value if exact else None))
+    return tuple(parts)

@@ -1,0 +1,112 @@
+"""Tries a fix on the file as it is read otherwise: at its own input sizes, and in its other phases or scales."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import product
+from typing import Any, NamedTuple
+
+from shapelens.config.options import PHASES, Options
+from shapelens.engine.analysis import Analysis
+from shapelens.engine.cell import Cell
+from shapelens.engine.fork import Fork
+from shapelens.engine.variant import edited
+from shapelens.graph.model import Node
+from shapelens.repair.candidate import Harm
+from shapelens.repair.trial import Steps, Trials
+from shapelens.repair.weights import retrains
+from shapelens.syntax.tree import Edit
+
+
+class _Variant(NamedTuple):
+    words: str
+    options: Options
+    own_size: bool
+
+
+def _others(analysis: Analysis) -> Iterator[_Variant]:
+    present = analysis.options
+    choices = dict(analysis.dialect.variants(analysis.environment))
+    if _has_phases(analysis):
+        choices["phase"] = PHASES
+    for sized in dict.fromkeys([present._replace(inputs=()), present]):
+        for values in product(*choices.values()):
+            changed: dict[str, Any] = {k: v for k, v in zip(choices, values, strict=True) if v != getattr(present, k)}
+            words = ["at the file's own input size"] * (sized != present)
+            words += [f"in {option} {value}" for option, value in changed.items()]
+            if words:
+                yield _Variant(" ".join(words), sized._replace(**changed), sized != present)
+
+
+def _has_phases(analysis: Analysis) -> bool:
+    enabled, facts = analysis.dialect.enabled, analysis.environment
+    nodes = (item for items in analysis.items.values() for item in items if isinstance(item, Node))
+    return any(len({enabled(node, facts, phase) for phase in PHASES}) > 1 for node in nodes)
+
+
+class Variants:
+    """Each variant is analysed when a fix first needs it."""
+
+    def __init__(self, trials: Trials) -> None:
+        self._trials = trials
+        self._opened: dict[_Variant, Trials] = {}
+
+    @cached_property
+    def _variants(self) -> list[_Variant]:
+        return list(_others(self._trials.analysis))
+
+    def harm(self, edits: Sequence[Edit], *, contained: bool = False) -> Steps[Harm | None]:
+        """The worst that the edits do elsewhere. Where they mend nothing, they should change no size either."""
+        lesser = None
+        for variant in self._variants:
+            other = yield from self._open(variant)
+            spent = other.spent
+            verdict = yield from other.edit(self._moved(edits, other), None, contained=contained)
+            self._trials.spend(other.spent - spent)
+            if verdict is None:
+                broken = other.obstacle.node.label if other.obstacle else (yield from self._broken(edits, other))
+                if broken is not None:
+                    what = f"'{broken}'" if broken else "the file"
+                    return Harm(f"breaks {what} {variant.words}", True, variant.own_size)
+            elif retrains(verdict.fork, ()):
+                lesser = lesser or Harm(f"changes the shapes of weights {variant.words}")
+            elif not verdict.removed and (cell := _resized(verdict.fork)):
+                lesser = lesser or Harm(f"changes '{cell.node.label}' {variant.words}")
+        return lesser
+
+    def _open(self, variant: _Variant) -> Steps[Trials]:
+        if variant not in self._opened:
+            analysis = self._trials.analysis
+            other = Analysis(analysis.buffer.text, analysis.filename, variant.options)
+            yield from other.work()
+            self._opened[variant] = Trials(other)
+        return self._opened[variant]
+
+    def _moved(self, edits: Sequence[Edit], other: Trials) -> list[Edit]:
+        """The same text has the same blocks."""
+        index, blocks = self._trials.analysis.document.index, other.analysis.document.blocks
+        return [edit._replace(place=edit.place._replace(block=blocks[index(edit.place.block)])) for edit in edits]
+
+    def _broken(self, edits: Sequence[Edit], other: Trials) -> Steps[str | None]:
+        """The node that gets an error, from a new analysis: "" if the error has no node, None if there is none."""
+        after = edited(other.analysis, self._moved(edits, other))
+        self._trials.spend(len(after.buffer) // 50)
+        yield from after.work()
+        known = set(_errors(other.analysis))
+        return next((node or "" for node, code in _errors(after) if (node, code) not in known), None)
+
+
+def _errors(analysis: Analysis) -> list[tuple[str | None, str]]:
+    said = (finding.diagnostic for finding in analysis.findings())
+    return [(diagnostic.node, diagnostic.code) for diagnostic in said if diagnostic.severity == "error"]
+
+
+def _resized(fork: Fork) -> Cell | None:
+    """The first node with another number for a dim. One that rests on a free size may just lack its error here."""
+    for cell, state in fork.states.items():
+        for old, new in zip(cell.state.outputs, state.outputs, strict=False):
+            pairs = zip(old.shape or (), new.shape or (), strict=False)
+            if any(isinstance(a, int) and isinstance(b, int) and a != b for a, b in pairs):
+                return cell
+    return None
