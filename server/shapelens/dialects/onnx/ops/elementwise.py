@@ -83,9 +83,16 @@ def variadic(op: Op) -> Tensor:
     return broadcast(op.tensors) if op.name == "Mean" else values.elementwise(_VARIADIC[op.name], op.tensors)
 
 
-@rule("BitwiseAnd", "BitwiseOr", "BitwiseXor", "StringConcat", "GeGLU", "SwiGLU")
+@rule("BitwiseAnd", "BitwiseOr", "BitwiseXor", "StringConcat")
 def broadcasting(op: Op) -> Tensor:
     return broadcast(op.tensors)
+
+
+@rule("GeGLU", "SwiGLU")
+def gated(op: Op) -> Tensor:
+    """The gate and the value do not broadcast."""
+    op.choice("approximate", "none", "tanh")
+    return same_shape(op.tensors)
 
 
 @rule("BitShift")
