@@ -16,6 +16,8 @@ from shapelens.shapes.tensor import Tensor
 if TYPE_CHECKING:
     from shapelens.engine.scope import Scope
 
+_SMALL_GROUP = 32  # nodes
+
 
 class Fork(View):
     """Nodes, records and facts may be replaced by others with the same wiring, and a cell's outputs may be forced."""
@@ -116,13 +118,13 @@ class Fork(View):
     def group_faults(self) -> list[tuple[Cell, Failure]]:
         """The faults across nodes, as far as the fork has been inferred."""
         touched = {key for cell in self.states for key in cell.node.groups if self._differs(cell)}
+        if self.contained:  # a group may hold every reader of a name, too many to check for each copy of a mistake
+            touched = {key for key in touched if len(self.base.groups[key]) <= _SMALL_GROUP}
         kept = [fault for key, faults in self.base.group_faults.items() if key not in touched for fault in faults]
         return kept + [fault for key in touched for fault in self.check_group(key, self.base.groups[key])]
 
     def _differs(self, cell: Cell) -> bool:
-        # A group may hold every reader of a name, too many to check again for each copy of a mistake.
-        edited = cell in self.nodes and not self.contained
-        return edited or self.states[cell].outcome.weights != cell.state.outcome.weights
+        return cell in self.nodes or self.states[cell].outcome.weights != cell.state.outcome.weights
 
 
 def _has_conflict(state: State) -> bool:
