@@ -100,7 +100,10 @@ def matrix_set_diag(op: Operation) -> Tensor:
 
 @rule("Fill")
 def fill_(op: Operation) -> Tensor:
-    return fill(op[1].dtype, op.vector(0), scalar(op[1]))
+    """LiteRT wants a scalar value, but ONE's own recipes have a vector of one."""
+    result = fill(op[1].dtype, op.vector(0), scalar(op[1]))
+    op.require_size(1, 1, gives=result)
+    return result
 
 
 @rule("Range")
