@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias, TypedDict
 
 from shapelens.shapes.tensor import Tensor
 from shapelens.syntax.spelling import did_you_mean
 
 Severity: TypeAlias = Literal["error", "warning", "information", "hint"]
+Operand: TypeAlias = str | int  # where a node holds a number or a list: an attribute's name, or an input's index
 
 # Rules do not know names. These stand in a message for the operator and for an input's quoted name.
 OP = "\0op\0"
@@ -80,6 +81,21 @@ class Failure(Exception):
         """For a rule to report and go on. Without its traceback it keeps no frames alive."""
         self.severity = "warning"
         return self.with_traceback(None)
+
+
+class Marked(TypedDict):
+    attribute: str | None
+    input: int | None
+
+
+def at(source: Operand | None) -> Marked:
+    """The arguments of a Failure that mark an operand."""
+    return {"attribute": source, "input": None} if isinstance(source, str) else {"attribute": None, "input": source}
+
+
+def bad_operand(source: Operand | None, needed: str) -> Failure:
+    code = "invalid-input" if isinstance(source, int) else "invalid-attribute"
+    return Failure(code, f"{OP} needs {needed}", **at(source))
 
 
 def bad_attribute(name: str, needed: str) -> Failure:
