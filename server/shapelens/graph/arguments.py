@@ -156,7 +156,7 @@ class Arguments(ABC):
         """An attribute that names an axis, counted from the start where the rank is known. It notes the use."""
         axis = self.integer(name)
         self.note(NumberUse("axis", axis, name))
-        return normalise_axis(axis, rank, attribute=name)
+        return normalise_axis(axis, rank, source=name)
 
     def pads(self, source: Operand) -> tuple[tuple[Dim, Dim], ...] | None:
         """The amounts of a Pad, written as a pair for each axis. It notes the use."""

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from shapelens.shapes.checks import bad_setting, blank, require_rank
+from shapelens.shapes.checks import blank, require_rank
 from shapelens.shapes.dims import Dim, differ, floordiv, less, mod, mul, product, show, sub
-from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.failure import OP, Failure, Operand, Side, operand, refused
 from shapelens.shapes.layout import sized
 from shapelens.shapes.reshape import pad
 from shapelens.shapes.tensor import Tensor
@@ -18,11 +18,10 @@ def depth_to_space(
     depth: int,
     axes: Sequence[int],
     *,
-    attribute: str | None = None,
-    source: int | None = None,
+    source: Operand | None = None,
 ) -> Tensor:
     """Multiplies each of `axes` by its block size, at the cost of the axis `depth`."""
-    blocks = _blocks(block, len(axes), attribute, source)
+    blocks = _blocks(block, len(axes), source)
     return _move(x, {depth: product(blocks)}, dict(zip(axes, blocks, strict=True)))
 
 
@@ -32,11 +31,10 @@ def space_to_depth(
     depth: int,
     axes: Sequence[int],
     *,
-    attribute: str | None = None,
-    source: int | None = None,
+    source: Operand | None = None,
 ) -> Tensor:
     """Divides each of `axes` by its block size, to the gain of the axis `depth`."""
-    blocks = _blocks(block, len(axes), attribute, source)
+    blocks = _blocks(block, len(axes), source)
     return _move(x, dict(zip(axes, blocks, strict=True)), {depth: product(blocks)})
 
 
@@ -56,13 +54,13 @@ def _after_batch(x: Tensor, pairs: Sequence[tuple[Dim, Dim]]) -> list[tuple[Dim,
     return [(0, 0), *pairs, *[(0, 0)] * ((x.rank or 0) - len(pairs) - 1)]
 
 
-def _blocks(block: int | Sequence[Dim], count: int, attribute: str | None, source: int | None) -> Sequence[Dim]:
+def _blocks(block: int | Sequence[Dim], count: int, source: Operand | None) -> Sequence[Dim]:
     blocks = [block] * count if isinstance(block, int) else block
     if len(blocks) != count:
-        raise bad_setting(f"{OP} needs {count} block sizes, but there are {len(blocks)}", attribute, source)
+        raise refused(f"{OP} needs {count} block sizes, but there are {len(blocks)}", source)
     for size in blocks:
         if less(size, 1):
-            raise bad_setting(f"{OP} needs a block size of at least 1, but it is {show(size)}", attribute, source)
+            raise refused(f"{OP} needs a block size of at least 1, but it is {show(size)}", source)
     return blocks
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Sequence
 
 from shapelens.shapes.dims import Dim, differ, merge, show
-from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.failure import OP, Failure, Operand, Side, at, operand, refused
 from shapelens.shapes.layout import axis_plural, sized
 from shapelens.shapes.tensor import MAX_RANK, Tensor, show_shape
 
@@ -15,41 +15,35 @@ def position(indices: Sequence[int] | None, i: int) -> int:
     return i if indices is None else indices[i]
 
 
-def bad_setting(message: str, attribute: str | None, input: int | None) -> Failure:
-    """A refusal of a setting, which is an attribute or else a constant input."""
-    code = "invalid-input" if attribute is None and input is not None else "invalid-attribute"
-    return Failure(code, message, attribute=attribute, input=input)
-
-
 def blank(x: Tensor, axes: Collection[int]) -> Tensor:
     """`x` with these dims unknown."""
     return x.with_shape(x.shape and tuple(None if axis in axes else dim for axis, dim in enumerate(x.shape)))
 
 
-def limit_rank(rank: int, *, attribute: str | None = None, input: int | None = None) -> None:
+def limit_rank(rank: int, *, source: Operand | None = None) -> None:
     if rank > MAX_RANK:
         message = f"{OP} would give a tensor of rank {rank}, but the limit is {MAX_RANK}"
-        raise Failure("limit-exceeded", message, attribute=attribute, input=input)
+        raise Failure("limit-exceeded", message, **at(source))
 
 
-def normalise_axis(axis: int, rank: int | None, *, attribute: str | None = None, input: int | None = None) -> int:
+def normalise_axis(axis: int, rank: int | None, *, source: Operand | None = None) -> int:
     """Counts a negative axis from the end. With an unknown rank it stays as it is."""
     if rank is None:
         return axis
     if -rank <= axis < rank:
         return axis % rank
     if rank == 0:
-        raise bad_setting(f"{OP} needs a tensor with an axis {axis}, but it has a scalar", attribute, input)
-    raise bad_setting(f"{OP} needs an axis from {-rank} to {rank - 1}, but it is {axis}", attribute, input)
+        raise refused(f"{OP} needs a tensor with an axis {axis}, but it has a scalar", source)
+    raise refused(f"{OP} needs an axis from {-rank} to {rank - 1}, but it is {axis}", source)
 
 
 def normalise_axes(
-    axes: Iterable[int], rank: int, *, unique: bool = True, attribute: str | None = None, input: int | None = None
+    axes: Iterable[int], rank: int, *, unique: bool = True, source: Operand | None = None
 ) -> tuple[int, ...]:
-    result = tuple([normalise_axis(axis, rank, attribute=attribute, input=input) for axis in axes])
+    result = tuple([normalise_axis(axis, rank, source=source) for axis in axes])
     if unique and len(set(result)) < len(result):
         repeated = next(axis for i, axis in enumerate(result) if axis in result[:i])
-        raise bad_setting(f"{OP} needs distinct axes, but axis {repeated} is given twice", attribute, input)
+        raise refused(f"{OP} needs distinct axes, but axis {repeated} is given twice", source)
     return result
 
 

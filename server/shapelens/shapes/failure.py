@@ -94,16 +94,13 @@ def at(source: Operand | None) -> Marked:
 
 
 def bad_operand(source: Operand | None, needed: str) -> Failure:
+    """Refuses an attribute, or a constant input."""
     code = "invalid-input" if isinstance(source, int) else "invalid-attribute"
     return Failure(code, f"{OP} needs {needed}", **at(source))
 
 
-def bad_attribute(name: str, needed: str) -> Failure:
-    return Failure("invalid-attribute", f"{OP} needs {needed}", attribute=name)
-
-
-def bad_input(index: int, needed: str) -> Failure:
-    return Failure("invalid-input", f"{OP} needs {needed}", input=index)
+def refused(message: str, source: Operand | None) -> Failure:
+    return Failure("invalid-input" if isinstance(source, int) else "invalid-attribute", message, **at(source))
 
 
 def count_mismatch(what: str, found: int, least: int, most: int | None, listed: str = "") -> Failure:

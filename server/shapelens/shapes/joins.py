@@ -1,4 +1,4 @@
-"""Joining tensors along an axis, and taking them apart. `attribute` or `input` says where a setting is written."""
+"""Joining tensors along an axis, and taking them apart. `source` says where an operand is written."""
 
 from __future__ import annotations
 
@@ -6,9 +6,9 @@ import math
 from collections.abc import Sequence
 
 from shapelens.shapes.axes import inserted, resized
-from shapelens.shapes.checks import bad_setting, blank, limit_rank, normalise_axis, same_shape
+from shapelens.shapes.checks import blank, limit_rank, normalise_axis, same_shape
 from shapelens.shapes.dims import Dim, ceildiv, differ, floordiv, less, mod, mul, show, sub, total
-from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.failure import OP, Failure, Operand, Side, at, operand, refused
 from shapelens.shapes.layout import sized
 from shapelens.shapes.tensor import Element, Shape, Tensor, show_shape
 from shapelens.shapes.values import elements_of, small_shape, take, with_value
@@ -35,11 +35,10 @@ def concat(
     axis: int,
     indices: Sequence[int] | None = None,
     *,
-    attribute: str | None = "axis",
-    input: int | None = None,
+    source: Operand | None = "axis",
 ) -> Tensor:
     rank = next((len(x.shape) for x in tensors if x.shape is not None), None)
-    axis = normalise_axis(axis, rank, attribute=attribute if input is None else None, input=input)
+    axis = normalise_axis(axis, rank, source=source)
     length = total([x.dim(axis) if x.rank == rank else None for x in tensors])
     try:
         common = same_shape(tensors, indices, skip=axis)
@@ -53,7 +52,7 @@ def concat(
 def stack(tensors: Sequence[Tensor], axis: int, indices: Sequence[int] | None = None) -> Tensor:
     rank = next((len(x.shape) + 1 for x in tensors if x.shape is not None), None)
     limit_rank(rank or 0)
-    axis = normalise_axis(axis, rank, attribute="axis")
+    axis = normalise_axis(axis, rank, source="axis")
     try:
         common = same_shape(tensors, indices)
     except Failure as failure:
@@ -63,12 +62,12 @@ def stack(tensors: Sequence[Tensor], axis: int, indices: Sequence[int] | None = 
     return _interleave(tensors, axis, inserted(common, axis, len(tensors)))
 
 
-def _check_count(count: int, attribute: str | None, least: int = 1) -> None:
+def _check_count(count: int, source: Operand | None, least: int = 1) -> None:
     if count < least:
-        raise bad_setting(f"{OP} needs {least} or more parts, but there are {count}", attribute, None)
+        raise refused(f"{OP} needs {least} or more parts, but there are {count}", source)
     if count > MAX_PARTS:
         message = f"{OP} would give {count} parts, but the limit is {MAX_PARTS}"
-        raise Failure("limit-exceeded", message, attribute=attribute)
+        raise Failure("limit-exceeded", message, **at(source))
 
 
 def _parts(x: Tensor, axis: int, sizes: Sequence[Dim]) -> list[Tensor]:
@@ -92,13 +91,12 @@ def split_even(
     *,
     last_smaller: bool = False,
     input: int = 0,
-    attribute: str | None = None,
-    axis_attribute: str | None = "axis",
-    axis_input: int | None = None,
+    source: Operand | None = None,
+    axis_source: Operand = "axis",
 ) -> list[Tensor]:
-    """`count` equal parts; with `last_smaller`, the last takes what is left. `attribute` holds the count."""
-    _check_count(count, attribute)
-    axis = normalise_axis(axis, x.rank, attribute=axis_attribute if axis_input is None else None, input=axis_input)
+    """`count` equal parts; with `last_smaller`, the last takes what is left. `source` holds the count."""
+    _check_count(count, source)
+    axis = normalise_axis(axis, x.rank, source=axis_source)
     length = x.dim(axis)
     size = ceildiv(length, count) if last_smaller else floordiv(length, count)
     last = sub(length, mul(size, count - 1)) if last_smaller else size
@@ -121,25 +119,22 @@ def split_sizes(
     sizes: Shape,
     *,
     infer: bool = False,
-    attribute: str | None = None,
-    sizes_input: int | None = None,
-    axis_attribute: str | None = "axis",
-    axis_input: int | None = None,
+    source: Operand | None = None,
+    axis_source: Operand = "axis",
 ) -> list[Tensor]:
-    """Parts of the sizes that `attribute` or `sizes_input` holds. With `infer`, one may be -1 for what is left."""
-    axis = normalise_axis(axis, x.rank, attribute=axis_attribute if axis_input is None else None, input=axis_input)
+    """Parts of the sizes that `source` holds. With `infer`, one may be -1 for what is left."""
+    axis = normalise_axis(axis, x.rank, source=axis_source)
     free = [i for i, size in enumerate(sizes) if infer and size == -1]
     if len(free) > 1 or any(less(size, 0) for i, size in enumerate(sizes) if i not in free):
         needed = "sizes of at least 0" + (", and at most one -1" if infer else "")
-        raise bad_setting(f"{OP} needs {needed}, but they are {show_shape(sizes)}", attribute, sizes_input)
+        raise refused(f"{OP} needs {needed}, but they are {show_shape(sizes)}", source)
     length, given = x.dim(axis), total(size for i, size in enumerate(sizes) if i not in free)
     if less(length, given) if free else differ(length, given):
         found = f"{show_shape(sizes)} add up to {show(given)} and {operand(0)} has {sized(x, axis, show(length))}"
         raise Failure(
             "shape-mismatch",
             f"{OP} needs sizes that add up to the whole, but {found}",
-            attribute=attribute,
-            input=0 if sizes_input is None else sizes_input,
+            **at(0 if source is None else source),
             sides=[Side(0, axis)],
             likely=[resized(x, axis, None if size == -1 else size) for size in sizes],
             certain=[blank(x, [axis])] * len(sizes),
@@ -152,7 +147,7 @@ def unstack(x: Tensor, axis: int, count: int) -> list[Tensor]:
     _check_count(count, None, least=0)
     if x.shape is None:
         return [Tensor(x.dtype)] * count
-    axis = normalise_axis(axis, len(x.shape), attribute="axis")
+    axis = normalise_axis(axis, len(x.shape), source="axis")
     part = x.with_shape(x.shape[:axis] + x.shape[axis + 1 :])
     if differ(x.shape[axis], count):
         found = f"{operand(0)} has {sized(x, axis, show(x.shape[axis]))}"

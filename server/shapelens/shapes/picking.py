@@ -12,7 +12,7 @@ from shapelens.shapes.tensor import Tensor
 
 def top_k(x: Tensor, k: Dim, source: Operand, axis: int = -1) -> Tensor:
     """The `k` greatest along an axis. `source` holds `k`."""
-    axis = normalise_axis(axis, require_rank(x, min=1).rank, attribute="axis")
+    axis = normalise_axis(axis, require_rank(x, min=1).rank, source="axis")
     if less(k, 0):
         raise bad_operand(source, f"k of at least 0, but it is {show(k)}")
     y = resized(x, axis, k)
@@ -31,4 +31,4 @@ def one_hot(indices: Tensor, depth: Dim, source: Operand, axis: int, dtype: str 
         return Tensor(dtype)
     rank = len(indices.shape) + 1
     limit_rank(rank)
-    return inserted(indices, normalise_axis(axis, rank, attribute="axis"), depth).with_dtype(dtype)
+    return inserted(indices, normalise_axis(axis, rank, source="axis"), depth).with_dtype(dtype)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from shapelens.shapes.checks import normalise_axes
+from shapelens.shapes.failure import Operand
 from shapelens.shapes.tensor import Tensor
 from shapelens.shapes.values import fold_reduction
 
@@ -16,17 +17,16 @@ def reduce(
     *,
     op: str | None = None,
     unique: bool = False,
-    attribute: str | None = None,
-    input: int | None = None,
+    source: Operand | None = None,
 ) -> Tensor:
-    """Reduces `axes`, or with None all of them. `attribute` or `input` holds the axes.
+    """Reduces `axes`, or with None all of them. `source` holds the axes.
 
     With `op` ("add", "mul", "min", "max", "and", "or") values are computed too.
     """
     if x.shape is None:
         return Tensor(x.dtype, () if axes is None and not keep_dims else None)
     rank = len(x.shape)
-    gone = range(rank) if axes is None else normalise_axes(axes, rank, unique=unique, attribute=attribute, input=input)
+    gone = range(rank) if axes is None else normalise_axes(axes, rank, unique=unique, source=source)
     shape = [1 if axis in gone else dim for axis, dim in enumerate(x.shape) if keep_dims or axis not in gone]
     result = x.with_shape(tuple(shape))
     return result if op is None else fold_reduction(op, x, gone, result)

@@ -1,16 +1,15 @@
 """Operators that keep the elements and change their arrangement.
 
-The tensor is the node's input `input`. Its setting (a target, axes, repeats) is written in `attribute`, or held by the
-input `source`.
+The tensor is the node's input `input`. Its operand (a target, axes, repeats) is held by `source`.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
-from shapelens.shapes.checks import bad_setting, blank, limit_rank, normalise_axes
+from shapelens.shapes.checks import blank, limit_rank, normalise_axes
 from shapelens.shapes.dims import Dim, differ, floordiv, is_known, less, mod, mul, product, show, symbol, total
-from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.failure import OP, Failure, Operand, Side, at, operand, refused
 from shapelens.shapes.layout import sized
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 from shapelens.shapes.values import offsets, small_shape, strides_of, take, with_value
@@ -33,23 +32,22 @@ def reshape(
     *,
     zero_copies: bool = False,
     input: int = 0,
-    attribute: str | None = None,
-    source: int | None = None,
+    source: Operand | None = None,
 ) -> Tensor:
     """One dim of `target` may be -1. With `zero_copies`, a 0 stands for the input's dim at that position."""
     if target is None:
         return Tensor(x.dtype)
-    limit_rank(len(target), attribute=attribute, input=source)
+    limit_rank(len(target), source=source)
     if target.count(-1) > 1 or any(less(dim, -1) for dim in target):
         message = f"{OP} needs dims of at least 0 and at most one -1, but the shape is {show_shape(target)}"
-        raise bad_setting(message, attribute, source)
+        raise refused(message, source)
     copied = [i for i, dim in enumerate(target) if dim == 0] if zero_copies else []
     shape = [x.dim(i) if i in copied else None if dim == -1 else dim for i, dim in enumerate(target)]
     if x.shape is None:
         return Tensor(x.dtype, tuple(shape))
     if copied and copied[-1] >= len(x.shape):
         found = f"{operand(input)} has rank {len(x.shape)}"
-        raise bad_setting(f"{OP} needs an axis {copied[-1]} for the 0 to copy, but {found}", attribute, source)
+        raise refused(f"{OP} needs an axis {copied[-1]} for the 0 to copy, but {found}", source)
     have = _named(x.shape, "in")
     open_axes = [i for i, dim in enumerate(shape) if dim is None and i not in copied]
     count = product(have)
@@ -64,8 +62,7 @@ def reshape(
         raise Failure(
             "shape-mismatch",
             f"{OP} needs {needed} elements for {show_shape(target)}, but {found}",
-            attribute=attribute,
-            input=input if source is None else source,
+            **at(input if source is None else source),
             sides=[Side(input)],
             likely=[Tensor(x.dtype, tuple(shape))],
             certain=[Tensor(x.dtype, (None,) * len(shape))],
@@ -90,12 +87,12 @@ def to_matrix(x: Tensor, axis: int = 1) -> Tensor:
         return Tensor(x.dtype, (1 if axis == 0 else None, None))
     rank = len(x.shape)
     if not -rank <= axis <= rank:
-        raise bad_setting(f"{OP} needs an axis from {-rank} to {rank}, but it is {axis}", "axis", None)
+        raise refused(f"{OP} needs an axis from {-rank} to {rank}, but it is {axis}", "axis")
     return _viewed(x, (product(x.shape[:axis]), product(x.shape[axis:])))
 
 
 def squeeze(
-    x: Tensor, axes: Sequence[int] | None = None, *, attribute: str | None = None, source: int | None = None
+    x: Tensor, axes: Sequence[int] | None = None, *, source: Operand | None = None
 ) -> Tensor:
     """Drops `axes`, or with None every dim of 1; then a dim that may be 1 leaves the rank unknown."""
     if x.shape is None:
@@ -104,7 +101,7 @@ def squeeze(
         if not all(dim == 1 or differ(dim, 1) for dim in x.shape):
             return Tensor(x.dtype)
         return _viewed(x, tuple([dim for dim in x.shape if dim != 1]))
-    gone = normalise_axes(axes, len(x.shape), unique=False, attribute=attribute, input=source)
+    gone = normalise_axes(axes, len(x.shape), unique=False, source=source)
     shape = tuple([dim for axis, dim in enumerate(x.shape) if axis not in gone])
     for axis in gone:
         if differ(x.shape[axis], 1):
@@ -114,26 +111,26 @@ def squeeze(
     return _viewed(x, shape)
 
 
-def unsqueeze(x: Tensor, axes: Sequence[int], *, attribute: str | None = None, source: int | None = None) -> Tensor:
+def unsqueeze(x: Tensor, axes: Sequence[int], *, source: Operand | None = None) -> Tensor:
     """Inserts dims of 1 at `axes`, which count in the output."""
     if x.shape is None:
         return Tensor(x.dtype)
     rank = len(x.shape) + len(axes)
-    limit_rank(rank, attribute=attribute, input=source)
-    new = normalise_axes(axes, rank, attribute=attribute, input=source)
+    limit_rank(rank, source=source)
+    new = normalise_axes(axes, rank, source=source)
     old = iter(x.shape)
     return _viewed(x, tuple([1 if axis in new else next(old) for axis in range(rank)]))
 
 
-def _one_an_axis(x: Tensor, count: int, what: str, input: int, attribute: str | None, source: int | None) -> Shape:
-    """The dims of `x`, whose rank must be the length of a setting."""
-    limit_rank(count, attribute=attribute, input=source)
+def _one_an_axis(x: Tensor, count: int, what: str, input: int, source: Operand | None) -> Shape:
+    """The dims of `x`, whose rank must be the length of an operand."""
+    limit_rank(count, source=source)
     if x.shape is None:
         return (None,) * count
     if len(x.shape) != count:
         message = f"{OP} needs {what} for each of the {len(x.shape)} axes of {operand(input)}, but has {count}"
         marked = input if source is None else source
-        raise Failure("rank-mismatch", message, attribute=attribute, input=marked, sides=[Side(input)])
+        raise Failure("rank-mismatch", message, **at(marked), sides=[Side(input)])
     return x.shape
 
 
@@ -142,16 +139,15 @@ def transpose(
     perm: Sequence[int] | None = None,
     *,
     input: int = 0,
-    attribute: str | None = None,
-    source: int | None = None,
+    source: Operand | None = None,
 ) -> Tensor:
     """Output axis i is input axis `perm[i]`. None reverses the axes."""
     if perm is None:
         if x.shape is None:
             return Tensor(x.dtype)
         perm = range(len(x.shape))[::-1]
-    dims = _one_an_axis(x, len(perm), "a position", input, attribute, source)
-    order = normalise_axes(perm, len(dims), attribute=attribute, input=source)
+    dims = _one_an_axis(x, len(perm), "a position", input, source)
+    order = normalise_axes(perm, len(dims), source=source)
     layout = "".join([x.layout[axis] for axis in order]) if x.layout and len(x.layout) == len(dims) else None
     result = Tensor(x.dtype, tuple([dims[axis] for axis in order]), layout)
     shape = None if x.value is None else small_shape(dims)
@@ -163,13 +159,13 @@ def transpose(
 
 
 def tile(
-    x: Tensor, repeats: Shape | None, *, input: int = 0, attribute: str | None = None, source: int | None = None
+    x: Tensor, repeats: Shape | None, *, input: int = 0, source: Operand | None = None
 ) -> Tensor:
     if repeats is None:
         return blank(x, range(x.rank or 0))
-    dims = _one_an_axis(x, len(repeats), "a count", input, attribute, source)
+    dims = _one_an_axis(x, len(repeats), "a count", input, source)
     if any(less(count, 0) for count in repeats):
-        raise bad_setting(f"{OP} needs counts of at least 0, but they are {show_shape(repeats)}", attribute, source)
+        raise refused(f"{OP} needs counts of at least 0, but they are {show_shape(repeats)}", source)
     result = x.with_shape(tuple(map(mul, dims, repeats)))
     old, new = small_shape(dims), small_shape(result.shape)
     if old is None or new is None:
@@ -183,16 +179,15 @@ def pad(
     *,
     negative: bool = True,
     input: int = 0,
-    attribute: str | None = None,
-    source: int | None = None,
+    source: Operand | None = None,
 ) -> Tensor:
     """Adds (begin, end) to each axis. A pad below 0 crops, if `negative` allows it."""
     if pads is None:
         return blank(x, range(x.rank or 0))
-    dims = _one_an_axis(x, len(pads), "a pair of pads", input, attribute, source)
+    dims = _one_an_axis(x, len(pads), "a pair of pads", input, source)
     for amount in () if negative else (amount for pair in pads for amount in pair):
         if less(amount, 0):
-            raise bad_setting(f"{OP} needs pads of at least 0, but one is {show(amount)}", attribute, source)
+            raise refused(f"{OP} needs pads of at least 0, but one is {show(amount)}", source)
     shape = tuple([total((dim, *pair)) for dim, pair in zip(dims, pads, strict=True)])
     bad = [axis for axis, dim in enumerate(shape) if less(dim, 0)]
     if bad:
@@ -203,8 +198,7 @@ def pad(
         raise Failure(
             "shape-mismatch",
             f"{OP} needs to leave a size of at least 0, but {found}",
-            attribute=attribute,
-            input=input if source is None else source,
+            **at(input if source is None else source),
             sides=[Side(input, axis) for axis in bad],
             likely=likely,
             certain=likely,

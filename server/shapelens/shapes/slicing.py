@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from shapelens.shapes.checks import bad_setting, limit_rank, normalise_axes, normalise_axis, require_dim, require_rank
+from shapelens.shapes.checks import limit_rank, normalise_axes, normalise_axis, require_dim, require_rank
 from shapelens.shapes.dims import Dim, add, at_most, ceildiv, less, maximum, minimum, show, sub
-from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.failure import OP, Failure, Operand, Side, operand, refused
 from shapelens.shapes.layout import sized
 from shapelens.shapes.simplify import ENDLESS
 from shapelens.shapes.tensor import Element, Shape, Tensor
@@ -65,23 +65,22 @@ def slice_axes(
     axes: Sequence[int] | None = None,
     steps: Shape | None = None,
     *,
-    attribute: str | None = None,
-    source: int | None = None,
+    source: Operand | None = None,
     steps_source: int | None = None,
 ) -> Tensor:
-    """Slices `axes`, by default the first ones. They are written in `attribute`, or held by the input `source`."""
+    """Slices `axes`, by default the first ones. `source` holds them."""
     axes = range(len(starts)) if axes is None else axes
     steps = (1,) * len(starts) if steps is None else steps
     for what, count in (("ends", len(stops)), ("axes", len(axes)), ("steps", len(steps))):
         if count != len(starts):
             message = f"{OP} needs as many {what} as starts, but has {count} and {len(starts)}"
-            raise bad_setting(message, attribute, source)
+            raise refused(message, source)
     if 0 in steps:
-        raise bad_setting(f"{OP} needs steps other than 0", None, steps_source)
+        raise refused(f"{OP} needs steps other than 0", steps_source)
     if x.shape is None:
         return Tensor(x.dtype)
     shape, cuts = list(x.shape), [_WHOLE] * len(x.shape)
-    for i, axis in enumerate(normalise_axes(axes, len(shape), attribute=attribute, input=source)):
+    for i, axis in enumerate(normalise_axes(axes, len(shape), source=source)):
         cuts[axis] = Cut(starts[i], stops[i], steps[i])
         shape[axis] = slice_size(shape[axis], *cuts[axis])
     return _cut(x, cuts, x.with_shape(tuple(shape)))
@@ -92,15 +91,15 @@ def slice_by_size(x: Tensor, begins: Shape, sizes: Shape) -> Tensor:
     data, begin_input, size_input = 0, 1, 2
     if len(begins) != len(sizes):
         message = f"{OP} needs as many sizes as begins, but has {len(sizes)} and {len(begins)}"
-        raise bad_setting(message, None, size_input)
-    limit_rank(len(sizes), input=size_input)
+        raise refused(message, size_input)
+    limit_rank(len(sizes), source=size_input)
     dims = require_rank(x, len(sizes), input=data).shape or ()
     shape = tuple([sub(d, b) if n == -1 else n for d, b, n in zip(dims, begins, sizes, strict=True)])
     for axis, (dim, begin, size) in enumerate(zip(dims, begins, sizes, strict=True)):
         if less(begin, 0):
-            raise bad_setting(f"{OP} needs begins of at least 0, but one is {show(begin)}", None, begin_input)
+            raise refused(f"{OP} needs begins of at least 0, but one is {show(begin)}", begin_input)
         if less(size, -1):
-            raise bad_setting(f"{OP} needs sizes of at least -1, but one is {show(size)}", None, size_input)
+            raise refused(f"{OP} needs sizes of at least -1, but one is {show(size)}", size_input)
         reach = begin if size == -1 else add(begin, size)
         if less(dim, reach):
             message = f"{OP} needs {sized(x, axis, show(reach))} or more, but {operand(data)} has {show(dim)}"
@@ -128,9 +127,9 @@ def strided_slice(
         message = (
             f"{OP} needs begin, end and strides of one length, but they have {count}, {len(end)} and {len(strides)}"
         )
-        raise bad_setting(message, None, indices[2 if len(end) != count else 3])
+        raise refused(message, indices[2 if len(end) != count else 3])
     if ellipsis_mask & (ellipsis_mask - 1):
-        raise bad_setting(f"{OP} needs at most one ellipsis, but the mask is {ellipsis_mask}", "ellipsis_mask", None)
+        raise refused(f"{OP} needs at most one ellipsis, but the mask is {ellipsis_mask}", "ellipsis_mask")
     if x.shape is None:
         return Tensor(x.dtype)
     used = sum(not (ellipsis_mask | new_axis_mask) >> i & 1 for i in range(count))
@@ -145,10 +144,10 @@ def strided_slice(
         elif new_axis_mask >> i & 1:
             shape.append(1)
         elif step == 0:
-            raise bad_setting(f"{OP} needs strides other than 0", None, indices[3])
+            raise refused(f"{OP} needs strides other than 0", indices[3])
         elif shrink_axis_mask >> i & 1:
             if less(step, 0):
-                raise bad_setting(f"{OP} needs a positive stride for an index, not {show(step)}", None, indices[3])
+                raise refused(f"{OP} needs a positive stride for an index, not {show(step)}", indices[3])
             check_index(x, axis, start, indices)
             cuts.append(Cut(start, END if start == -1 else add(start, 1)))
         else:
@@ -181,18 +180,17 @@ def gather(
     *,
     check_range: bool = True,
     indices: Sequence[int] = (0, 1),
-    attribute: str | None = "axis",
-    source: int | None = None,
+    source: Operand | None = "axis",
 ) -> Tensor:
     """Replaces `axis` by the shape of `picks`, less the leading `batch_dims` that both share. Picks may be below 0."""
     require_rank(x, min=1, input=indices[0])
-    axis = normalise_axis(axis, x.rank, attribute=attribute if source is None else None, input=source)
+    axis = normalise_axis(axis, x.rank, source=source)
     if x.shape is None or picks.shape is None:
         return Tensor(x.dtype)
     shared = batch_dims + len(picks.shape) if batch_dims < 0 else batch_dims
     if not 0 <= shared <= min(axis, len(picks.shape)):
         found = f"it is {batch_dims}, the axis is {axis} and {operand(indices[1])} has rank {len(picks.shape)}"
-        raise bad_setting(f"{OP} needs batch_dims within the axis and the indices, but {found}", "batch_dims", None)
+        raise refused(f"{OP} needs batch_dims within the axis and the indices, but {found}", "batch_dims")
     shape = _batch(x, picks, shared, indices) + x.shape[shared:axis] + picks.shape[shared:] + x.shape[axis + 1 :]
     limit_rank(len(shape))
     result = x.with_shape(shape)
@@ -210,7 +208,7 @@ def gather(
 def gather_nd(x: Tensor, picks: Tensor, batch_dims: int = 0) -> Tensor:
     """The last axis of `picks` holds coordinates into the axes of `x` that follow the shared `batch_dims`."""
     if batch_dims < 0:
-        raise bad_setting(f"{OP} needs batch_dims of at least 0, but it is {batch_dims}", "batch_dims", None)
+        raise refused(f"{OP} needs batch_dims of at least 0, but it is {batch_dims}", "batch_dims")
     require_rank(picks, min=batch_dims + 1, input=1)
     depth = picks.dim(-1)
     if x.shape is None or picks.shape is None or not isinstance(depth, int):

@@ -169,7 +169,7 @@ def expand(x: Tensor, target: Shape | None, *, one_way: bool = False) -> Tensor:
 def fill(dtype: str | None, shape: Shape | None, element: Element = None, *, input: int = 0) -> Tensor:
     """A tensor of one repeated element, in a shape that `input` holds."""
     if shape is not None and len(shape) > MAX_RANK:
-        limit_rank(len(shape), input=input)
+        limit_rank(len(shape), source=input)
     for dim in shape or ():
         if less(dim, 0):
             message = f"{OP} needs dims of at least 0, but {operand(input)} holds {show(dim)}"

@@ -31,7 +31,7 @@ def written_dims(shape: Mapping[str, Any] | None) -> tuple[int, ...] | None:
     """The dims of a BlobShape; None if one is unreadable."""
     if shape is None or INVALID in shape:
         return None
-    limit_rank(len(shape.get("dim", ())), attribute="shape")
+    limit_rank(len(shape.get("dim", ())), source="shape")
     return tuple(shape.get("dim", ()))
 
 
@@ -89,7 +89,7 @@ class Settings:
         axis: int = self[name]
         if name not in self:
             require_rank(x, min=axis + 1 if axis >= 0 else -axis, input=input)
-        return normalise_axis(axis, x.rank, attribute=name)
+        return normalise_axis(axis, x.rank, source=name)
 
     def axis_field(self, old_name: str) -> str:
         """Which of its two names the axis is given by."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, TypedDict
+from typing import Any
 
 from shapelens.dialects.ge import dtypes
 from shapelens.dialects.ge.descs import MAYBE_UNSET, Desc, Storage, declared
@@ -13,7 +13,7 @@ from shapelens.graph.model import Node
 from shapelens.shapes.checks import same_dtype
 from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import differ
-from shapelens.shapes.failure import OP, Failure, operand
+from shapelens.shapes.failure import OP, Failure, Operand, operand
 from shapelens.shapes.lists import paired
 from shapelens.shapes.tensor import MAX_RANK, UNKNOWN, Shape, Tensor, show_shape
 from shapelens.shapes.values import dims_of, ints, with_value
@@ -27,13 +27,6 @@ class LeftOut(Exception):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.name = name
-
-
-class Source(TypedDict):
-    """Where a setting is written, as the shared mathematics wants to be told."""
-
-    attribute: str | None
-    source: int | None
 
 
 class Operation:
@@ -164,10 +157,8 @@ class Operation:
 
     # Settings
 
-    def source(self, name: str) -> Source:
-        if name in self.prototype.inputs:
-            return {"attribute": None, "source": self.port(name)}
-        return {"attribute": name, "source": None}
+    def source(self, name: str) -> Operand:
+        return self.port(name) if name in self.prototype.inputs else name
 
     def dims(self, name: str) -> Shape | None:
         """A setting's elements, each None if unknown; None if their number is."""

@@ -110,7 +110,7 @@ class Instruction:
 
     def lens(self, name: str) -> tuple[int, ...]:
         numbers = self.integers(name, least=0)
-        limit_rank(len(numbers), attribute=name)
+        limit_rank(len(numbers), source=name)
         return numbers
 
     def flag(self, name: str) -> bool:
@@ -128,10 +128,10 @@ class Instruction:
         return raw
 
     def axis(self, x: Tensor, name: str = "axis") -> int:
-        return normalise_axis(self.integer(name), x.rank, attribute=name)
+        return normalise_axis(self.integer(name), x.rank, source=name)
 
     def axes(self, x: Tensor) -> tuple[int, ...]:
-        return normalise_axes(self.integers("axes"), x.rank or 0, unique=False, attribute="axes")
+        return normalise_axes(self.integers("axes"), x.rank or 0, unique=False, source="axes")
 
     def permutation(self, x: Tensor) -> tuple[int, ...]:
         order, rank = self.integers("permutation"), x.rank or 0

@@ -11,7 +11,7 @@ from shapelens.graph.context import Context
 from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import Dim, differ, show
 from shapelens.shapes.elements import as_dim
-from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, operand
+from shapelens.shapes.failure import OP, Failure, Operand, Side, bad_attribute, operand
 from shapelens.shapes.lists import whole
 from shapelens.shapes.tensor import UNKNOWN, Shape, Tensor, show_shape
 from shapelens.shapes.values import dims_of, scalar
@@ -22,8 +22,7 @@ class Listed(NamedTuple):
     """A list that older opsets write as an attribute and newer ones as an input, and which of them holds it here."""
 
     dims: Shape | None  # None if not even its length is known
-    attribute: str | None
-    source: int | None
+    source: Operand | None
 
     @property
     def ints(self) -> tuple[int, ...] | None:
@@ -106,9 +105,9 @@ class Arguments:
     def listed(self, name: str, index: int) -> Listed | None:
         """The attribute `name`, or else input `index`."""
         if name in self.written:
-            return Listed(self.integers(name), name, None)
+            return Listed(self.integers(name), name)
         x = self.given(index)
-        return None if x is None else Listed(dims_of(x), None, index)
+        return None if x is None else Listed(dims_of(x), index)
 
     def require_single(self, *indices: int, likely: Sequence[Tensor] = ()) -> None:
         """Refuses these inputs unless they have one element each."""

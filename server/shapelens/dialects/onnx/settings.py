@@ -94,8 +94,8 @@ class _Settings:
         numbers = whole(dims)
         if numbers is None:
             return None
-        if listed.source is None:
-            return self._write_attribute(listed.attribute or "", numbers)
+        if not isinstance(listed.source, int):
+            return self._write_attribute(listed.source or "", numbers)
         return rewrite_of(set_values(self._site, listed.source, word, numbers, self._writers), show_shape(numbers))
 
     def _lists(self) -> Iterator[DimsSetting]:
@@ -106,9 +106,9 @@ class _Settings:
         elif op.name == "Resize":
             kind, listed = "size", op.listed("sizes", 3)
         elif op.name == "Transpose":
-            kind, listed = "order", Listed(op.integers("perm") or tuple(range(op[0].rank or 0))[::-1], "perm", None)
+            kind, listed = "order", Listed(op.integers("perm") or tuple(range(op[0].rank or 0))[::-1], "perm")
         else:
-            kind, listed = "size", Listed(op.integers("output_shape"), "output_shape", None)
+            kind, listed = "size", Listed(op.integers("output_shape"), "output_shape")
         if listed and listed.dims:
             yield DimsSetting(
                 kind, listed.dims, partial(self._write_list, listed, "sizes" if kind == "size" else "shape")
@@ -144,7 +144,7 @@ class _Settings:
             if len(pads) != rank or any(pair != (0, 0) for axis, pair in enumerate(pads) if axis not in old):
                 return None
             rewrite = self._write_list(listed, "pads", tuple(pads[axis][side] for side in (0, 1) for axis in old))
-            return rewrite._replace(words=f"pads: {rewrite.words}") if rewrite and listed.source else rewrite
+            return rewrite._replace(words=f"pads: {rewrite.words}") if rewrite and isinstance(listed.source, int) else rewrite
 
         yield PadSetting(tuple(old.get(axis, (0, 0)) for axis in range(rank or 0)), write)
 

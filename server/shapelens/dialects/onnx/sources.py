@@ -41,7 +41,7 @@ def initializer(node: Node, context: Context) -> Tensor:
 
 def checked(value: Stored, attribute: str | None = None) -> Tensor:
     tensor, payload = value
-    limit_rank(tensor.rank or 0, attribute=attribute)
+    limit_rank(tensor.rank or 0, source=attribute)
     if tensor.dtype is None:
         message = "A stored tensor needs the number of an element type as its data_type"
         raise Failure("invalid-attribute", message, attribute=attribute, likely=[tensor], certain=[tensor])

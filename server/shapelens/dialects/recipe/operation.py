@@ -7,11 +7,11 @@ from typing import Any
 from shapelens.dialects.recipe.catalog import OPERATORS
 from shapelens.graph.context import Context
 from shapelens.graph.model import Node
-from shapelens.shapes.checks import bad_setting, limit_rank, require_rank, same_dtype
+from shapelens.shapes.checks import limit_rank, require_rank, same_dtype
 from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import Dim, differ, show
 from shapelens.shapes.elements import as_dim
-from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.failure import OP, Failure, Side, operand, refused
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 from shapelens.shapes.values import dims_of, scalar
 
@@ -52,14 +52,14 @@ class Operation:
     def positive(self, name: str) -> int:
         value: int = self.option(name)
         if value < 1:
-            raise bad_setting(f"{OP} needs a {name} of at least 1, but it is {value}", name, None)
+            raise refused(f"{OP} needs a {name} of at least 1, but it is {value}", name)
         return value
 
     def count(self, name: str, actual: int, what: str) -> int:
         """An option that must repeat the number of inputs or outputs."""
         if self.option(name) != actual:
             message = f"{OP} needs {name} to be the number of its {what}, {actual}, but it is {self.option(name)}"
-            raise bad_setting(message, name, None)
+            raise refused(message, name)
         return actual
 
     def ranked(self, index: int, exact: int | None = None, *, min: int | None = None, max: int | None = None) -> Tensor:
@@ -89,7 +89,7 @@ class Operation:
         """The elements of an input that has one for each axis of something."""
         x = self.ranked(index, 1)
         if isinstance(length := x.dim(0), int):
-            limit_rank(length, input=index)
+            limit_rank(length, source=index)
         return dims_of(x)
 
     def tolerate(self, failure: Failure, result: Tensor, effect: str) -> Tensor:

@@ -100,7 +100,7 @@ class Op(Attributes):
         dims = self.vector(index, rank)
         if dims is None:
             return None
-        limit_rank(len(dims), input=index)
+        limit_rank(len(dims), source=index)
         for dim in dims:
             if less(dim, -1):
                 raise bad_input(index, f"sizes of at least 0, but {operand(index)} holds {show(dim)}")

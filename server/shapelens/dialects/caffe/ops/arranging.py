@@ -31,7 +31,7 @@ def flatten_layer(layer: Layer, x: Tensor) -> Tensor:
 def reshape_layer(layer: Layer, x: Tensor) -> Tensor:
     """Puts `shape` in place of `num_axes` axes from `axis` on."""
     if layer["pixelshuffler"] != 1:
-        return depth_to_space(require_rank(x, 4), layer["pixelshuffler"], 1, (2, 3), attribute="pixelshuffler")
+        return depth_to_space(require_rank(x, 4), layer["pixelshuffler"], 1, (2, 3), source="pixelshuffler")
     dims, axis, length = written_dims(layer["shape"]), layer["axis"], layer["num_axes"]
     if length < -1:
         raise bad_attribute("num_axes", f"num_axes of at least -1, but it is {length}")
@@ -48,9 +48,9 @@ def reshape_layer(layer: Layer, x: Tensor) -> Tensor:
                 "num_axes", f"num_axes of at most {rank - start} from axis {start} on, but it is {length}"
             )
         require_elements(x)
-        top = reshape(x, (*[0] * start, *dims, *x.shape[stop:]), zero_copies=True, attribute="shape")
+        top = reshape(x, (*[0] * start, *dims, *x.shape[stop:]), zero_copies=True, source="shape")
     else:
-        top = reshape(x, dims, zero_copies=True, attribute="shape")
+        top = reshape(x, dims, zero_copies=True, source="shape")
     # The forks that pool volumes left Caffe before it refused this.
     if layer.node.inputs[0] in layer.node.outputs and not layer.context.fact(VOLUMES):
         layer.refuse_in_place([top])
@@ -61,14 +61,14 @@ def reshape_layer(layer: Layer, x: Tensor) -> Tensor:
 def permute(layer: Layer, x: Tensor) -> Tensor:
     if x.shape is None:
         return UNRANKED
-    listed = normalise_axes(layer["order"], len(x.shape), attribute="order")
+    listed = normalise_axes(layer["order"], len(x.shape), source="order")
     return transpose(x, [*listed, *(axis for axis in range(len(x.shape)) if axis not in listed)])
 
 
 @op("Transpose")
 def transpose_layer(layer: Layer, x: Tensor) -> Tensor:
     """Without `dim` it is another fork's layer of this name."""
-    return transpose(x, layer["dim"], attribute="dim") if layer["dim"] else UNRANKED
+    return transpose(x, layer["dim"], source="dim") if layer["dim"] else UNRANKED
 
 
 @op("Tile")

@@ -68,7 +68,7 @@ def space_to_batch(layer: Layer, x: Tensor) -> Tensor:
     dims = list(x.shape or ())
     for axis, pads in enumerate(_pairs(layer, "paddings", len(block)), 1):
         dims[axis] = add(dims[axis], sum(pads))
-    return space_to_depth(x.with_shape(tuple(dims)), block, 0, range(1, len(block) + 1), attribute="block_shape")
+    return space_to_depth(x.with_shape(tuple(dims)), block, 0, range(1, len(block) + 1), source="block_shape")
 
 
 @op("BatchToSpaceND")
@@ -92,7 +92,7 @@ def move_blocks(layer: Layer, x: Tensor) -> Tensor:
     if "block_size" not in layer or layer["data_format"] not in _FORMATS:
         raise layer.another_forks()
     move = depth_to_space if layer.op == "DepthToSpace" else space_to_depth
-    return move(require_rank(x, 4), layer["block_size"], *_FORMATS[layer["data_format"]], attribute="block_size")
+    return move(require_rank(x, 4), layer["block_size"], *_FORMATS[layer["data_format"]], source="block_size")
 
 
 @op("ResizeBilinear", "ResizeNearestNeighbor")
@@ -120,4 +120,4 @@ def upsample_darknet(layer: Layer, x: Tensor) -> Tensor:
 
 @op("Squeeze")
 def squeeze_layer(layer: Layer, x: Tensor) -> Tensor:
-    return squeeze(x, layer["axis"] or None, attribute="axis")
+    return squeeze(x, layer["axis"] or None, source="axis")

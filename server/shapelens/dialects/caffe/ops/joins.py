@@ -64,7 +64,7 @@ def axpy(layer: Layer, scale: Tensor, x: Tensor, y: Tensor) -> Tensor:
 @op("Concat")
 def concatenate(layer: Layer, *bottoms: Tensor) -> Tensor:
     field = layer.axis_field("concat_dim")
-    return concat(bottoms, layer.axis(bottoms[0], field), attribute=field)
+    return concat(bottoms, layer.axis(bottoms[0], field), source=field)
 
 
 @op("Slice")
@@ -72,7 +72,7 @@ def slice_layer(layer: Layer, x: Tensor) -> list[Tensor]:
     field, points = layer.axis_field("slice_dim"), list(layer["slice_point"])
     axis = layer.axis(x, field)
     if not points:
-        return split_even(x, axis, layer.tops, axis_attribute=field)
+        return split_even(x, axis, layer.tops, axis_source=field)
     if len(points) != layer.tops - 1:
         raise bad_attribute("slice_point", f"one slice_point fewer than its {layer.tops} tops, but has {len(points)}")
     sizes = [stop - start for start, stop in pairwise([0, *points])]
@@ -85,7 +85,7 @@ def slice_layer(layer: Layer, x: Tensor) -> list[Tensor]:
         raise Failure(
             "shape-mismatch", message, attribute="slice_point", sides=[Side(0, axis)], likely=unsure, certain=unsure
         )
-    return split_sizes(x, axis, (*sizes, -1), infer=True, attribute="slice_point", axis_attribute=field)
+    return split_sizes(x, axis, (*sizes, -1), infer=True, source="slice_point", axis_source=field)
 
 
 @op("Crop")

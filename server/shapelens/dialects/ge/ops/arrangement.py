@@ -8,10 +8,10 @@ from shapelens.graph.context import Context
 from shapelens.shapes import reshape as shared
 from shapelens.shapes.axes import rank_only
 from shapelens.shapes.broadcast import broadcast_to
-from shapelens.shapes.checks import bad_setting, limit_rank, normalise_axis
+from shapelens.shapes.checks import limit_rank, normalise_axis
 from shapelens.shapes.dims import less
 from shapelens.shapes.elements import as_dim
-from shapelens.shapes.failure import OP, operand
+from shapelens.shapes.failure import OP, operand, refused
 from shapelens.shapes.tensor import Tensor
 from shapelens.shapes.values import elements_of
 
@@ -24,7 +24,7 @@ def reshape(op: Operation, context: Context) -> Tensor:
     if target is not None and (axis, count) != (0, -1):
         if x.shape is None:
             return Tensor(x.dtype)
-        start = normalise_axis(axis, len(x.shape) + 1, attribute="axis")
+        start = normalise_axis(axis, len(x.shape) + 1, source="axis")
         if count < -1 or start + count > len(x.shape):
             raise op.invalid("num_axes", f"a count from -1 to {len(x.shape) - start}")
         target = (*x.shape[:start], *target, *(() if count == -1 else x.shape[start + count :]))
@@ -39,7 +39,7 @@ def flatten(op: Operation, context: Context) -> Tensor:
 @rule("FlattenV2")
 def flatten_v2(op: Operation, context: Context) -> Tensor:
     x = op.input()
-    first, last = (normalise_axis(op.number(name), x.rank, attribute=name) for name in ("axis", "end_axis"))
+    first, last = (normalise_axis(op.number(name), x.rank, source=name) for name in ("axis", "end_axis"))
     if x.rank is not None and last < first:
         raise op.invalid("end_axis", f"an axis from {first} on")
     return shared.flatten(x, first, last + 1)
@@ -47,12 +47,12 @@ def flatten_v2(op: Operation, context: Context) -> Tensor:
 
 @rule("Squeeze")
 def squeeze(op: Operation, context: Context) -> Tensor:
-    return shared.squeeze(op.input(), (op.has("axis") and op.numbers("axis")) or None, attribute="axis")
+    return shared.squeeze(op.input(), (op.has("axis") and op.numbers("axis")) or None, source="axis")
 
 
 @rule("Unsqueeze")
 def unsqueeze(op: Operation, context: Context) -> Tensor:
-    return shared.unsqueeze(op.input(), op.numbers("axes"), attribute="axes")
+    return shared.unsqueeze(op.input(), op.numbers("axes"), source="axes")
 
 
 @rule("ExpandDims")
@@ -69,7 +69,7 @@ def transpose(op: Operation, context: Context) -> Tensor:
     if perm is None:
         return rank_only(x)
     order = [axis + len(perm) if -len(perm) <= axis < 0 else axis for axis in perm]
-    return shared.transpose(x, order, **op.source("perm"))
+    return shared.transpose(x, order, source=op.source("perm"))
 
 
 @rule("Tile", "TileD")
@@ -81,7 +81,7 @@ def tile(op: Operation, context: Context) -> Tensor:
     limit_rank(len(repeats))
     extra = len(repeats) - len(x.shape)
     x = x.with_shape((1,) * extra + x.shape) if extra > 0 else x
-    return shared.tile(x, (1,) * -extra + repeats, **op.source("multiples"))
+    return shared.tile(x, (1,) * -extra + repeats, source=op.source("multiples"))
 
 
 @rule("BroadcastTo", "BroadcastToD")
@@ -103,7 +103,7 @@ def pad(op: Operation, context: Context) -> Tensor:
         return shared.pad(x, None)
     amounts, half = [as_dim(element) for element in flat], len(flat) // 2
     if len(flat) % 2:
-        raise bad_setting(f"{OP} needs two paddings an axis, but {operand(1)} has {len(flat)}", None, 1)
+        raise refused(f"{OP} needs two paddings an axis, but {operand(1)} has {len(flat)}", 1)
     apart = op.type == "PadV3" and not op.flag("paddings_contiguous")
     sides = (amounts[:half], amounts[half:]) if apart else (amounts[::2], amounts[1::2])
     return shared.pad(x, list(zip(*sides, strict=True)), source=1)
@@ -111,4 +111,4 @@ def pad(op: Operation, context: Context) -> Tensor:
 
 @rule("PadD")
 def pad_d(op: Operation, context: Context) -> Tensor:
-    return shared.pad(op.input(), op.pairs("paddings"), attribute="paddings")
+    return shared.pad(op.input(), op.pairs("paddings"), source="paddings")

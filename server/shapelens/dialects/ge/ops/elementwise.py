@@ -108,7 +108,7 @@ def softmax(op: Operation, context: Context) -> Tensor:
         y = y.with_dtype("float32")
     try:
         if y.rank:
-            normalise_axes(op.numbers("axes"), y.rank, unique=False, attribute="axes")
+            normalise_axes(op.numbers("axes"), y.rank, unique=False, source="axes")
     except Failure as failure:
         failure.likely = failure.certain = (y,)
         raise

@@ -36,7 +36,7 @@ def concat(op: Operation, context: Context) -> Tensor:
     axis, first = op.axis("concat_dim"), tensors[0]
     if axis is None:
         return first.with_shape(first.shape and (None,) * len(first.shape))
-    return joins.concat(tensors, axis, ports, attribute=where["attribute"], input=where["source"])
+    return joins.concat(tensors, axis, ports, source=where)
 
 
 @rule("Pack")
@@ -68,9 +68,8 @@ def split(op: Operation, context: Context) -> list[Tensor]:
         _axis(op, "split_dim"),
         op.number("num_split"),
         input=op.port("x"),
-        attribute="num_split",
-        axis_attribute=where["attribute"],
-        axis_input=where["source"],
+        source="num_split",
+        axis_source=where,
     )
 
 
@@ -87,10 +86,8 @@ def split_v(op: Operation, context: Context) -> list[Tensor]:
         _axis(op, "split_dim"),
         _dims(op, "size_splits"),
         infer=True,
-        attribute=sizes["attribute"],
-        sizes_input=sizes["source"],
-        axis_attribute=axis["attribute"],
-        axis_input=axis["source"],
+        source=sizes,
+        axis_source=axis,
     )
 
 
@@ -133,7 +130,7 @@ def gather_first(op: Operation, context: Context) -> Tensor:
     if indices.rank is None:
         return Tensor(x.dtype)
     axis = batch + indices.rank if batch < 0 else batch
-    return slicing.gather(x, indices, axis, batch, check_range=False, attribute="batch_dims")
+    return slicing.gather(x, indices, axis, batch, check_range=False, source="batch_dims")
 
 
 @rule("GatherV2", "GatherV2D")
@@ -142,7 +139,7 @@ def gather(op: Operation, context: Context) -> Tensor:
     x = op.at_least_vector(0)
     axis = 0 if x.rank == 1 and op.axis("axis") is None else _axis(op, "axis")
     batch = op.number("batch_dims") if op.type == "GatherV2" else 0
-    return slicing.gather(x, op.input("indices"), axis, batch, check_range=False, **op.source("axis"))
+    return slicing.gather(x, op.input("indices"), axis, batch, check_range=False, source=op.source("axis"))
 
 
 @rule("Unique")

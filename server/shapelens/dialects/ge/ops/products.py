@@ -45,7 +45,7 @@ def fully_connection(op: Operation, context: Context) -> Tensor:
         raise op.invalid("num_output", "at least 1")
     if x.shape is None:
         return Tensor(x.dtype)
-    axis = normalise_axis(op.number("axis"), x.rank, attribute="axis")
+    axis = normalise_axis(op.number("axis"), x.rank, source="axis")
     rank = next((len(desc.shape) for desc in op.details.outputs if desc.shape), len(x.shape))
     ones = (1,) * (rank - axis - 1)
     y = x.with_shape((*x.shape[:axis], *((*ones, width) if op.layout() == "NHWC" else (width, *ones))))

@@ -28,7 +28,7 @@ def reduction(op: Operation, context: Context) -> Tensor:
     if x.rank == 0 and set(axes) <= {0, -1}:
         return x
     folded = _FOLDED.get(op.type.removesuffix("D"))
-    return reduce(x, axes or None, keep, op=folded, attribute=where["attribute"], input=where["source"])
+    return reduce(x, axes or None, keep, op=folded, source=where)
 
 
 @rule("ArgMaxV2", "ArgMin")
@@ -37,4 +37,4 @@ def arg_extreme(op: Operation, context: Context) -> Tensor:
     x, axis = op.input().with_dtype(op.dtype("dtype") if op.has("dtype") else None), op.axis("dimension")
     if x.rank in (0, 1):
         return Tensor(x.dtype, ())
-    return reduce_unknown(x, 1, False) if axis is None else reduce(x, [axis], input=1)
+    return reduce_unknown(x, 1, False) if axis is None else reduce(x, [axis], source=1)

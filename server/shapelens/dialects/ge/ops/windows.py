@@ -6,9 +6,9 @@ from shapelens.dialects.ge.geometry import checked_window, filter_dims, filter_l
 from shapelens.dialects.ge.operation import IMAGE_LAYOUTS, LeftOut, Operation
 from shapelens.dialects.ge.ops import rule
 from shapelens.graph.context import Context
-from shapelens.shapes.checks import bad_setting, blank, require_dim, require_rank
+from shapelens.shapes.checks import blank, require_dim, require_rank
 from shapelens.shapes.dims import Dim, differ, less, merge, mod, mul, show
-from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.failure import OP, Failure, Side, at, operand, refused
 from shapelens.shapes.layout import axis_word, sized
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 from shapelens.shapes.window import Window, arithmetic, check_groups, check_window, output_size, slide, unread
@@ -115,7 +115,7 @@ def conv2d_transpose(op: Operation, context: Context) -> Tensor:
     if size is not None and len(size) != 4:
         where = op.source("input_size")
         message = f"{OP} needs 4 values for input_size, but it is {show_shape(size)}"
-        raise bad_setting(message, where["attribute"], where["source"])
+        raise refused(message, where)
     computed = y
     if size != (0, 0, 0, 0):
         size = tuple(None if less(dim, 0) else dim for dim in size or (None,) * 4)
@@ -145,8 +145,7 @@ def _check_input_size(op: Operation, x: Tensor, window: Window, size: Shape, com
         raise Failure(
             "shape-mismatch",
             message,
-            attribute=where["attribute"],
-            input=where["source"],
+            **at(where),
             sides=[Side(port, axis)],
             likely=[y],
             certain=[blank(y, [axis])],
@@ -158,7 +157,7 @@ def filter_gradient(op: Operation, context: Context) -> Tensor:
     """`filter_size` is the output's shape."""
     size = op.dims("filter_size")
     if size is not None and len(size) != 4:
-        raise bad_setting(f"{OP} needs 4 values for filter_size, but it is {show_shape(size)}", None, 1)
+        raise refused(f"{OP} needs 4 values for filter_size, but it is {show_shape(size)}", 1)
     shape = tuple(None if less(dim, 0) else dim for dim in size or (None,) * 4)
     return Tensor(None if op.is_recorded() else "float32", shape)
 
@@ -226,7 +225,7 @@ def resize(op: Operation, context: Context) -> Tensor:
     if len(size) != 2:
         where = op.source("size")
         message = f"{OP} needs 2 values for size (height, width), but it is {show_shape(size)}"
-        raise bad_setting(message, where["attribute"], where["source"])
+        raise refused(message, where)
     if layout not in IMAGE_LAYOUTS:
         raise LeftOut("the layout")
     height, width = (None if less(dim, 0) else dim for dim in size)

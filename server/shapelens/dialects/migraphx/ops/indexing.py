@@ -101,7 +101,7 @@ def onehot(op: Instruction) -> Tensor:
     picks, *_, values = op.take(2 if op.has("depth") else 3)
     op.require_static(*range(1, len(op.inputs)))
     old = sizes_of(picks)
-    axis = normalise_axis(op.integer("axis"), len(old) + 1, attribute="axis")
+    axis = normalise_axis(op.integer("axis"), len(old) + 1, source="axis")
     if not op.has("depth"):
         return dynamic(values.dtype, (*old[:axis], ANY_SIZE, *old[axis:]))
     return fresh(values.dtype, (*old[:axis], op.integer("depth", least=0), *old[axis:]), picks)

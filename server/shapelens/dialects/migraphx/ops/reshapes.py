@@ -52,7 +52,7 @@ from shapelens.shapes.tensor import Tensor, show_shape
 
 def _target(op: Instruction) -> tuple[int, ...]:
     dims = op.integers("dims", least=-1)
-    limit_rank(len(dims), attribute="dims")
+    limit_rank(len(dims), source="dims")
     if dims.count(-1) > 1:
         raise op.invalid("dims", "at most one -1")
     return dims
@@ -62,7 +62,7 @@ def _reshaped(op: Instruction, x: Tensor) -> Tensor:
     dims = _target(op)
     if not dims and x.shape:
         raise op.invalid("dims", "at least one dim")
-    return standard(x.dtype, reshaping.reshape(x, dims, zero_copies=True, attribute="dims").shape or ())
+    return standard(x.dtype, reshaping.reshape(x, dims, zero_copies=True, source="dims").shape or ())
 
 
 @rule("reshape")
@@ -206,7 +206,7 @@ def pad(op: Instruction) -> Tensor:
         op.context.report(Failure("invalid-attribute", message, attribute="pads", severity="warning"))
     amounts = list(zip(pads[: len(old)], pads[len(old) :], strict=False))
     if not is_dynamic(x):
-        return like(x, reshaping.pad(x, amounts, attribute="pads").shape)
+        return like(x, reshaping.pad(x, amounts, source="pads").shape)
     return like(x, [lift(total, (size, *pair)) if any(pair) else size for size, pair in zip(old, amounts, strict=True)])
 
 

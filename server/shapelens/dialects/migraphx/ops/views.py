@@ -84,8 +84,8 @@ def squeeze(op: Instruction) -> Tensor:
 def unsqueeze(op: Instruction) -> Tensor:
     (x,) = op.take(1)
     rank = (x.rank or 0) + len(op.integers("axes"))
-    limit_rank(rank, attribute="axes")
-    axes, steps = normalise_axes(op.integers("axes"), rank, attribute="axes"), op.integers("steps", least=1)
+    limit_rank(rank, source="axes")
+    axes, steps = normalise_axes(op.integers("axes"), rank, source="axes"), op.integers("steps", least=1)
     if steps:
         op.require_static(0)
     if is_dynamic(x):

@@ -84,7 +84,7 @@ def _steady(op: Op, body: Graph, before: list[Tensor], carried: list[Tensor], af
 def _stacked(x: Tensor, count: Dim, axis: int = 0) -> Tensor:
     if x.shape is None:
         return Tensor(x.dtype)
-    axis = normalise_axis(axis, len(x.shape) + 1, attribute="scan_output_axes")
+    axis = normalise_axis(axis, len(x.shape) + 1, source="scan_output_axes")
     return inserted(x, axis, count)
 
 
@@ -146,7 +146,7 @@ def _slices(op: Op, inputs: Sequence[Tensor], first: int) -> tuple[Dim, list[Ten
     steps: Dim = None
     slices, owner = [], None
     for index, (x, axis) in enumerate(zip(inputs, _axes(op, "scan_input_axes", len(inputs)), strict=True), first):
-        axis = normalise_axis(axis, require_rank(x, min=1, input=index).rank, attribute="scan_input_axes")
+        axis = normalise_axis(axis, require_rank(x, min=1, input=index).rank, source="scan_input_axes")
         steps = require_dim(x, axis, steps, input=index, other=owner)
         owner = owner or Side(index, axis)
         slices.append(x.with_shape(x.shape and x.shape[:axis] + x.shape[axis + 1 :]) if x.dtype else UNKNOWN)

@@ -99,5 +99,5 @@ def one_hot(op: Op) -> Tensor:
     if x.shape is None:
         return Tensor()
     limit_rank(len(x.shape) + 1)
-    axis = normalise_axis(op.integer("axis"), len(x.shape) + 1, attribute="axis")
+    axis = normalise_axis(op.integer("axis"), len(x.shape) + 1, source="axis")
     return inserted(x, axis, depth).with_dtype(None)

@@ -150,7 +150,7 @@ def dropout(op: Op) -> list[Tensor]:
 
 @rule("Softmax", "LogSoftmax", "Hardmax", "LpNormalization", "LogCumSumExp")
 def along_axis(op: Op) -> Tensor:
-    normalise_axis(op.integer("axis"), op[0].rank, attribute="axis")
+    normalise_axis(op.integer("axis"), op[0].rank, source="axis")
     return op[0].plain()
 
 
@@ -160,7 +160,7 @@ def cumulative(op: Op) -> Tensor:
     op.require_scalar(1, likely=[op[0].plain()])
     axis = op.size(1)
     if isinstance(axis, int):
-        normalise_axis(axis, op[0].rank, input=1)
+        normalise_axis(axis, op[0].rank, source=1)
     return op[0].plain()
 
 

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from shapelens.dialects.onnx.arguments import Op, misshapen
 from shapelens.dialects.onnx.ops import rule
 from shapelens.dialects.onnx.ops.windows import image
-from shapelens.shapes.checks import bad_setting, blank, normalise_axes, require_dim, require_rank
+from shapelens.shapes.checks import blank, normalise_axes, require_dim, require_rank
 from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import Dim, differ, less
 from shapelens.shapes.elements import apply, as_dim, convert
-from shapelens.shapes.failure import OP, Failure, Side, bad_attribute
+from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, refused
 from shapelens.shapes.tensor import Element, Shape, Tensor, show_shape
 from shapelens.shapes.values import dims_of, elements_of
 
@@ -77,10 +77,10 @@ def _resized_axes(op: Op, count: int | None, attribute: str | None, source: int 
         x = require_rank(x, count)
     if x.shape is None:
         return x, ()
-    chosen = normalise_axes(axes or range(len(x.shape)), len(x.shape), attribute="axes")
+    chosen = normalise_axes(axes or range(len(x.shape)), len(x.shape), source="axes")
     if differ(count, len(chosen)):
         what = "size" if source == 3 else "scale"
-        raise bad_setting(f"{OP} needs a {what} for each of {len(chosen)} axes, but has {count}", attribute, source)
+        raise refused(f"{OP} needs a {what} for each of {len(chosen)} axes, but has {count}", source)
     return x, chosen
 
 
@@ -95,7 +95,7 @@ def _scaled(op: Op, scales: Sequence[Element] | None, attribute: str | None, sou
     for scale in scales or ():
         if isinstance(scale, int | float) and (scale <= 0 or scale < least):
             needed = "of at least 1" if least else "above 0"
-            raise bad_setting(f"{OP} needs scales {needed}, but one is {scale:g}", attribute, source)
+            raise refused(f"{OP} needs scales {needed}, but one is {scale:g}", source)
     pairs = zip(axes, scales or [None] * len(axes), strict=False)
     return _with(op, x, {axis: _times(op, axis, x.dim(axis), convert(scale, "float32")) for axis, scale in pairs})
 
@@ -114,9 +114,9 @@ def _sized(op: Op, sizes: Shape | None) -> Tensor:
     policy = op.choice("keep_aspect_ratio_policy", "stretch", "not_larger", "not_smaller")
     if policy == "stretch" or not new:
         if any(less(size, 0) for size in sizes or ()):
-            raise bad_setting(f"{OP} needs sizes of at least 0, but they are {show_shape(sizes)}", None, 3)
+            raise refused(f"{OP} needs sizes of at least 0, but they are {show_shape(sizes)}", 3)
         if any(size == 0 and differ(x.dim(axis), 0) for axis, size in new.items()):
-            raise bad_setting(f"{OP} needs sizes of at least 1, but they are {show_shape(sizes)}", None, 3)
+            raise refused(f"{OP} needs sizes of at least 1, but they are {show_shape(sizes)}", 3)
         return _with(op, x, new)
     known = {a: (old, n) for a, n in new.items() if isinstance(old := x.dim(a), int) and old and isinstance(n, int)}
     if len(known) < len(new):

@@ -6,10 +6,10 @@ from shapelens.dialects.onnx.arguments import Op, misshapen
 from shapelens.dialects.onnx.ops import rule
 from shapelens.shapes import slicing
 from shapelens.shapes.axes import resized
-from shapelens.shapes.checks import bad_setting, blank, normalise_axes, normalise_axis, require_rank
+from shapelens.shapes.checks import blank, normalise_axes, normalise_axis, require_rank
 from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import Dim, add, less, maximum, mod, product, show
-from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.failure import OP, Failure, Side, operand, refused
 from shapelens.shapes.layout import sized
 from shapelens.shapes.simplify import ENDLESS
 from shapelens.shapes.tensor import Tensor, show_shape
@@ -26,10 +26,10 @@ def slice_(op: Op) -> Tensor:
         return blank(x, every)
     chosen = axes.ints if axes else None
     if starts.dims is None or ends.dims is None:
-        return blank(x, every if chosen is None or x.rank is None else normalise_axes(chosen, x.rank, input=3))
+        return blank(x, every if chosen is None or x.rank is None else normalise_axes(chosen, x.rank, source=3))
     steps = (dims_of(op[4]) or (None,) * len(starts.dims)) if op.given(4) else None
-    _, attribute, source = axes or starts
-    y = slicing.slice_axes(x, starts.dims, ends.dims, chosen, steps, attribute=attribute, source=source, steps_source=4)
+    source = (axes or starts).source
+    y = slicing.slice_axes(x, starts.dims, ends.dims, chosen, steps, source=source, steps_source=4)
     cuts = map(slicing.Cut, starts.dims, ends.dims, steps or ())
     for axis, cut in zip(chosen or every, cuts, strict=False) if x.shape else ():
         if less(cut.step, 0):
@@ -86,7 +86,7 @@ def _element_indices(op: Op) -> Tensor:
     """Indices with the rank of the data, and no larger than it off the axis."""
     x = require_rank(op[0], min=1)
     picks = require_rank(op[1], x.rank, input=1)
-    axis = normalise_axis(op.integer("axis"), picks.rank, attribute="axis")
+    axis = normalise_axis(op.integer("axis"), picks.rank, source="axis")
     for other in range(x.rank or 0):
         if other != axis and less(x.dim(other), picks.dim(other)):
             raise misshapen(op, 1, f"indices within {show_shape(x.shape)} off axis {axis}", (), Side(0, other))
@@ -131,13 +131,13 @@ def scatter_nd(op: Op) -> Tensor:
 @rule("TopK")
 def top_k(op: Op) -> list[Tensor]:
     x = op[0]
-    axis = normalise_axis(op.integer("axis"), x.rank, attribute="axis")
+    axis = normalise_axis(op.integer("axis"), x.rank, source="axis")
     require_rank(op[1], 1, input=1)
     op.require_single(1)
     k = op.integer("k") if op.version < 10 else op.size(1)
     attribute, source = ("k", None) if op.version < 10 else (None, 1)
     if less(k, 0):
-        raise bad_setting(f"{OP} needs k of at least 0, but it is {show(k)}", attribute, source)
+        raise refused(f"{OP} needs k of at least 0, but it is {show(k)}", source)
     y = resized(x, axis, op.open_size(axis) if k is None else k)
     if less(x.dim(axis), k):
         message = (
@@ -164,7 +164,7 @@ def non_zero(op: Op) -> Tensor:
 @rule("Compress")
 def compress(op: Op) -> Tensor:
     x, condition = op[0], op[1]
-    axis = normalise_axis(op.integer("axis"), x.rank, attribute="axis") if "axis" in op.written else None
+    axis = normalise_axis(op.integer("axis"), x.rank, source="axis") if "axis" in op.written else None
     fits = less(x.size if axis is None else x.dim(axis), condition.size) is False
     count = _count_true(op, condition if fits else condition.plain())
     return x.with_shape((count,)) if axis is None else resized(x, axis, count)
@@ -174,7 +174,7 @@ def compress(op: Op) -> Tensor:
 def unique(op: Op) -> list[Tensor]:
     x, count = op[0], op.open_size()
     if "axis" in op.written:
-        axis = normalise_axis(op.integer("axis"), x.rank, attribute="axis")
+        axis = normalise_axis(op.integer("axis"), x.rank, source="axis")
         y, length = resized(x, axis, count), x.dim(axis)
     else:
         y, length = x.with_shape((count,)), x.size

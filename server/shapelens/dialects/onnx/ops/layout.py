@@ -8,9 +8,9 @@ from shapelens.dialects.onnx.arguments import Arguments, Listed, Op
 from shapelens.dialects.onnx.ops import rule
 from shapelens.dialects.onnx.ops.windows import image
 from shapelens.shapes import blocks, joins, reshape
-from shapelens.shapes.checks import bad_setting, blank, normalise_axes, normalise_axis, require_dim, require_rank
+from shapelens.shapes.checks import blank, normalise_axes, normalise_axis, require_dim, require_rank
 from shapelens.shapes.dims import Dim, at_most, less, maximum, show, unclamped
-from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, operand
+from shapelens.shapes.failure import OP, Failure, Side, at, bad_attribute, operand, refused
 from shapelens.shapes.layout import sized
 from shapelens.shapes.tensor import MAX_RANK, Tensor, show_shape
 from shapelens.shapes.values import dims_of, ints, scalar, with_value
@@ -25,11 +25,11 @@ def reshape_(op: Op) -> Tensor:
     literal = op.flag("allowzero")
     if literal and target.dims and 0 in target.dims and -1 in target.dims:
         message = f"{OP} with allowzero needs a shape without both 0 and -1, but it is {show_shape(target.dims)}"
-        raise bad_setting(message, None, 1)
+        raise refused(message, 1)
     count = op[0].size
     # PyTorch works a window's size out again with Div, which truncates. That gives `max(n, 1)` for a size `n`.
     dims = target.dims and tuple([unclamped(dim, count) for dim in target.dims])
-    return reshape.reshape(op[0], dims, zero_copies=not literal, attribute=target[1], source=target[2])
+    return reshape.reshape(op[0], dims, zero_copies=not literal, source=target.source)
 
 
 @rule("Flatten")
@@ -56,16 +56,16 @@ def squeeze(op: Op) -> Tensor:
     if not axes.ints and reshape.squeeze(op[0]).shape != op[0].shape:
         op.context.remark("With no axes listed, onnx infers the same shape, but onnxruntime drops every 1.")
         return Tensor()
-    return reshape.squeeze(op[0], axes.ints, attribute=axes.attribute, source=axes.source)
+    return reshape.squeeze(op[0], axes.ints, source=axes.source)
 
 
 @rule("Unsqueeze")
 def unsqueeze(op: Op) -> Tensor:
-    axes = op.listed("axes", 1) or Listed(None, None, None)
+    axes = op.listed("axes", 1) or Listed(None, None)
     require_rank(op[1], max=1, input=1)
     if axes.ints is None:
         return _of_rank(op[0], None if axes.dims is None else len(axes.dims))
-    return reshape.unsqueeze(op[0], axes.ints, attribute=axes.attribute, source=axes.source)
+    return reshape.unsqueeze(op[0], axes.ints, source=axes.source)
 
 
 @rule("Transpose")
@@ -73,7 +73,7 @@ def transpose(op: Op) -> Tensor:
     order = op.integers("perm") or None
     if order and min(order) < 0:
         raise bad_attribute("perm", f"axes of at least 0 in perm, but it is {show_shape(order)}")
-    return reshape.transpose(op[0], order, attribute="perm")
+    return reshape.transpose(op[0], order, source="perm")
 
 
 @rule("Tile")
@@ -98,8 +98,8 @@ def split(op: Op) -> list[Tensor]:
         dims = (None,) * op.outputs if sizes.dims is None else sizes.dims
         if len(dims) != op.outputs:
             message = f"{OP} needs a size for each of its {op.outputs} outputs, but has {len(dims)}"
-            raise bad_setting(message, sizes.attribute, sizes.source)
-        return joins.split_sizes(x, axis, dims, attribute=sizes.attribute, sizes_input=sizes.source)
+            raise refused(message, sizes.source)
+        return joins.split_sizes(x, axis, dims, source=sizes.source)
     if op.version >= 18 and not sizes:
         if "num_outputs" not in op.written:
             raise Failure("missing-attribute", f"{OP} needs the input 'split' or the attribute 'num_outputs'")
@@ -114,7 +114,7 @@ def split(op: Op) -> list[Tensor]:
 def move_blocks(op: Op) -> Tensor:
     op.choice("mode", "DCR", "CRD")
     move = blocks.depth_to_space if op.name == "DepthToSpace" else blocks.space_to_depth
-    return move(image(op[0], 4), op.integer("blocksize"), 1, (2, 3), attribute="blocksize")
+    return move(image(op[0], 4), op.integer("blocksize"), 1, (2, 3), source="blocksize")
 
 
 def written_pads(op: Arguments) -> Listed | None:
@@ -125,7 +125,7 @@ def padded_axes(op: Arguments, rank: int) -> tuple[int, ...] | None:
     if not op.given(3):
         return tuple(range(rank))
     axes = ints(op[3])
-    return None if axes is None else normalise_axes(axes, rank, input=3)
+    return None if axes is None else normalise_axes(axes, rank, source=3)
 
 
 @rule("Pad")
@@ -140,11 +140,11 @@ def pad(op: Op) -> Tensor:
         return blank(x, range(x.rank) if axes is None else axes)
     if len(pads.dims) != 2 * len(axes):
         message = f"{OP} needs {2 * len(axes)} pads (two for each of {len(axes)} axes), but has {len(pads.dims)}"
-        raise bad_setting(message, pads.attribute, pads.source)
+        raise refused(message, pads.source)
     pairs: list[tuple[Dim, Dim]] = [(0, 0)] * x.rank
     for i, axis in enumerate(axes):
         pairs[axis] = pads.dims[i], pads.dims[i + len(axes)]
-    y = reshape.pad(x, pairs, attribute=pads.attribute, source=pads.source)
+    y = reshape.pad(x, pairs, source=pads.source)
     if op[2].size != 0:
         op.require_single(2, likely=[y])
     if mode == "reflect":
@@ -169,7 +169,7 @@ def _check_reflection(x: Tensor, pairs: Sequence[tuple[Dim, Dim]], pads: Listed,
         if less(0, widest) and at_most(x.dim(axis), widest):
             found = f"one is {show(widest)} and {operand(0)} has {sized(x, axis, show(x.dim(axis)))}"
             message, sides = f"{OP} needs pads below the size that it reflects, but {found}", [Side(0, axis)]
-            raise Failure("shape-mismatch", message, attribute=pads[1], input=pads[2], sides=sides, likely=[y])
+            raise Failure("shape-mismatch", message, **at(pads.source), sides=sides, likely=[y])
 
 
 @rule("CenterCropPad")
@@ -177,10 +177,10 @@ def center_crop_pad(op: Op) -> Tensor:
     x, sizes = op[0], dims_of(op[1])
     if x.shape is None:
         return Tensor()
-    axes = normalise_axes(op.integers("axes") or range(len(x.shape)), len(x.shape), attribute="axes")
+    axes = normalise_axes(op.integers("axes") or range(len(x.shape)), len(x.shape), source="axes")
     require_dim(require_rank(op[1], 1, input=1), 0, len(axes), input=1)
     if any(less(size, 0) for size in sizes or ()):
-        raise bad_setting(f"{OP} needs sizes of at least 0, but they are {show_shape(sizes)}", None, 1)
+        raise refused(f"{OP} needs sizes of at least 0, but they are {show_shape(sizes)}", 1)
     new = dict(zip(axes, sizes or [None] * len(axes), strict=True))
     return x.with_shape(tuple(new.get(axis, dim) for axis, dim in enumerate(x.shape)))
 
@@ -204,6 +204,6 @@ def reverse_sequence(op: Op) -> Tensor:
 @rule("TensorScatter")
 def tensor_scatter(op: Op) -> Tensor:
     cache = op[0].plain()
-    normalise_axis(op.integer("axis"), cache.rank, attribute="axis")
+    normalise_axis(op.integer("axis"), cache.rank, source="axis")
     require_rank(op[1], cache.rank, input=1)
     return cache

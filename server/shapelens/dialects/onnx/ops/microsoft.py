@@ -131,7 +131,7 @@ def gather_block_quantised(op: Op) -> Tensor:
     x = op[0].plain()
     if x.dtype == "uint8":  # each byte of the last axis holds several elements
         x = _widened(x, floordiv(mul(x.dim(-1), 8), op.positive("bits", 4)))
-    y = gather(x, op[1], op.integer("gather_axis"), attribute="gather_axis")
+    y = gather(x, op[1], op.integer("gather_axis"), source="gather_axis")
     return y.with_dtype(op[2].dtype) if x.dtype else Tensor(op[2].dtype)
 
 

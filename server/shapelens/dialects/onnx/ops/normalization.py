@@ -55,7 +55,7 @@ def group_normalization(op: Op) -> Tensor:
 @rule("LayerNormalization", "RMSNormalization", "SimplifiedLayerNormalization")
 def layer_normalization(op: Op) -> list[Tensor]:
     x = op[0].plain()
-    axis = normalise_axis(op.integer("axis", -1), x.rank, attribute="axis")
+    axis = normalise_axis(op.integer("axis", -1), x.rank, source="axis")
     statistics = reduce(x, range(axis, x.rank or 0), True).with_dtype(op.dtype("stash_type", "float32"))
     outputs = [x, statistics, statistics]
     for index in (1, 2) if x.shape else ():
@@ -79,5 +79,5 @@ def local_response_normalization(op: Op) -> Tensor:
 @rule("MeanVarianceNormalization")
 def mean_variance_normalization(op: Op) -> Tensor:
     if op[0].rank is not None and "axes" in op.written:
-        normalise_axes(op.integers("axes"), op[0].rank or 0, unique=False, attribute="axes")
+        normalise_axes(op.integers("axes"), op[0].rank or 0, unique=False, source="axes")
     return op[0].plain()

@@ -67,7 +67,7 @@ def _check_scale(op: Op, y: Tensor) -> Tensor:
         raise bad_attribute("block_size", f"a block_size of at least 0, but it is {block}")
     if op.version < 13 or not differ(scale.size, 1):
         return y
-    axis = normalise_axis(op.integer("axis"), y.rank, attribute="axis")
+    axis = normalise_axis(op.integer("axis"), y.rank, source="axis")
     if block:
         blocks = resized(y, axis, ceildiv(y.dim(axis), block))
         op.require_shape(1, "scales", blocks.shape, [y])

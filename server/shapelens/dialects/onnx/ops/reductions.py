@@ -23,12 +23,12 @@ def reduction(op: Op) -> Tensor:
         return x.plain() if op.integer("noop_with_empty_axes") else reduce(x, None, keep, op=_FOLDED.get(op.name))
     if axes.ints is None:
         return reduce_unknown(x, 1 if op[1].size == 1 else None, keep)  # onnxruntime lets an axis repeat
-    return reduce(x, axes.ints, keep, op=_FOLDED.get(op.name), attribute=axes.attribute, input=axes.source)
+    return reduce(x, axes.ints, keep, op=_FOLDED.get(op.name), source=axes.source)
 
 
 @rule("ArgMax", "ArgMin")
 def arg_extreme(op: Op) -> Tensor:
-    return reduce(op[0], [op.integer("axis")], op.flag("keepdims"), attribute="axis")
+    return reduce(op[0], [op.integer("axis")], op.flag("keepdims"), source="axis")
 
 
 @rule("NegativeLogLikelihoodLoss", "SoftmaxCrossEntropyLoss")

@@ -17,10 +17,10 @@ from shapelens.dialects.onnx.types import (
 )
 from shapelens.shapes import joins
 from shapelens.shapes.axes import resized
-from shapelens.shapes.checks import bad_setting, normalise_axis, same_dtype
+from shapelens.shapes.checks import normalise_axis, same_dtype
 from shapelens.shapes.compare import relax
 from shapelens.shapes.dims import differ, mod
-from shapelens.shapes.failure import OP, Failure, operand
+from shapelens.shapes.failure import OP, Failure, operand, refused
 from shapelens.shapes.tensor import Tensor
 from shapelens.shapes.values import constant, dims_of
 
@@ -82,13 +82,13 @@ def erase(op: Op) -> Tensor:
 @rule("SplitToSequence")
 def split(op: Op) -> Tensor:
     x = op[0]
-    axis = normalise_axis(op.integer("axis"), x.rank, attribute="axis")
+    axis = normalise_axis(op.integer("axis"), x.rank, source="axis")
     whole, sizes = x.dim(axis), dims_of(op[1])
     if op[1].rank == 1 and sizes is not None:
-        return sequence_with(joins.split_sizes(x, axis, sizes, sizes_input=1), x.dtype)
+        return sequence_with(joins.split_sizes(x, axis, sizes, source=1), x.dtype)
     size = op.size(1) if op[1].rank == 0 else None if op.given(1) else 1
     if isinstance(size, int) and size < 1:
-        raise bad_setting(f"{OP} needs a size of at least 1, but it is {size}", None, 1)
+        raise refused(f"{OP} needs a size of at least 1, but it is {size}", 1)
     part = resized(x, axis, size)
     if not op.given(1) and not op.integer("keepdims"):
         part = x.with_shape(x.shape and x.shape[:axis] + x.shape[axis + 1 :])

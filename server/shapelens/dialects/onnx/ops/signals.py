@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from shapelens.dialects.onnx.arguments import Op, misshapen
 from shapelens.dialects.onnx.ops import rule
-from shapelens.shapes.checks import bad_setting, blank, normalise_axis, require_rank
+from shapelens.shapes.checks import blank, normalise_axis, require_rank
 from shapelens.shapes.dims import Dim, add, differ, floordiv, less, mul, show, sub
-from shapelens.shapes.failure import OP, bad_attribute
+from shapelens.shapes.failure import OP, bad_attribute, refused
 from shapelens.shapes.tensor import Tensor
 from shapelens.shapes.window import Window, output_size
 
@@ -15,7 +15,7 @@ def _count(op: Op, index: int, least: int = 1) -> Dim:
     op.require_single(index)
     size = op.size(index)
     if less(size, least):
-        raise bad_setting(f"{OP} needs a number of at least {least}, but it is {show(size)}", None, index)
+        raise refused(f"{OP} needs a number of at least {least}, but it is {show(size)}", index)
     return size
 
 
@@ -47,7 +47,7 @@ def dft(op: Op) -> Tensor:
     if not isinstance(axis, int):
         y = x.with_shape(tuple(dims))
         return blank(y, range(len(dims) - 1)) if one_sided or op.given(1) else y
-    axis = normalise_axis(axis, len(dims), attribute="axis", input=2 if op.given(2) else None)
+    axis = normalise_axis(axis, len(dims), source=2 if op.given(2) else "axis")
     if axis == len(dims) - 1:
         raise bad_attribute("axis", "an axis other than the last, which holds the parts of a complex number")
     whole = mul(2, sub(dims[axis], 1)) if one_sided and inverse else dims[axis]

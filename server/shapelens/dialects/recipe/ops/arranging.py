@@ -6,9 +6,9 @@ from shapelens.dialects.recipe.operation import Operation
 from shapelens.dialects.recipe.ops import rule
 from shapelens.shapes import blocks, joins, reshape
 from shapelens.shapes.axes import rank_only
-from shapelens.shapes.checks import bad_setting, require_dim
+from shapelens.shapes.checks import require_dim
 from shapelens.shapes.dims import Dim, less, maximum, show, sub
-from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.failure import OP, Failure, Side, operand, refused
 from shapelens.shapes.layout import sized
 from shapelens.shapes.lists import paired
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
@@ -30,7 +30,7 @@ def reshape_(op: Operation) -> Tensor:
 
 def _reshaped(x: Tensor, target: Shape | None, *, attribute: str | None = None, source: int | None = None) -> Tensor:
     try:
-        return reshape.reshape(x, target, attribute=attribute, source=source)
+        return reshape.reshape(x, target, source=source)
     except Failure as failure:
         if target and 0 in target:
             failure.message += "; a 0 is a real 0 in LiteRT, and copies the input's dim only in ONE's compiler"
@@ -39,7 +39,7 @@ def _reshaped(x: Tensor, target: Shape | None, *, attribute: str | None = None, 
 
 @rule("Squeeze")
 def squeeze(op: Operation) -> Tensor:
-    return reshape.squeeze(op[0], op.option("squeeze_dim") or None, attribute="squeeze_dim")
+    return reshape.squeeze(op[0], op.option("squeeze_dim") or None, source="squeeze_dim")
 
 
 @rule("ExpandDims")
@@ -95,7 +95,7 @@ def split(op: Operation) -> list[Tensor]:
     axis, x, count = op.number(0), op[1], op.count("num_splits", len(op.node.outputs), "outputs")
     if not isinstance(axis, int):
         return [rank_only(x)] * count
-    return joins.split_even(x, axis, count, input=1, attribute="num_splits", axis_input=0)
+    return joins.split_even(x, axis, count, input=1, source="num_splits", axis_source=0)
 
 
 @rule("SplitV")
@@ -105,7 +105,7 @@ def split_v(op: Operation) -> list[Tensor]:
     if not isinstance(axis, int):
         return [rank_only(x)] * count
     sizes = dims_of(op.ranked(1, 1)) or (None,) * count
-    return joins.split_sizes(x, axis, sizes, infer=True, sizes_input=1, axis_input=2)
+    return joins.split_sizes(x, axis, sizes, infer=True, source=1, axis_source=2)
 
 
 def _pairs(op: Operation, index: int) -> list[tuple[Dim, Dim]] | None:
@@ -143,20 +143,20 @@ def resize(op: Operation) -> Tensor:
     size = op.vector(1) or (None, None)
     least = int(op.node.op == "ResizeBilinear")
     if any(less(dim, least) for dim in size):
-        raise bad_setting(f"{OP} needs a height and a width of at least {least}, but has {show_shape(size)}", None, 1)
+        raise refused(f"{OP} needs a height and a width of at least {least}, but has {show_shape(size)}", 1)
     if op.option("align_corners") and op.option("half_pixel_centers"):
-        raise bad_setting(f"{OP} takes align_corners or half_pixel_centers, but not both", "half_pixel_centers", None)
+        raise refused(f"{OP} takes align_corners or half_pixel_centers, but not both", "half_pixel_centers")
     return x.with_shape((x.dim(0), *size, x.dim(3)))
 
 
 @rule("DepthToSpace")
 def depth_to_space(op: Operation) -> Tensor:
-    return blocks.depth_to_space(op.image(), op.option("block_size"), 3, (1, 2), attribute="block_size")
+    return blocks.depth_to_space(op.image(), op.option("block_size"), 3, (1, 2), source="block_size")
 
 
 @rule("SpaceToDepth")
 def space_to_depth(op: Operation) -> Tensor:
-    return blocks.space_to_depth(op.image(), op.option("block_size"), 3, (1, 2), attribute="block_size")
+    return blocks.space_to_depth(op.image(), op.option("block_size"), 3, (1, 2), source="block_size")
 
 
 def _batch_blocks(op: Operation) -> tuple[Shape, list[tuple[Dim, Dim]]]:
@@ -180,5 +180,5 @@ def batch_to_space(op: Operation) -> Tensor:
         return op[0]
     block, crops = _batch_blocks(op)
     for amount in (amount for pair in crops for amount in pair if less(amount, 0)):
-        raise bad_setting(f"{OP} needs crops of at least 0, but one is {show(amount)}", None, 2)
+        raise refused(f"{OP} needs crops of at least 0, but one is {show(amount)}", 2)
     return blocks.batch_to_space(op[0], block, crops, source=2)

@@ -9,9 +9,8 @@ from shapelens.dialects.recipe.ops import rule
 from shapelens.dialects.recipe.read import GRAPHS
 from shapelens.graph.loops import steady
 from shapelens.graph.model import Graph, Node, Record, Role
-from shapelens.shapes.checks import bad_setting
 from shapelens.shapes.compare import contradicts, relax
-from shapelens.shapes.failure import OP, Failure
+from shapelens.shapes.failure import OP, Failure, refused
 from shapelens.shapes.tensor import Tensor
 from shapelens.text.wording import counted
 
@@ -22,7 +21,7 @@ def _graph(op: Operation, name: str, arguments: int, results: int) -> Graph:
     graphs, number = op.context.facts(GRAPHS), op.option(name)
     if not 1 <= number <= len(graphs):
         there = f"they are numbered from 1 to {len(graphs)}" if graphs else "the recipe has none"
-        raise bad_setting(f"{OP} needs {name} to be the number of a graph, but it is {number} and {there}", name, None)
+        raise refused(f"{OP} needs {name} to be the number of a graph, but it is {number} and {there}", name)
     graph: Graph = graphs[number - 1]
     returned = sum(isinstance(item, Node) and item.role is Role.OUTPUT for item in graph.items)
     for what, needed, found in (("input", arguments, len(graph.parameters)), ("output", results, returned)):

@@ -121,7 +121,7 @@ def reverse(op: Operation) -> Tensor:
 def _along_axes(op: Operation) -> Tensor:
     x = op.ranked(0, min=1)
     if x.rank is not None:
-        normalise_axes(ints(op[1]) or (), x.rank, unique=False, input=1)
+        normalise_axes(ints(op[1]) or (), x.rank, unique=False, source=1)
     return x.plain()
 
 

@@ -6,10 +6,10 @@ from shapelens.dialects.recipe.operation import Operation
 from shapelens.dialects.recipe.ops import rule
 from shapelens.shapes import slicing
 from shapelens.shapes.axes import inserted, rank_only
-from shapelens.shapes.checks import bad_setting, normalise_axis, require_dim
+from shapelens.shapes.checks import normalise_axis, require_dim
 from shapelens.shapes.dims import less, mul, show, sub
 from shapelens.shapes.elements import as_dim
-from shapelens.shapes.failure import OP, Failure
+from shapelens.shapes.failure import OP, Failure, refused
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.shapes.values import constant, fill, range_, scalar, shape_of
 
@@ -78,12 +78,12 @@ def one_hot(op: Operation) -> Tensor:
     op.require_size(2, 1)
     op.require_size(3, 1)
     if less(depth, 0):
-        raise bad_setting(f"{OP} needs a depth of at least 0, but it is {show(depth)}", None, 1)
+        raise refused(f"{OP} needs a depth of at least 0, but it is {show(depth)}", 1)
     if op.option("axis") < -1:
-        raise bad_setting(f"{OP} needs an axis of at least -1, but it is {op.option('axis')}", "axis", None)
+        raise refused(f"{OP} needs an axis of at least -1, but it is {op.option('axis')}", "axis")
     if indices.shape is None:
         return Tensor(op[2].dtype)
-    axis = normalise_axis(op.option("axis"), len(indices.shape) + 1, attribute="axis")
+    axis = normalise_axis(op.option("axis"), len(indices.shape) + 1, source="axis")
     return inserted(indices, axis, depth).with_dtype(op[2].dtype)
 
 
@@ -110,7 +110,7 @@ def fill_(op: Operation) -> Tensor:
 def arange(op: Operation) -> Tensor:
     start, limit, step = (scalar(op.ranked(index, 0)) for index in range(3))
     if less(mul(sub(as_dim(limit), as_dim(start)), as_dim(step)), 0):
-        raise bad_setting(f"{OP} needs a step that leads from the start to the limit, but it is {step}", None, 2)
+        raise refused(f"{OP} needs a step that leads from the start to the limit, but it is {step}", 2)
     return range_(op[0].dtype, start, limit, step)
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from shapelens.dialects.recipe.operation import Operation
 from shapelens.dialects.recipe.ops import rule
-from shapelens.shapes.checks import bad_setting, require_dim
+from shapelens.shapes.checks import require_dim
 from shapelens.shapes.dims import Dim, add, differ, floordiv, mod, mul, show
-from shapelens.shapes.failure import OP, Side, operand
+from shapelens.shapes.failure import OP, Side, operand, refused
 from shapelens.shapes.tensor import Tensor
 
 
@@ -57,7 +57,7 @@ def svdf(op: Operation) -> Tensor:
     filters = features.dim(0)
     if differ(mod(filters, rank), 0):
         message = f"{OP} needs a rank that divides the {show(filters)} filters of {operand(1)}, but it is {rank}"
-        raise bad_setting(message, "rank", None)
+        raise refused(message, "rank")
     result = Tensor(x.dtype, (x.dim(0), floordiv(filters, rank)))
     require_dim(x, 1, features.dim(1), other=Side(1, 1), likely=[result])
     require_dim(times, 0, filters, input=2, other=Side(1, 0), likely=[result])

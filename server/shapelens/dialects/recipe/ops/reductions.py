@@ -5,9 +5,9 @@ from __future__ import annotations
 from shapelens.dialects.recipe.operation import Operation
 from shapelens.dialects.recipe.ops import rule
 from shapelens.shapes.axes import rank_only
-from shapelens.shapes.checks import bad_setting, require_dim
+from shapelens.shapes.checks import require_dim
 from shapelens.shapes.dims import Dim, less, show
-from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.failure import OP, Failure, Side, operand, refused
 from shapelens.shapes.reduce import reduce, reduce_unknown
 from shapelens.shapes.tensor import Tensor
 from shapelens.shapes.values import ints
@@ -30,19 +30,19 @@ def reduction(op: Operation) -> Tensor:
         return x  # LiteRT does not look at the axes of a scalar
     if axes is None:
         return reduce_unknown(x, 1 if op[1].size == 1 else None, keep)
-    return reduce(x, axes, keep, op=_FOLDS[op.node.op], input=1)
+    return reduce(x, axes, keep, op=_FOLDS[op.node.op], source=1)
 
 
 @rule("ArgMax", "ArgMin")
 def arg_extreme(op: Operation) -> Tensor:
     x, axis = op.ranked(0, min=1), op.number(1)
-    return reduce(x, [axis], input=1) if isinstance(axis, int) else rank_only(x, -1)
+    return reduce(x, [axis], source=1) if isinstance(axis, int) else rank_only(x, -1)
 
 
 def _count(op: Operation, index: int) -> Dim:
     count = op.number(index)
     if less(count, 0):
-        raise bad_setting(f"{OP} needs a count of at least 0, but it is {show(count)}", None, index)
+        raise refused(f"{OP} needs a count of at least 0, but it is {show(count)}", index)
     return count
 
 

@@ -51,7 +51,7 @@ def expand_dims(op: Op, x: Tensor, dim: Tensor) -> Tensor:
 
 @rules("Squeeze")
 def squeeze(op: Op, x: Tensor) -> Tensor:
-    return reshape.squeeze(x, op["squeeze_dims"] or None, attribute="squeeze_dims")
+    return reshape.squeeze(x, op["squeeze_dims"] or None, source="squeeze_dims")
 
 
 @rules("Transpose", "ConjugateTranspose")
@@ -63,7 +63,7 @@ def transpose(op: Op, x: Tensor, perm: Tensor) -> Tensor:
     if x.rank is None and len(order) == 1:
         return Tensor()
     op.vector(1, x.rank)
-    axes = normalise_axes(order, len(order), unique=False, input=1)
+    axes = normalise_axes(order, len(order), unique=False, source=1)
     with op.at_run():
         return reshape.transpose(x, order, source=1)
     return shaped(*map(x.dim, axes))
@@ -79,7 +79,7 @@ def concat(op: Op, *inputs: Tensor) -> Tensor:
     source, parts = (0, range(1, len(inputs))) if op.name == "Concat" else (len(inputs) - 1, range(len(inputs) - 1))
     axis, tensors = _axis(op, source), [inputs[index] for index in parts]
     if axis is not None:
-        return joins.concat(tensors, axis, parts, input=source)
+        return joins.concat(tensors, axis, parts, source=source)
     rank = next((x.rank for x in tensors if x.rank is not None), None)
     for index in parts if rank is not None else ():
         require_rank(inputs[index], min=rank or 1, max=rank or None, input=index)
@@ -106,7 +106,7 @@ def split(op: Op, dim: Tensor, x: Tensor) -> list[Tensor]:
     axis = _axis(op, 0)
     if axis is None:
         return [blank(x, range(x.rank or 0))] * len(op.outputs)
-    return joins.split_even(x, axis, op["num_split"], input=1, attribute="num_split", axis_input=0)
+    return joins.split_even(x, axis, op["num_split"], input=1, source="num_split", axis_source=0)
 
 
 @rules("SplitV")
@@ -118,7 +118,7 @@ def split_by_sizes(op: Op, x: Tensor, sizes: Tensor, dim: Tensor) -> list[Tensor
     lengths = values.dims_of(sizes) if sizes.value is not None else None
     if lengths is not None and len(lengths) != count:
         raise bad_input(1, f"a size for each of its {count} outputs, but {operand(1)} holds {len(lengths)}")
-    return joins.split_sizes(x, axis, lengths or (None,) * count, infer=True, sizes_input=1, axis_input=2)
+    return joins.split_sizes(x, axis, lengths or (None,) * count, infer=True, source=1, axis_source=2)
 
 
 @rules("Tile")
@@ -157,7 +157,7 @@ def reverse(op: Op, x: Tensor, axes: Tensor) -> Tensor:
     chosen = values.ints(axes)
     if chosen is None or x.shape is None:
         return x.plain()
-    flipped = normalise_axes(chosen, len(x.shape), input=1)
+    flipped = normalise_axes(chosen, len(x.shape), source=1)
     sizes = enumerate(values.small_shape(x.shape) or ())
     return values.take(x, (range(n)[:: -1 if axis in flipped else 1] for axis, n in sizes), x.plain())
 
@@ -169,8 +169,8 @@ def reverse_sequence(op: Op, x: Tensor, lengths: Tensor) -> Tensor:
         return Tensor()
     if op["batch_dim"] < 0:
         raise bad_attribute("batch_dim", f"a batch_dim of at least 0, but it is {op['batch_dim']}")
-    normalise_axis(op["seq_dim"], x.rank, attribute="seq_dim")
-    axis = normalise_axis(op["batch_dim"], x.rank, attribute="batch_dim")
+    normalise_axis(op["seq_dim"], x.rank, source="seq_dim")
+    axis = normalise_axis(op["batch_dim"], x.rank, source="batch_dim")
     batch = require_dim(lengths, 0, x.dim(axis), input=1, other=Side(0, axis), likely=[x.plain()])
     return resized(x, axis, batch)
 
@@ -189,7 +189,7 @@ def between_space_and_depth(op: Op, x: Tensor) -> Tensor:
         raise Undecided
     move = blocks.space_to_depth if op.name == "SpaceToDepth" else blocks.depth_to_space
     x = op.ranked(0, 4)._replace(layout=layout)
-    return move(x, op["block_size"], layout.index("C"), (layout.index("H"), layout.index("W")), attribute="block_size")
+    return move(x, op["block_size"], layout.index("C"), (layout.index("H"), layout.index("W")), source="block_size")
 
 
 @rules("SpaceToBatchND", "BatchToSpaceND", "SpaceToBatch", "BatchToSpace")

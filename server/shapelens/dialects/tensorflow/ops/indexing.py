@@ -53,7 +53,7 @@ def gather(op: Op, x: Tensor, picks: Tensor, axis: int, source: int | None = Non
         if less(pick, 0) or less(pick, size) is False:
             op.warn(bad_input(1, f"indices from 0 to below {show(size)}, but {operand(1)} holds {show(pick)}"))
             break
-    return slicing.gather(x, picks, axis, op.get("batch_dims", 0), check_range=False, attribute=None, source=source)
+    return slicing.gather(x, picks, axis, op.get("batch_dims", 0), check_range=False, source=source)
 
 
 @rules("Gather")

@@ -26,7 +26,7 @@ def reduction(op: Op, x: Tensor, axes: Tensor) -> Tensor:
         require_rank(axes, max=1, input=1)
     if chosen is None:
         return reduce_unknown(x, 1 if axes.size == 1 else None, op["keep_dims"])
-    return reduce(x, chosen, op["keep_dims"], op=_FOLDS.get(op.name), input=1)
+    return reduce(x, chosen, op["keep_dims"], op=_FOLDS.get(op.name), source=1)
 
 
 @rules("ArgMax", "ArgMin")
@@ -34,16 +34,16 @@ def position_of_extreme(op: Op, x: Tensor, dimension: Tensor) -> Tensor:
     axis = op.scalar(1)
     if x.rank is not None and x.rank < 2:
         with op.at_run():
-            reduce(x, [axis] if isinstance(axis, int) else None, input=1)
+            reduce(x, [axis] if isinstance(axis, int) else None, source=1)
         return SCALAR
-    return (reduce(x, [axis], input=1) if isinstance(axis, int) else reduce_unknown(x, 1, False)).with_dtype(None)
+    return (reduce(x, [axis], source=1) if isinstance(axis, int) else reduce_unknown(x, 1, False)).with_dtype(None)
 
 
 @rules("Cumsum", "Cumprod", "CumulativeLogsumexp")
 def scan(op: Op, x: Tensor, dimension: Tensor) -> Tensor:
     with op.at_run():
         if isinstance(axis := op.scalar(1), int):
-            normalise_axis(axis, x.rank, input=1)
+            normalise_axis(axis, x.rank, source=1)
     return x.plain()
 
 
