@@ -123,7 +123,9 @@ def _check_implied_groups(x: Tensor, c: Convolution, y: Tensor) -> None:
     else:
         return
     sides = [Side(c.data, c.channels), *weights.sides(weights.share_axis)]
-    raise Failure("shape-mismatch", f"{OP} needs {needed}, but {found}", input=c.data, sides=sides, likely=[y], certain=[y])
+    raise Failure(
+        "shape-mismatch", f"{OP} needs {needed}, but {found}", input=c.data, sides=sides, likely=[y], certain=[y]
+    )
 
 
 def multiply_adds(x: Tensor, y: Tensor, c: Convolution) -> Shape:

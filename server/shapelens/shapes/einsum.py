@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from shapelens.shapes.broadcast import broadcast_dim, broadcast_shapes, clash
 from shapelens.shapes.checks import position, require_rank
 from shapelens.shapes.dims import Dim, differ, merge, show
-from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, operand
+from shapelens.shapes.failure import OP, Failure, Side, bad_operand, operand
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 
 _TERM = re.compile(r"[A-Za-z]*(?:\.\.\.[A-Za-z]*)?")
@@ -19,7 +19,7 @@ def _parse(equation: str, count: int) -> tuple[list[str], str]:
     """The inputs' terms and the output's, with "." for an ellipsis."""
 
     def refuse(requirement: str) -> Failure:
-        return bad_attribute("equation", requirement)
+        return bad_operand("equation", requirement)
 
     left, arrow, output = "".join(equation.split()).partition("->")
     terms = left.split(",")

@@ -91,9 +91,7 @@ def to_matrix(x: Tensor, axis: int = 1) -> Tensor:
     return _viewed(x, (product(x.shape[:axis]), product(x.shape[axis:])))
 
 
-def squeeze(
-    x: Tensor, axes: Sequence[int] | None = None, *, source: Operand | None = None
-) -> Tensor:
+def squeeze(x: Tensor, axes: Sequence[int] | None = None, *, source: Operand | None = None) -> Tensor:
     """Drops `axes`, or with None every dim of 1; then a dim that may be 1 leaves the rank unknown."""
     if x.shape is None:
         return Tensor(x.dtype)
@@ -158,9 +156,7 @@ def transpose(
     return with_value(result, [x.value[at] for at in places])
 
 
-def tile(
-    x: Tensor, repeats: Shape | None, *, input: int = 0, source: Operand | None = None
-) -> Tensor:
+def tile(x: Tensor, repeats: Shape | None, *, input: int = 0, source: Operand | None = None) -> Tensor:
     if repeats is None:
         return blank(x, range(x.rank or 0))
     dims = _one_an_axis(x, len(repeats), "a count", input, source)

@@ -20,7 +20,7 @@ from shapelens.shapes.dims import (
     sub,
     truncdiv,
 )
-from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, operand
+from shapelens.shapes.failure import OP, Failure, Side, bad_operand, operand
 from shapelens.shapes.layout import sized
 from shapelens.shapes.tensor import Tensor
 
@@ -156,18 +156,18 @@ def check_window(window: Window, *, max_pad_below_kernel: bool = False) -> None:
     for role, numbers in (("kernel", window.kernel), ("stride", window.stride), ("dilation", window.dilation)):
         for number in numbers:
             if isinstance(number, int) and number < 1:
-                raise bad_attribute(role, f"a {role} of at least 1, but it is {number}")
+                raise bad_operand(role, f"a {role} of at least 1, but it is {number}")
     for extra in window.output_padding:
         if extra < 0:
-            raise bad_attribute("output_padding", f"an output padding of at least 0, but it is {extra}")
+            raise bad_operand("output_padding", f"an output padding of at least 0, but it is {extra}")
     if window.padding != "explicit":
         return
     for i, (begin, end) in enumerate(window.pads):
         if begin < 0 or end < 0:
-            raise bad_attribute("pad", f"a pad of at least 0, but it is {min(begin, end)}")
+            raise bad_operand("pad", f"a pad of at least 0, but it is {min(begin, end)}")
         if max_pad_below_kernel and i < len(window.kernel) and less(max(begin, end), window.kernel[i]) is False:
             found = f"the pad is {max(begin, end)} and the kernel is {show(window.kernel[i])}"
-            raise bad_attribute("pad", f"a pad smaller than the kernel, but {found}")
+            raise bad_operand("pad", f"a pad smaller than the kernel, but {found}")
 
 
 def slide(

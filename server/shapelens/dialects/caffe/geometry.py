@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from shapelens.dialects.caffe.layer import Settings
-from shapelens.shapes.failure import Failure, bad_attribute
+from shapelens.shapes.failure import Failure, bad_operand
 from shapelens.shapes.lists import fitted
 from shapelens.shapes.window import Window
 
@@ -75,20 +75,20 @@ def spelling_fault(layer: Settings, role: str, axes: int | None) -> Failure | No
         return None  # Caffe overlooks the stray half
     if role == "pad" and side_pads(layer):
         if axes not in (2, None):
-            return bad_attribute(role, f"2 spatial axes for a pad on each side, but its bottom has {axes}")
+            return bad_operand(role, f"2 spatial axes for a pad on each side, but its bottom has {axes}")
         if plain or any(layer[field] for field in pair):
-            return bad_attribute(role, f"either {'pad' if plain else both} or a pad for each side, but has both")
+            return bad_operand(role, f"either {'pad' if plain else both} or a pad for each side, but has both")
     if pair and plain:
-        return bad_attribute(role, f"either {spelling.plain} or {both}, but has {spelling.plain} and {pair[0]}")
+        return bad_operand(role, f"either {spelling.plain} or {both}, but has {spelling.plain} and {pair[0]}")
     if pair and axes not in (2, None):
-        return bad_attribute(role, f"2 spatial axes for {pair[0]}, but its bottom has {axes}")
+        return bad_operand(role, f"2 spatial axes for {pair[0]}, but its bottom has {axes}")
     if len(pair) == 1 and (is_pool or role != "pad"):
-        return bad_attribute(role, f"both {both}, but has only {pair[0]}")
+        return bad_operand(role, f"both {both}, but has only {pair[0]}")
     if role == "kernel" and not (plain or pair) and axes:
         return layer.missing(f"{spelling.plain} (or {both})")
     if len(plain) > 1 and axes not in (len(plain), None):
         needed = f"one {spelling.plain}, or one for each spatial axis ({axes})"
-        return bad_attribute(role, f"{needed}, but has {len(plain)}")
+        return bad_operand(role, f"{needed}, but has {len(plain)}")
     return None
 
 

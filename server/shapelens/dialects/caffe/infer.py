@@ -12,7 +12,7 @@ from shapelens.dialects.caffe.ops import op
 from shapelens.dialects.caffe.ops.sources import UNDECLARED, legacy_input
 from shapelens.graph.context import Context
 from shapelens.graph.model import Node
-from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, count_mismatch, misspelt_operator, operand
+from shapelens.shapes.failure import OP, Failure, Side, bad_operand, count_mismatch, misspelt_operator, operand
 from shapelens.shapes.tensor import Tensor, show_shape
 from shapelens.syntax.proto.decode import INVALID
 from shapelens.syntax.spelling import closest, did_you_mean
@@ -97,14 +97,14 @@ def _check_arity(layer: Layer, word: str, found: int, allowed: range) -> None:
 def _check_lists(layer: Layer, bottoms: int) -> None:
     fields, report = layer.node.data, layer.context.report
     if fields.get("include") and fields.get("exclude"):
-        report(bad_attribute("exclude", "either include or exclude rules, but has both"))
+        report(bad_operand("exclude", "either include or exclude rules, but has both"))
     flags = len(fields.get("propagate_down", ()))
     if flags not in (0, bottoms):
-        report(bad_attribute("propagate_down", f"as many propagate_down as bottoms ({bottoms}), but has {flags}"))
+        report(bad_operand("propagate_down", f"as many propagate_down as bottoms ({bottoms}), but has {flags}"))
     weights = len(fields.get("loss_weight", ()))
     tops = layer.tops or 1  # Caffe gives a loss the top that it lacks
     if weights not in (0, tops):
-        report(bad_attribute("loss_weight", f"as many loss_weight as tops ({tops}), but has {weights}"))
+        report(bad_operand("loss_weight", f"as many loss_weight as tops ({tops}), but has {weights}"))
 
 
 def _check_weight_settings(layer: Layer) -> None:
@@ -112,7 +112,7 @@ def _check_weight_settings(layer: Layer) -> None:
     if given > layer.weights and layer.op in TYPES and TYPES[layer.op].stock:
         field = "param" if layer.node.at.field.name == "layer" else "blobs_lr"
         needed = f"no more {field} entries than weight blobs ({layer.weights}), but has {given}"
-        layer.context.report(bad_attribute(f"param {layer.weights}" if field == "param" else field, needed))
+        layer.context.report(bad_operand(f"param {layer.weights}" if field == "param" else field, needed))
 
 
 def _check_fillers(layer: Layer) -> None:

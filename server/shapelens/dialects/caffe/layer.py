@@ -11,7 +11,7 @@ from shapelens.graph.context import Context
 from shapelens.graph.model import Node
 from shapelens.shapes.checks import limit_rank, normalise_axis, require_rank
 from shapelens.shapes.dims import Dim, product
-from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, operand
+from shapelens.shapes.failure import OP, Failure, Side, bad_operand, operand
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 from shapelens.syntax.proto.decode import INVALID
 
@@ -80,7 +80,7 @@ class Settings:
         value: int = self[name]
         if value < 1:
             raise (
-                bad_attribute(name, f"{name} of at least 1, but it is {value}") if name in self else self.missing(name)
+                bad_operand(name, f"{name} of at least 1, but it is {value}") if name in self else self.missing(name)
             )
         return value
 
@@ -94,7 +94,7 @@ class Settings:
     def axis_field(self, old_name: str) -> str:
         """Which of its two names the axis is given by."""
         if old_name in self and "axis" in self:
-            raise bad_attribute(old_name, f"either axis or {old_name}, but has both")
+            raise bad_operand(old_name, f"either axis or {old_name}, but has both")
         return old_name if old_name in self else "axis"
 
 

@@ -11,7 +11,7 @@ from shapelens.graph.context import Context
 from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import Dim, differ, show
 from shapelens.shapes.elements import as_dim
-from shapelens.shapes.failure import OP, Failure, Operand, Side, bad_attribute, operand
+from shapelens.shapes.failure import OP, Failure, Operand, Side, bad_operand, operand
 from shapelens.shapes.lists import whole
 from shapelens.shapes.tensor import UNKNOWN, Shape, Tensor, show_shape
 from shapelens.shapes.values import dims_of, scalar
@@ -83,23 +83,21 @@ class Arguments:
     def positive(self, name: str, default: int = 0) -> int:
         value = self.integer(name, default)
         if value < 1:
-            raise bad_attribute(
-                name, f"{name} of at least 1, but it is {value if name in self.written else 'not given'}"
-            )
+            raise bad_operand(name, f"{name} of at least 1, but it is {value if name in self.written else 'not given'}")
         return value
 
     def choice(self, name: str, *options: str) -> str:
         """The first option is the default."""
         value = self.text(name, options[0])
         if value not in options:
-            raise bad_attribute(name, f"{name} to be {alternatives(options)}, but it is '{value}'")
+            raise bad_operand(name, f"{name} to be {alternatives(options)}, but it is '{value}'")
         return value
 
     def dtype(self, name: str, default: str | None = None) -> str | None:
         """An element type, by its number. 0 leaves it open."""
         number = self.integer(name)
         if number and number not in DTYPE_BY_NUMBER:
-            raise bad_attribute(name, f"the number of an element type as {name}, but it is {number}")
+            raise bad_operand(name, f"the number of an element type as {name}, but it is {number}")
         return DTYPE_BY_NUMBER.get(number, default)
 
     def listed(self, name: str, index: int) -> Listed | None:

@@ -144,7 +144,11 @@ class _Settings:
             if len(pads) != rank or any(pair != (0, 0) for axis, pair in enumerate(pads) if axis not in old):
                 return None
             rewrite = self._write_list(listed, "pads", tuple(pads[axis][side] for side in (0, 1) for axis in old))
-            return rewrite._replace(words=f"pads: {rewrite.words}") if rewrite and isinstance(listed.source, int) else rewrite
+            return (
+                rewrite._replace(words=f"pads: {rewrite.words}")
+                if rewrite and isinstance(listed.source, int)
+                else rewrite
+            )
 
         yield PadSetting(tuple(old.get(axis, (0, 0)) for axis in range(rank or 0)), write)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shapelens.dialects.onnx.arguments import Arguments
 from shapelens.shapes.dims import Dim
-from shapelens.shapes.failure import bad_attribute
+from shapelens.shapes.failure import bad_operand
 from shapelens.shapes.lists import fitted
 from shapelens.shapes.tensor import MAX_RANK
 from shapelens.shapes.window import Padding, Window
@@ -39,7 +39,7 @@ def check_lengths(op: Arguments, count: int) -> None:
         if name in op.written and op.length(name) != each * count:
             per = "two" if each == 2 else "one"
             needed = f"{each * count} {name} ({per} for each of {count} spatial axes)"
-            raise bad_attribute(name, f"{needed.replace('_shape', ' sizes')}, but has {op.length(name)}")
+            raise bad_operand(name, f"{needed.replace('_shape', ' sizes')}, but has {op.length(name)}")
 
 
 def window_of(op: Arguments, count: int) -> Window:

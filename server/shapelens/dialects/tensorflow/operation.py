@@ -12,7 +12,7 @@ from shapelens.dialects.tensorflow.opdefs import OpDef
 from shapelens.graph.context import Context
 from shapelens.shapes.checks import limit_rank, require_dim, require_rank
 from shapelens.shapes.dims import Dim, less, merge, show
-from shapelens.shapes.failure import OP, Failure, bad_input, operand
+from shapelens.shapes.failure import OP, Failure, bad_operand, operand
 from shapelens.shapes.lists import paired
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.shapes.values import dims_of
@@ -86,7 +86,7 @@ class Op(Attributes):
         """The value of a scalar input that is a size."""
         size = self.scalar(index)
         if less(size, 0):
-            raise bad_input(index, f"{operand(index)} to be at least 0, but it is {show(size)}")
+            raise bad_operand(index, f"{operand(index)} to be at least 0, but it is {show(size)}")
         return size
 
     def vector(self, index: int, length: Dim = None) -> Shape | None:
@@ -103,7 +103,7 @@ class Op(Attributes):
         limit_rank(len(dims), source=index)
         for dim in dims:
             if less(dim, -1):
-                raise bad_input(index, f"sizes of at least 0, but {operand(index)} holds {show(dim)}")
+                raise bad_operand(index, f"sizes of at least 0, but {operand(index)} holds {show(dim)}")
         return tuple([None if dim == -1 else dim for dim in dims])
 
     def pairs(self, index: int) -> list[tuple[Dim, Dim]] | None:

@@ -9,7 +9,7 @@ from shapelens.shapes.axes import resized
 from shapelens.shapes.blocks import depth_to_space
 from shapelens.shapes.checks import normalise_axes, require_rank
 from shapelens.shapes.dims import less, show
-from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, operand
+from shapelens.shapes.failure import OP, Failure, Side, bad_operand, operand
 from shapelens.shapes.reshape import flatten, reshape, tile, transpose
 from shapelens.shapes.tensor import Tensor
 
@@ -20,7 +20,7 @@ def flatten_layer(layer: Layer, x: Tensor) -> Tensor:
     if x.shape is None:
         top = Tensor(FLOAT, (None, None)) if (first, last) == (1, -1) else UNRANKED
     elif last < first - 1:
-        raise bad_attribute("end_axis", f"an end_axis of at least {first - 1} for axis {first}, but it is {last}")
+        raise bad_operand("end_axis", f"an end_axis of at least {first - 1} for axis {first}, but it is {last}")
     else:
         top = flatten(x, first, last + 1)
     layer.refuse_in_place([top])
@@ -34,17 +34,17 @@ def reshape_layer(layer: Layer, x: Tensor) -> Tensor:
         return depth_to_space(require_rank(x, 4), layer["pixelshuffler"], 1, (2, 3), source="pixelshuffler")
     dims, axis, length = written_dims(layer["shape"]), layer["axis"], layer["num_axes"]
     if length < -1:
-        raise bad_attribute("num_axes", f"num_axes of at least -1, but it is {length}")
+        raise bad_operand("num_axes", f"num_axes of at least -1, but it is {length}")
     if dims is None or (x.shape is None and (axis, length) != (0, -1)):
         return UNRANKED
     if x.shape is not None:
         rank = len(x.shape)
         start = axis if axis >= 0 else rank + axis + 1
         if not 0 <= start <= rank:
-            raise bad_attribute("axis", f"an axis from {-rank - 1} to {rank}, but it is {axis}")
+            raise bad_operand("axis", f"an axis from {-rank - 1} to {rank}, but it is {axis}")
         stop = rank if length == -1 else start + length
         if stop > rank:
-            raise bad_attribute(
+            raise bad_operand(
                 "num_axes", f"num_axes of at most {rank - start} from axis {start} on, but it is {length}"
             )
         require_elements(x)

@@ -14,7 +14,7 @@ from shapelens.shapes.blocks import depth_to_space, space_to_depth
 from shapelens.shapes.broadcast import broadcast
 from shapelens.shapes.checks import require_rank
 from shapelens.shapes.dims import Dim, add, floordiv, mul, product, sub
-from shapelens.shapes.failure import Failure, bad_attribute
+from shapelens.shapes.failure import Failure, bad_operand
 from shapelens.shapes.reshape import pad, squeeze
 from shapelens.shapes.tensor import Tensor
 
@@ -47,7 +47,7 @@ def _broadcast(layer: Layer, operands: Sequence[Tensor], inputs: Sequence[int]) 
 def _pairs(layer: Layer, name: str, axes: int) -> list[tuple[int, int]]:
     numbers = layer[name]
     if len(numbers) != 2 * axes:
-        raise bad_attribute(name, f"two {name} for each of {axes} axes, but has {len(numbers)}")
+        raise bad_operand(name, f"two {name} for each of {axes} axes, but has {len(numbers)}")
     return list(zip(numbers[::2], numbers[1::2], strict=True))
 
 
@@ -80,7 +80,7 @@ def batch_to_space(layer: Layer, x: Tensor) -> Tensor:
     if require_rank(x, min=len(block) + 1).shape is None:
         return UNRANKED
     if 0 in block:
-        raise bad_attribute("block_shape", "a block size of at least 1, but it is 0")
+        raise bad_operand("block_shape", "a block size of at least 1, but it is 0")
     dims = [floordiv(x.dim(0), product(block)), *(x.shape or ())[1:]]
     for axis, crops in enumerate(_pairs(layer, "crops", len(block)), 1):
         dims[axis] = sub(mul(dims[axis], block[axis - 1]), sum(crops))

@@ -7,7 +7,7 @@ from shapelens.dialects.caffe.ops import op
 from shapelens.dialects.caffe.ops.losses import require_same_batch
 from shapelens.shapes.checks import require_dim
 from shapelens.shapes.dims import Dim, differ, floordiv, mul, product, show
-from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, operand
+from shapelens.shapes.failure import OP, Failure, Side, bad_operand, operand
 from shapelens.shapes.tensor import Tensor
 
 MAX_RATIOS = 256
@@ -20,13 +20,13 @@ def prior_box(layer: Layer, features: Tensor, image: Tensor | None = None) -> Te
     if not smallest:
         raise layer.missing("min_size")
     if len(largest) not in (0, len(smallest)):
-        raise bad_attribute("max_size", f"as many max_size as min_size ({len(smallest)}), but has {len(largest)}")
+        raise bad_operand("max_size", f"as many max_size as min_size ({len(smallest)}), but has {len(largest)}")
     if min(smallest) <= 0:
-        layer.context.report(bad_attribute("min_size", f"a min_size above 0, but it is {min(smallest):g}"))
+        layer.context.report(bad_operand("min_size", f"a min_size above 0, but it is {min(smallest):g}"))
     elif any(high <= low for low, high in zip(smallest, largest, strict=False)):
-        layer.context.report(bad_attribute("max_size", "each max_size to be above its min_size"))
+        layer.context.report(bad_operand("max_size", "each max_size to be above its min_size"))
     if len(layer["variance"]) not in (0, 1, 4):
-        layer.context.report(bad_attribute("variance", f"1 or 4 variances, but has {len(layer['variance'])}"))
+        layer.context.report(bad_operand("variance", f"1 or 4 variances, but has {len(layer['variance'])}"))
     ratios = _ratio_count(layer)
     priors = ratios and ratios * len(smallest) + len(largest)
     cells = as_image(features)

@@ -11,7 +11,7 @@ from shapelens.dialects.caffe.read import SYNOPSYS
 from shapelens.shapes.checks import blank, require_dim, require_rank, same_shape
 from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import less, show, sub
-from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, operand
+from shapelens.shapes.failure import OP, Failure, Side, bad_operand, operand
 from shapelens.shapes.joins import concat, split_even, split_sizes
 from shapelens.shapes.layout import sized
 from shapelens.shapes.tensor import Shape, Tensor
@@ -21,11 +21,9 @@ from shapelens.shapes.tensor import Shape, Tensor
 def eltwise(layer: Layer, *bottoms: Tensor) -> Tensor:
     factors = len(layer["coeff"])
     if factors not in (0, len(bottoms)):
-        layer.context.report(
-            bad_attribute("coeff", f"a coeff for each of its {len(bottoms)} bottoms, but has {factors}")
-        )
+        layer.context.report(bad_operand("coeff", f"a coeff for each of its {len(bottoms)} bottoms, but has {factors}"))
     elif factors and layer["operation"] == "PROD":
-        layer.context.report(bad_attribute("coeff", "operation: SUM to take a coeff, but has PROD"))
+        layer.context.report(bad_operand("coeff", "operation: SUM to take a coeff, but has PROD"))
     try:
         return same_shape(bottoms)
     except Failure as failure:
@@ -74,10 +72,10 @@ def slice_layer(layer: Layer, x: Tensor) -> list[Tensor]:
     if not points:
         return split_even(x, axis, layer.tops, axis_source=field)
     if len(points) != layer.tops - 1:
-        raise bad_attribute("slice_point", f"one slice_point fewer than its {layer.tops} tops, but has {len(points)}")
+        raise bad_operand("slice_point", f"one slice_point fewer than its {layer.tops} tops, but has {len(points)}")
     sizes = [stop - start for start, stop in pairwise([0, *points])]
     if min(sizes) < 1:
-        raise bad_attribute("slice_point", f"slice points that rise from above 0, but they are {points}")
+        raise bad_operand("slice_point", f"slice points that rise from above 0, but they are {points}")
     if less(x.dim(axis), max(points[-1], layer.tops)):
         needed = f"at least {max(points[-1], layer.tops)} for {layer.tops} tops cut at {points}"
         message = f"{OP} needs {needed}, but {operand(0)} has {sized(x, axis, show(x.dim(axis)))}"
@@ -114,7 +112,7 @@ def crop(layer: Layer, x: Tensor, reference: Tensor) -> Tensor:
 
 def _offsets(given: Sequence[int], axes: int) -> list[int]:
     if len(given) not in (0, 1, axes):
-        raise bad_attribute("offset", f"one offset, or one for each cropped axis ({axes}), but has {len(given)}")
+        raise bad_operand("offset", f"one offset, or one for each cropped axis ({axes}), but has {len(given)}")
     return list(given) if len(given) == axes else list(given or [0]) * axes
 
 

@@ -6,7 +6,7 @@ from shapelens.dialects.caffe.layer import FLOAT, UNRANKED, Layer, blob, count, 
 from shapelens.dialects.caffe.ops import op
 from shapelens.shapes.checks import require_dim, require_rank
 from shapelens.shapes.dims import mul
-from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, operand
+from shapelens.shapes.failure import OP, Failure, Side, bad_operand, operand
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 
 _STOCK_BATCH_NORM = frozenset({"use_global_stats", "moving_average_fraction", "eps"})
@@ -50,7 +50,7 @@ def batch_norm(layer: Layer, x: Tensor) -> Tensor:
     elif len(specs) < 3:  # Caffe zeroes the rates itself where there are three (upgrade_proto.cpp)
         for index, spec in enumerate(specs):
             if spec.get("lr_mult", 1):
-                layer.context.report(bad_attribute(f"param {index}", "lr_mult: 0, for its statistics are not learned"))
+                layer.context.report(bad_operand(f"param {index}", "lr_mult: 0, for its statistics are not learned"))
     return x
 
 
@@ -97,7 +97,7 @@ def scale(layer: Layer, x: Tensor, operand: Tensor | None = None) -> Tensor:
 def _learned_run(layer: Layer, x: Tensor) -> Shape | None:
     axis, length = layer.axis(x), layer["num_axes"]
     if length < -1:
-        raise bad_attribute("num_axes", f"num_axes of at least -1, but it is {length}")
+        raise bad_operand("num_axes", f"num_axes of at least -1, but it is {length}")
     if x.shape is None:
         return None
     if axis + length > len(x.shape):

@@ -6,7 +6,7 @@ from shapelens.dialects.caffe.layer import SCALAR, Layer, as_image, blob, count
 from shapelens.dialects.caffe.ops import op
 from shapelens.shapes.checks import require_dim, require_rank
 from shapelens.shapes.dims import Dim, differ, less, mul, show
-from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, operand
+from shapelens.shapes.failure import OP, Failure, Side, bad_operand, operand
 from shapelens.shapes.tensor import Tensor, show_shape
 
 _LOSS = (SCALAR,)
@@ -61,7 +61,7 @@ def softmax_loss(layer: Layer, scores: Tensor, labels: Tensor) -> list[Tensor]:
 def infogain_loss(layer: Layer, scores: Tensor, labels: Tensor, matrix: Tensor | None = None) -> list[Tensor]:
     """A second top holds the probabilities."""
     if layer.tops > 1 and not layer.node.data.get("loss_weight"):
-        layer.context.report(bad_attribute("loss_weight", "a loss_weight for each of its 2 tops, such as 1 and 0"))
+        layer.context.report(bad_operand("loss_weight", "a loss_weight for each of its 2 tops, such as 1 and 0"))
     require_same_batch(scores, labels)
     classes = _classes(layer, scores, labels)
     if matrix is not None:

@@ -7,7 +7,7 @@ from shapelens.dialects.caffe.layer import Layer, as_image
 from shapelens.dialects.caffe.ops import op
 from shapelens.shapes.checks import require_rank
 from shapelens.shapes.dims import differ, mod, show
-from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, operand
+from shapelens.shapes.failure import OP, Failure, Side, bad_operand, operand
 from shapelens.shapes.tensor import Tensor
 
 
@@ -47,9 +47,9 @@ def clip(layer: Layer, x: Tensor) -> Tensor:
 def exponential(layer: Layer, x: Tensor) -> Tensor:
     base = layer["base"]
     if base != -1 and not 0 < base < float("inf"):
-        layer.context.report(bad_attribute("base", f"a base above 0, or -1 for e, but it is {base:g}"))
+        layer.context.report(bad_operand("base", f"a base above 0, or -1 for e, but it is {base:g}"))
     elif base == 1 and layer.op == "Log":
-        layer.context.report(bad_attribute("base", "a base other than 1"))
+        layer.context.report(bad_operand("base", "a base other than 1"))
     return x
 
 
@@ -62,7 +62,7 @@ def softmax(layer: Layer, x: Tensor) -> Tensor:
 @op("LRN")
 def local_response_norm(layer: Layer, x: Tensor) -> Tensor:
     if layer["local_size"] % 2 == 0:
-        layer.context.report(bad_attribute("local_size", f"an odd local_size, but it is {layer['local_size']}"))
+        layer.context.report(bad_operand("local_size", f"an odd local_size, but it is {layer['local_size']}"))
     return require_rank(x, 4)
 
 

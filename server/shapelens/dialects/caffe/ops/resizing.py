@@ -6,7 +6,7 @@ from shapelens.dialects.caffe.layer import Layer, as_image, blob
 from shapelens.dialects.caffe.ops import op
 from shapelens.shapes.checks import require_rank, same_shape
 from shapelens.shapes.dims import Dim, add, floordiv, less, mul, show, sub
-from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, operand
+from shapelens.shapes.failure import OP, Failure, Side, bad_operand, operand
 from shapelens.shapes.layout import sized
 from shapelens.shapes.tensor import Tensor
 
@@ -18,7 +18,7 @@ def interp(layer: Layer, x: Tensor, reference: Tensor | None = None) -> Tensor:
         return blob(x.dim(0), x.dim(1), reference.dim(2), reference.dim(3))
     for name in ("pad_beg", "pad_end"):
         if layer[name] > 0:
-            raise bad_attribute(name, f"a {name} of 0 or less, but it is {layer[name]}")
+            raise bad_operand(name, f"a {name} of 0 or less, but it is {layer[name]}")
     return blob(x.dim(0), x.dim(1), _interpolated(layer, x, 2, "height"), _interpolated(layer, x, 3, "width"))
 
 
@@ -49,7 +49,7 @@ def upsample(layer: Layer, x: Tensor, mask: Tensor | None = None) -> Tensor:
         return blob(x.dim(0), x.dim(1), None, None)
     halves = ("scale_h" in layer) + ("scale_w" in layer)
     if halves == 1 or (halves and "scale" in layer):
-        raise bad_attribute("scale_h" if "scale_h" in layer else "scale_w", "either scale, or both scale_h and scale_w")
+        raise bad_operand("scale_h" if "scale_h" in layer else "scale_w", "either scale, or both scale_h and scale_w")
     return blob(x.dim(0), x.dim(1), _enlarged(layer, x.dim(2), "h"), _enlarged(layer, x.dim(3), "w"))
 
 
@@ -59,7 +59,7 @@ def _enlarged(layer: Layer, size: Dim, letter: str) -> Dim:
         return None
     scale = int(layer.positive(field))
     if layer[trim] and scale != 2:
-        raise bad_attribute(trim, f"a scale of 2 to take {trim}, but it is {scale}")
+        raise bad_operand(trim, f"a scale of 2 to take {trim}, but it is {scale}")
     return sub(mul(size, scale), int(layer[trim]))
 
 

@@ -11,7 +11,7 @@ from shapelens.dialects.caffe.ops import op
 from shapelens.dialects.caffe.read import CLIPS
 from shapelens.graph.context import FileFacts
 from shapelens.shapes.dims import Dim
-from shapelens.shapes.failure import Failure, bad_attribute
+from shapelens.shapes.failure import Failure, bad_operand
 from shapelens.shapes.tensor import Tensor, show_shape
 
 UNDECLARED = Tensor(FLOAT, extra="an input without a shape")
@@ -22,7 +22,7 @@ def _declared(dims: Sequence[int] | None) -> Tensor:
     if dims is None:
         return UNRANKED
     if any(dim < 0 for dim in dims):
-        raise bad_attribute("shape", f"dims of at least 0, but they are {show_shape(tuple(dims))}")
+        raise bad_operand("shape", f"dims of at least 0, but they are {show_shape(tuple(dims))}")
     return blob(*dims)
 
 
@@ -54,7 +54,7 @@ def _for_each_top(layer: Layer, name: str) -> Sequence[Any]:
     if not given:
         raise layer.missing(name)
     if len(given) not in (1, layer.tops):
-        raise bad_attribute(name, f"one {name}, or as many as tops ({layer.tops}), but has {len(given)}")
+        raise bad_operand(name, f"one {name}, or as many as tops ({layer.tops}), but has {len(given)}")
     return given * layer.tops if len(given) == 1 else given
 
 
@@ -72,7 +72,7 @@ def dummy_data(layer: Layer) -> list[Tensor]:
     if not any(layer[name] for name in OLD_DIMS):
         return [_declared(written_dims(shape)) for shape in _for_each_top(layer, "shape")]
     if layer["shape"]:
-        raise bad_attribute("shape", "either shape or num, channels, height and width, but has both")
+        raise bad_operand("shape", "either shape or num, channels, height and width, but has both")
     return [blob(*dims) for dims in zip(*(_for_each_top(layer, name) for name in OLD_DIMS), strict=True)]
 
 

@@ -10,7 +10,7 @@ from shapelens.dialects.caffe.ops import op
 from shapelens.dialects.caffe.read import VOLUMES
 from shapelens.shapes.checks import require_rank, same_shape
 from shapelens.shapes.dims import Dim, add, floordiv, mul, product
-from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, operand
+from shapelens.shapes.failure import OP, Failure, Side, bad_operand, operand
 from shapelens.shapes.layout import sized
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 from shapelens.shapes.window import Window, check_groups, check_window, output_sizes, slide
@@ -39,7 +39,7 @@ def _convolution_window(layer: Layer, x: Tensor) -> tuple[int, Window]:
     window = geometry.window(layer, axes or 0)
     check_window(window._replace(dilation=(), pads=()))  # a side's pad below 0 crops
     if 0 in window.dilation:
-        layer.warn(bad_attribute("dilation", "a dilation of at least 1, but it is 0"))
+        layer.warn(bad_operand("dilation", "a dilation of at least 1, but it is 0"))
     return axis, window
 
 
@@ -64,7 +64,7 @@ def _learn_filters(layer: Layer, filters: Shape | None, outputs: Dim) -> None:
     is_bilinear = layer["weight_filler"].get("type") == "bilinear"
     if filters and is_bilinear and (len(filters) != 4 or filters[2] != filters[3]):
         found = show_shape(filters[2:])
-        layer.context.report(bad_attribute("kernel", f"a square 2-D kernel for the bilinear filler, but it is {found}"))
+        layer.context.report(bad_operand("kernel", f"a square 2-D kernel for the bilinear filler, but it is {found}"))
     layer.learn("weights", filters)
     if layer["bias_term"]:
         layer.learn("bias", (outputs,))
@@ -146,7 +146,7 @@ def pooling(layer: Layer, x: Tensor) -> list[Tensor]:
     if any(end >= kernel for (_, end), kernel in zip(sides, geometry.values(layer, "kernel", 2), strict=False)):
         return [blob(x.dim(0), x.dim(1), None, None)] * layer.tops  # the fork may drop a window, however it rounds
     if layer["pool"] == "STOCHASTIC" and not sides and any(map(any, window.pads)):
-        raise bad_attribute("pad", "pool: MAX or AVE to take a pad, but has STOCHASTIC")
+        raise bad_operand("pad", "pool: MAX or AVE to take a pad, but has STOCHASTIC")
     top = _slide(layer, x, window, 1, x.dim(1), may_be_empty=True)
     _remark_on_rounding(layer, window, sizes)
     return [top] * layer.tops
@@ -173,14 +173,14 @@ def _remark_on_rounding(layer: Layer, window: Window, sizes: Sequence[Dim]) -> N
 
 def _global_pool(layer: Layer, x: Tensor, axes: int) -> Tensor:
     if any(field in layer for field in geometry.SPELLINGS["kernel"].fields):
-        raise bad_attribute("kernel", "either global_pooling or a kernel, but has both")
+        raise bad_operand("kernel", "either global_pooling or a kernel, but has both")
     for role in ("pad", "stride"):
         if fault := geometry.spelling_fault(layer, role, axes):
             raise fault
         needed = geometry.SPELLINGS[role].default
         for value in geometry.values(layer, role, axes):
             if value != needed:
-                raise bad_attribute(role, f"a {role} of {needed} with global_pooling, but it is {value}")
+                raise bad_operand(role, f"a {role} of {needed} with global_pooling, but it is {value}")
     require_elements(x, 2)
     return blob(x.dim(0), x.dim(1), *[None if geometry.side_pads(layer) else 1] * axes)
 
@@ -191,7 +191,7 @@ def pyramid_pooling(layer: Layer, x: Tensor) -> Tensor:
     require_elements(x, 2)
     levels = layer.positive("pyramid_height")
     if levels > MAX_PYRAMID:
-        raise bad_attribute("pyramid_height", f"at most {MAX_PYRAMID} levels, but has {levels}")
+        raise bad_operand("pyramid_height", f"at most {MAX_PYRAMID} levels, but has {levels}")
     if levels == 1:
         return blob(x.dim(0), x.dim(1), 1, 1)
     for level in range(levels):
@@ -212,4 +212,4 @@ def _check_level(layer: Layer, x: Tensor, axis: int, bins: int) -> None:
         message = f"{OP} needs room for {bins} bins, but {found}"
         raise Failure("window-too-large", message, attribute="pyramid_height", sides=[Side(0, axis)])
     if pad and layer["pool"] == "STOCHASTIC":
-        raise bad_attribute("pool", f"MAX or AVE to pad {size} for {bins} bins, but has STOCHASTIC")
+        raise bad_operand("pool", f"MAX or AVE to pad {size} for {bins} bins, but has STOCHASTIC")

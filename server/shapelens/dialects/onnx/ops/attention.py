@@ -8,7 +8,7 @@ from shapelens.shapes.broadcast import broadcast_to
 from shapelens.shapes.checks import blank, require_dim, require_rank
 from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import Dim, add, differ, floordiv, less, mod, mul, show
-from shapelens.shapes.failure import Side, bad_attribute
+from shapelens.shapes.failure import Side, bad_operand
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 
 
@@ -81,8 +81,6 @@ def rotary_embedding(op: Op) -> Tensor:
         raise misshapen(op, 3, f"positions of {show_shape((batch, length))}", [y], Side(0))
     rotated = op.integer("rotary_embedding_dim") or size
     if less(size, rotated):
-        raise bad_attribute(
-            "rotary_embedding_dim", f"to rotate at most the head size, {show(size)}, but it is {rotated}"
-        )
+        raise bad_operand("rotary_embedding_dim", f"to rotate at most the head size, {show(size)}, but it is {rotated}")
     op.require_shape(1, "cosines", (*((None,) if op.given(3) else (batch, length)), floordiv(rotated, 2)), [y])
     return y

@@ -13,7 +13,7 @@ from shapelens.shapes.axes import inserted
 from shapelens.shapes.checks import normalise_axis, require_dim, require_rank
 from shapelens.shapes.compare import contradicts, merge_tensors, relax
 from shapelens.shapes.dims import Dim, differ, maximum
-from shapelens.shapes.failure import OP, Failure, Side, bad_attribute
+from shapelens.shapes.failure import OP, Failure, Side, bad_operand
 from shapelens.shapes.tensor import UNKNOWN, Tensor
 from shapelens.shapes.values import scalar
 
@@ -27,10 +27,10 @@ def body_of(op: Op, name: str, inputs: int, outputs: int) -> Graph:
     defaults = {node.outputs[0] for node in nodes if node.role is Role.CONSTANT}
     taken = len(graph.parameters)
     if not taken - sum(node.outputs[0] in defaults for node in graph.parameters) <= inputs <= taken:
-        raise bad_attribute(name, f"a {name} with {inputs} inputs, but it has {taken}")
+        raise bad_operand(name, f"a {name} with {inputs} inputs, but it has {taken}")
     given = sum(len(node.inputs) for node in nodes if node.role is Role.OUTPUT)
     if given != outputs:
-        raise bad_attribute(name, f"a {name} with {outputs} outputs, but it has {given}")
+        raise bad_operand(name, f"a {name} with {outputs} outputs, but it has {given}")
     return graph
 
 
@@ -121,7 +121,7 @@ def scan(op: Op) -> list[Tensor]:
     states = len(inputs) - scanned
     if not 0 <= states <= op.outputs:
         found = f"it is {scanned}, with {len(inputs)} inputs and {op.outputs} outputs"
-        raise bad_attribute("num_scan_inputs", f"an input and an output for each state, but {found}")
+        raise bad_operand("num_scan_inputs", f"an input and an output for each state, but {found}")
     body = body_of(op, "body", len(inputs), op.outputs)
     batch = inputs[-1].dim(0)
     if batched:
@@ -137,7 +137,7 @@ def scan(op: Op) -> list[Tensor]:
 def _axes(op: Op, name: str, count: int) -> tuple[int, ...]:
     axes = op.integers(name) or (0,) * count
     if len(axes) != count:
-        raise bad_attribute(name, f"{count} {name}, but has {len(axes)}")
+        raise bad_operand(name, f"{count} {name}, but has {len(axes)}")
     return axes
 
 

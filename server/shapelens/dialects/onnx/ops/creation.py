@@ -12,7 +12,7 @@ from shapelens.shapes.axes import inserted
 from shapelens.shapes.checks import limit_rank, normalise_axis, require_rank
 from shapelens.shapes.dims import differ, less
 from shapelens.shapes.elements import as_dim, convert
-from shapelens.shapes.failure import OP, Failure, bad_attribute
+from shapelens.shapes.failure import OP, Failure, bad_operand
 from shapelens.shapes.tensor import Tensor, show_shape
 
 _LITERAL_TYPES = {"int": "int64", "float": "float32", "string": "string"}
@@ -24,7 +24,7 @@ def constant(op: Op) -> Tensor:
     if not names:
         raise Failure("missing-attribute", f"{OP} needs the attribute 'value', or one of its like")
     if len(names) > 1:
-        raise bad_attribute(names[1], f"one value, but has both '{names[0]}' and '{names[1]}'")
+        raise bad_operand(names[1], f"one value, but has both '{names[0]}' and '{names[1]}'")
     name, value = names[0], op.written[names[0]]
     if isinstance(value, Stored):
         return checked(value, name)
@@ -39,7 +39,7 @@ def constant_of_shape(op: Op) -> Tensor:
     written = op.value("value")
     filler = checked(written, "value") if isinstance(written, Stored) else values.constant("float32", (), [0])
     if differ(filler.size, 1):
-        raise bad_attribute("value", f"a value of one element, but it is {show_shape(filler.shape)}")
+        raise bad_operand("value", f"a value of one element, but it is {show_shape(filler.shape)}")
     require_rank(op[0], min=1)
     return values.fill(filler.dtype, values.dims_of(op[0]), values.scalar(filler))
 
@@ -78,7 +78,7 @@ def random_like(op: Op) -> Tensor:
 def random(op: Op) -> Tensor:
     dims = op.integers("shape")
     if any(dim < 0 for dim in dims):
-        raise bad_attribute("shape", f"dims of at least 0, but they are {show_shape(dims)}")
+        raise bad_operand("shape", f"dims of at least 0, but they are {show_shape(dims)}")
     return Tensor(op.dtype("dtype"), dims)
 
 

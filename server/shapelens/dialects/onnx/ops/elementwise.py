@@ -10,7 +10,7 @@ from shapelens.shapes.broadcast import broadcast
 from shapelens.shapes.checks import normalise_axis, require_rank, same_shape
 from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dtypes import is_float, item_bits
-from shapelens.shapes.failure import bad_attribute
+from shapelens.shapes.failure import bad_operand
 from shapelens.shapes.tensor import Tensor
 
 _SAME_SHAPE = (
@@ -65,9 +65,9 @@ def binary(op: Op) -> Tensor:
 def mod(op: Op) -> Tensor:
     fmod = op.integer("fmod")
     if fmod not in (0, 1):
-        raise bad_attribute("fmod", f"fmod to be 0 or 1, but it is {fmod}")
+        raise bad_operand("fmod", f"fmod to be 0 or 1, but it is {fmod}")
     if not fmod and is_float(op[0].dtype) and op.version < 28:
-        raise bad_attribute("fmod", f"fmod to be 1 for {op[0].dtype} before opset 28, but it is 0")
+        raise bad_operand("fmod", f"fmod to be 1 for {op[0].dtype} before opset 28, but it is 0")
     return values.elementwise("fmod" if fmod else "mod", op.tensors)
 
 
@@ -124,7 +124,7 @@ def clip(op: Op) -> Tensor:
 def cast(op: Op) -> Tensor:
     dtype = DTYPE_BY_NAME.get(op.text("to").lower()) if op.version < 6 else op.dtype("to")
     if dtype is None and op.version >= 6:
-        raise bad_attribute("to", "the number of an element type as to, but it is 0")
+        raise bad_operand("to", "the number of an element type as to, but it is 0")
     return values.cast(op[0], dtype)
 
 
@@ -138,7 +138,7 @@ def bit_cast(op: Op) -> Tensor:
     x, dtype = op[0], op.dtype("to")
     before, after = item_bits(x.dtype), item_bits(dtype)
     if before and after and before != after:
-        raise bad_attribute("to", f"types of equal width, but {x.dtype} has {before} bits and {dtype} has {after}")
+        raise bad_operand("to", f"types of equal width, but {x.dtype} has {before} bits and {dtype} has {after}")
     return x.with_dtype(dtype)
 
 

@@ -7,7 +7,7 @@ from shapelens.dialects.onnx.ops.attention import head_size
 from shapelens.dialects.onnx.ops.microsoft import contrib
 from shapelens.shapes.checks import require_dim, require_rank
 from shapelens.shapes.dims import Dim, add, differ, floordiv, maximum, mod, mul, show
-from shapelens.shapes.failure import Side, bad_attribute
+from shapelens.shapes.failure import Side, bad_operand
 from shapelens.shapes.tensor import Tensor
 
 
@@ -36,7 +36,7 @@ def _value_width(op: Op, heads: int) -> Dim:
         return mul(head_size(op, 1, 3 * heads), heads)
     if len(sizes) != 3 or sizes[0] != sizes[1] or any(size < 1 or size % heads for size in sizes):
         needed = f"three qkv_hidden_sizes that divide into {heads} heads, the first two equal"
-        raise bad_attribute("qkv_hidden_sizes", f"{needed}, but they are {list(sizes)}")
+        raise bad_operand("qkv_hidden_sizes", f"{needed}, but they are {list(sizes)}")
     require_dim(op[1], 1, sum(sizes), input=1)
     return sizes[2]
 
@@ -72,9 +72,7 @@ def group_query_attention(op: Op) -> list[Tensor]:
     """Without keys, the first input holds queries, keys and values side by side."""
     query, heads, shared_heads = require_rank(op[0], 3), op.positive("num_heads"), op.positive("kv_num_heads")
     if heads % shared_heads:
-        raise bad_attribute(
-            "kv_num_heads", f"kv_num_heads that divide the {heads} query heads, but it is {shared_heads}"
-        )
+        raise bad_operand("kv_num_heads", f"kv_num_heads that divide the {heads} query heads, but it is {shared_heads}")
     size = head_size(op, 0, heads if op.given(1) else heads + 2 * shared_heads)
     batch, length, past = query.dim(0), query.dim(1), op.given(3)
     # A cache grows to the total length, unless it is a fixed buffer that is longer already.

@@ -12,7 +12,7 @@ from shapelens.shapes.checks import blank, normalise_axes, require_dim, require_
 from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import Dim, differ, less
 from shapelens.shapes.elements import apply, as_dim, convert
-from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, refused
+from shapelens.shapes.failure import OP, Failure, Operand, Side, bad_operand, refused
 from shapelens.shapes.tensor import Element, Shape, Tensor, show_shape
 from shapelens.shapes.values import dims_of, elements_of
 
@@ -27,8 +27,8 @@ def upsample(op: Op) -> Tensor:
     if op.version < 7:
         return _scaled(op, (1.0, 1.0, op.value("height_scale"), op.value("width_scale")), "height_scale", None)
     if op.version < 9:
-        return _scaled(op, op.value("scales"), "scales", None)
-    return _scaled(op, elements_of(op[1]), None, 1)
+        return _scaled(op, op.value("scales"), "scales")
+    return _scaled(op, elements_of(op[1]), 1)
 
 
 @rule("Resize")
@@ -66,11 +66,11 @@ def _resized(op: Op) -> Tensor:
     if not scales:
         raise Failure("invalid-input", f"{OP} needs either scales or sizes, but has neither")
     if (policy := op.text("keep_aspect_ratio_policy", "stretch")) != "stretch":
-        raise bad_attribute("keep_aspect_ratio_policy", f"sizes for the policy '{policy}', but has scales")
-    return _scaled(op, elements_of(scales), None, index)
+        raise bad_operand("keep_aspect_ratio_policy", f"sizes for the policy '{policy}', but has scales")
+    return _scaled(op, elements_of(scales), index)
 
 
-def _resized_axes(op: Op, count: int | None, attribute: str | None, source: int | None) -> tuple[Tensor, Sequence[int]]:
+def _resized_axes(op: Op, count: int | None, source: Operand) -> tuple[Tensor, Sequence[int]]:
     """The input, and the axes that `count` scales or sizes are for."""
     x, axes = op[0], op.integers("axes")
     if x.shape is None and not axes:
@@ -89,8 +89,8 @@ def _with(op: Op, x: Tensor, new: dict[int, Dim]) -> Tensor:
     return x.with_shape(x.shape and tuple(op.open_size(i) if dim is None else dim for i, dim in enumerate(dims)))
 
 
-def _scaled(op: Op, scales: Sequence[Element] | None, attribute: str | None, source: int | None) -> Tensor:
-    x, axes = _resized_axes(op, None if scales is None else len(scales), attribute, source)
+def _scaled(op: Op, scales: Sequence[Element] | None, source: Operand) -> Tensor:
+    x, axes = _resized_axes(op, None if scales is None else len(scales), source)
     least = 1 if op.name == "Upsample" else 0
     for scale in scales or ():
         if isinstance(scale, int | float) and (scale <= 0 or scale < least):
@@ -109,7 +109,7 @@ def _times(op: Op, axis: int, size: Dim, scale: Element) -> Dim:
 
 
 def _sized(op: Op, sizes: Shape | None) -> Tensor:
-    x, axes = _resized_axes(op, None if sizes is None else len(sizes), None, 3)
+    x, axes = _resized_axes(op, None if sizes is None else len(sizes), 3)
     new = dict(zip(axes, sizes or [None] * len(axes), strict=False))
     policy = op.choice("keep_aspect_ratio_policy", "stretch", "not_larger", "not_smaller")
     if policy == "stretch" or not new:
@@ -157,7 +157,7 @@ def roi_align(op: Op) -> Tensor:
     x, rois = image(op[0], 4), require_rank(op[1], 2, input=1)
     op.choice("mode", "avg", "max")
     if (ratio := op.integer("sampling_ratio")) < 0:
-        raise bad_attribute("sampling_ratio", f"a sampling_ratio of at least 0, but it is {ratio}")
+        raise bad_operand("sampling_ratio", f"a sampling_ratio of at least 0, but it is {ratio}")
     require_dim(rois, 1, 4, input=1)
     count = require_dim(require_rank(op[2], 1, input=2), 0, rois.dim(0), input=2, other=Side(1, 0))
     return x.with_shape((count, x.dim(1), op.positive("output_height", 1), op.positive("output_width", 1)))
@@ -167,7 +167,7 @@ def roi_align(op: Op) -> Tensor:
 def max_roi_pool(op: Op) -> Tensor:
     x, rois, sizes = image(op[0], 4), require_rank(op[1], 2, input=1), op.integers("pooled_shape")
     if len(sizes) != 2 or min(sizes) < 1:
-        raise bad_attribute("pooled_shape", f"a pooled_shape of 2 sizes of at least 1, but it is {list(sizes)}")
+        raise bad_operand("pooled_shape", f"a pooled_shape of 2 sizes of at least 1, but it is {list(sizes)}")
     return x.with_shape((rois.dim(0), x.dim(1), *sizes))
 
 

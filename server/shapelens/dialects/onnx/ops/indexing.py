@@ -9,7 +9,7 @@ from shapelens.shapes.axes import resized
 from shapelens.shapes.checks import blank, normalise_axes, normalise_axis, require_rank
 from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import Dim, add, less, maximum, mod, product, show
-from shapelens.shapes.failure import OP, Failure, Side, operand, refused
+from shapelens.shapes.failure import OP, Failure, Operand, Side, at, operand, refused
 from shapelens.shapes.layout import sized
 from shapelens.shapes.simplify import ENDLESS
 from shapelens.shapes.tensor import Tensor, show_shape
@@ -135,7 +135,7 @@ def top_k(op: Op) -> list[Tensor]:
     require_rank(op[1], 1, input=1)
     op.require_single(1)
     k = op.integer("k") if op.version < 10 else op.size(1)
-    attribute, source = ("k", None) if op.version < 10 else (None, 1)
+    source: Operand = "k" if op.version < 10 else 1
     if less(k, 0):
         raise refused(f"{OP} needs k of at least 0, but it is {show(k)}", source)
     y = resized(x, axis, op.open_size(axis) if k is None else k)
@@ -143,9 +143,7 @@ def top_k(op: Op) -> list[Tensor]:
         message = (
             f"{OP} needs {show(k)} elements to pick from, but {operand(0)} has {sized(x, axis, show(x.dim(axis)))}"
         )
-        raise Failure(
-            "shape-mismatch", message, attribute=attribute, input=source, sides=[Side(0, axis)], likely=[y, y]
-        )
+        raise Failure("shape-mismatch", message, **at(source), sides=[Side(0, axis)], likely=[y, y])
     return [y, y]
 
 

@@ -10,7 +10,7 @@ from shapelens.dialects.onnx.ops.windows import image
 from shapelens.shapes import blocks, joins, reshape
 from shapelens.shapes.checks import blank, normalise_axes, normalise_axis, require_dim, require_rank
 from shapelens.shapes.dims import Dim, at_most, less, maximum, show, unclamped
-from shapelens.shapes.failure import OP, Failure, Side, at, bad_attribute, operand, refused
+from shapelens.shapes.failure import OP, Failure, Side, at, bad_operand, operand, refused
 from shapelens.shapes.layout import sized
 from shapelens.shapes.tensor import MAX_RANK, Tensor, show_shape
 from shapelens.shapes.values import dims_of, ints, scalar, with_value
@@ -36,7 +36,7 @@ def reshape_(op: Op) -> Tensor:
 def flatten(op: Op) -> Tensor:
     axis = op.integer("axis")
     if axis < 0 and op.version < 11:
-        raise bad_attribute("axis", f"an axis of at least 0 before opset 11, but it is {axis}")
+        raise bad_operand("axis", f"an axis of at least 0 before opset 11, but it is {axis}")
     return reshape.to_matrix(op[0], axis)
 
 
@@ -72,7 +72,7 @@ def unsqueeze(op: Op) -> Tensor:
 def transpose(op: Op) -> Tensor:
     order = op.integers("perm") or None
     if order and min(order) < 0:
-        raise bad_attribute("perm", f"axes of at least 0 in perm, but it is {show_shape(order)}")
+        raise bad_operand("perm", f"axes of at least 0 in perm, but it is {show_shape(order)}")
     return reshape.transpose(op[0], order, source="perm")
 
 
@@ -94,7 +94,7 @@ def split(op: Op) -> list[Tensor]:
     x, axis, sizes = op[0], op.integer("axis"), op.listed("split", 1)
     if sizes and sizes.dims != ():
         if "num_outputs" in op.written:
-            raise bad_attribute("num_outputs", "either split or num_outputs, but has both")
+            raise bad_operand("num_outputs", "either split or num_outputs, but has both")
         dims = (None,) * op.outputs if sizes.dims is None else sizes.dims
         if len(dims) != op.outputs:
             message = f"{OP} needs a size for each of its {op.outputs} outputs, but has {len(dims)}"
@@ -104,7 +104,7 @@ def split(op: Op) -> list[Tensor]:
         if "num_outputs" not in op.written:
             raise Failure("missing-attribute", f"{OP} needs the input 'split' or the attribute 'num_outputs'")
         if op.integer("num_outputs") != op.outputs:
-            raise bad_attribute(
+            raise bad_operand(
                 "num_outputs", f"{op.integer('num_outputs')} outputs for num_outputs, but has {op.outputs}"
             )
     return joins.split_even(x, axis, op.outputs, last_smaller=op.version >= 18)
@@ -196,7 +196,7 @@ def trilu(op: Op) -> Tensor:
 def reverse_sequence(op: Op) -> Tensor:
     x, batch, time = require_rank(op[0], min=2).plain(), op.integer("batch_axis"), op.integer("time_axis")
     if {batch, time} != {0, 1}:
-        raise bad_attribute("time_axis", f"0 and 1 as batch_axis and time_axis, but they are {batch} and {time}")
+        raise bad_operand("time_axis", f"0 and 1 as batch_axis and time_axis, but they are {batch} and {time}")
     require_dim(require_rank(op[1], 1, input=1), 0, x.dim(batch), input=1, other=Side(0, batch), likely=[x])
     return x
 

@@ -12,7 +12,7 @@ from shapelens.shapes.broadcast import broadcast, broadcast_to
 from shapelens.shapes.checks import require_dim, require_rank
 from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import Dim, ceildiv, differ, floordiv, mul, show
-from shapelens.shapes.failure import Failure, Side, bad_attribute
+from shapelens.shapes.failure import Failure, Side, bad_operand
 from shapelens.shapes.joins import concat
 from shapelens.shapes.matmul import matmul
 from shapelens.shapes.reduce import reduce
@@ -117,7 +117,7 @@ def mat_mul_n_bits(op: Op) -> Tensor:
     """The weights hold, for each column, blocks of packed bytes."""
     y, block, columns = packed_mat_mul(op), op.positive("block_size"), op.positive("N")
     if block < 16 or block.bit_count() > 1:
-        raise bad_attribute("block_size", f"a block_size that is a power of 2 from 16 up, but it is {block}")
+        raise bad_operand("block_size", f"a block_size that is a power of 2 from 16 up, but it is {block}")
     blocks = ceildiv(op.positive("K"), block)
     if not op.integer("weight_prepacked"):
         op.require_shape(1, "weights", (columns, blocks, ceildiv(block * op.positive("bits", 4), 8)), [y])

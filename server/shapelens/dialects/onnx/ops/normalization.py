@@ -9,7 +9,7 @@ from shapelens.dialects.onnx.ops import rule
 from shapelens.shapes.checks import normalise_axes, normalise_axis, require_rank
 from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import Dim, differ, mod, show
-from shapelens.shapes.failure import Side, bad_attribute
+from shapelens.shapes.failure import Side, bad_operand
 from shapelens.shapes.reduce import reduce
 from shapelens.shapes.tensor import Tensor, show_shape
 
@@ -30,7 +30,7 @@ def batch_normalization(op: Op) -> list[Tensor]:
     _per_channel(op, range(1, 5), channels, outputs)
     if op.version >= 14 and op.outputs != (needed := 3 if op.integer("training_mode") else 1):
         mode = "in" if needed == 3 else "outside"
-        raise bad_attribute(
+        raise bad_operand(
             "training_mode", f"{needed} output{'s' * (needed > 1)} {mode} training_mode, but has {op.outputs}"
         )
     return outputs
@@ -47,7 +47,7 @@ def instance_normalization(op: Op) -> Tensor:
 def group_normalization(op: Op) -> Tensor:
     x, groups = require_rank(op[0], min=2).plain(), op.positive("num_groups")
     if differ(mod(x.dim(1), groups), 0):
-        raise bad_attribute("num_groups", f"channels that divide into {groups} groups, but there are {show(x.dim(1))}")
+        raise bad_operand("num_groups", f"channels that divide into {groups} groups, but there are {show(x.dim(1))}")
     _per_channel(op, (1, 2), x.dim(1), [x])
     return x
 

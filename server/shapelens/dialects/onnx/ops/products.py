@@ -10,7 +10,7 @@ from shapelens.shapes.checks import normalise_axis, require_dim, require_rank
 from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import ceildiv, differ, show
 from shapelens.shapes.einsum import einsum
-from shapelens.shapes.failure import Failure, Side, bad_attribute
+from shapelens.shapes.failure import Failure, Side, bad_operand
 from shapelens.shapes.matmul import matmul
 from shapelens.shapes.tensor import Tensor
 
@@ -64,7 +64,7 @@ def _check_scale(op: Op, y: Tensor) -> Tensor:
     """A scale is one number, one for each slice along the axis, or one for each block."""
     scale, block = op[1], op.integer("block_size")
     if block < 0:
-        raise bad_attribute("block_size", f"a block_size of at least 0, but it is {block}")
+        raise bad_operand("block_size", f"a block_size of at least 0, but it is {block}")
     if op.version < 13 or not differ(scale.size, 1):
         return y
     axis = normalise_axis(op.integer("axis"), y.rank, source="axis")

@@ -7,7 +7,7 @@ from shapelens.dialects.onnx.ops import rule
 from shapelens.shapes.checks import require_rank
 from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import mul
-from shapelens.shapes.failure import OP, Failure, Side, bad_attribute
+from shapelens.shapes.failure import OP, Failure, Side, bad_operand
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 
 GATES = {"RNN": 1, "GRU": 3, "LSTM": 4}
@@ -30,7 +30,7 @@ def recurrent(op: Op) -> list[Tensor]:
     if "activations" in op.written and op.name != "RNN":
         count = directions * (2 if op.name == "GRU" else 3)
         if op.length("activations") != count:
-            raise bad_attribute("activations", f"{count} activations, but has {op.length('activations')}")
+            raise bad_operand("activations", f"{count} activations, but has {op.length('activations')}")
     gates, order = mul(GATES.get(op.name, 4), hidden), -1 if op.name == _QUANTISED else 1
     needed: dict[str, Shape] = {
         "input weights": (directions, *(gates, x.dim(2))[::order]),

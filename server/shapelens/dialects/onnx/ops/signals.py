@@ -6,7 +6,7 @@ from shapelens.dialects.onnx.arguments import Op, misshapen
 from shapelens.dialects.onnx.ops import rule
 from shapelens.shapes.checks import blank, normalise_axis, require_rank
 from shapelens.shapes.dims import Dim, add, differ, floordiv, less, mul, show, sub
-from shapelens.shapes.failure import OP, bad_attribute, refused
+from shapelens.shapes.failure import OP, bad_operand, refused
 from shapelens.shapes.tensor import Tensor
 from shapelens.shapes.window import Window, output_size
 
@@ -49,7 +49,7 @@ def dft(op: Op) -> Tensor:
         return blank(y, range(len(dims) - 1)) if one_sided or op.given(1) else y
     axis = normalise_axis(axis, len(dims), source=2 if op.given(2) else "axis")
     if axis == len(dims) - 1:
-        raise bad_attribute("axis", "an axis other than the last, which holds the parts of a complex number")
+        raise bad_operand("axis", "an axis other than the last, which holds the parts of a complex number")
     whole = mul(2, sub(dims[axis], 1)) if one_sided and inverse else dims[axis]
     length = _count(op, 1) if op.given(1) else whole
     dims[axis] = _one_side(length) if one_sided and not inverse else length

@@ -19,7 +19,7 @@ from shapelens.dialects.onnx.windows import (
 from shapelens.shapes.checks import blank, require_dim, require_rank, same_shape
 from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import Dim, add, differ, floordiv, less, mod, mul, product, show, sub
-from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, operand
+from shapelens.shapes.failure import OP, Failure, Side, bad_operand, operand
 from shapelens.shapes.layout import sized
 from shapelens.shapes.tensor import Tensor, show_shape
 from shapelens.shapes.values import dims_of, ints
@@ -70,7 +70,7 @@ def _check_weights_rank(op: Op, x: Tensor) -> None:
 
 def _check_weights(op: Op, x: Tensor, window: Window) -> None:
     if window.padding != "explicit" and "pads" in op.written:
-        raise bad_attribute("pads", f"either pads or auto_pad, but has both (auto_pad is {op.text('auto_pad')})")
+        raise bad_operand("pads", f"either pads or auto_pad, but has both (auto_pad is {op.text('auto_pad')})")
     if window.padding in ("same", "same_lower") and not window.transposed and max(window.dilation, default=1) > 1:
         op.unsupported("auto_pad", f"with both {op.text('auto_pad')} and dilations; it needs explicit pads")
     index = weights_input(op)
@@ -147,7 +147,7 @@ def _same_transposed(op: Op, window: Window, i: int, size: Dim) -> Dim:
 def _told_sizes(op: Op, x: Tensor, window: Window) -> tuple[Dim, ...]:
     sizes, count = op.integers("output_shape"), len(window.kernel)
     if len(sizes) not in (count, count + 2) or min(sizes) < 0:
-        raise bad_attribute("output_shape", f"an output_shape of {count} spatial sizes, but it is {show_shape(sizes)}")
+        raise bad_operand("output_shape", f"an output_shape of {count} spatial sizes, but it is {show_shape(sizes)}")
     for i, size in enumerate(sizes[-count:]):
         # It may exceed the full output only by less than a stride, so that a convolution would lead back to the input.
         full = _unpadded(window._replace(output_padding=()), i, x.dim(i + 2))

@@ -11,7 +11,7 @@ from shapelens.shapes import blocks, joins, reshape, values
 from shapelens.shapes.axes import inserted, rank_only, resized
 from shapelens.shapes.checks import blank, normalise_axes, normalise_axis, require_dim, require_rank
 from shapelens.shapes.dims import Dim, add, differ, less, minimum, show, sub
-from shapelens.shapes.failure import Side, bad_attribute, bad_input, operand
+from shapelens.shapes.failure import Side, bad_operand, operand
 from shapelens.shapes.tensor import Tensor, show_shape
 
 
@@ -42,7 +42,7 @@ def reshape_(op: Op, x: Tensor, target: Tensor) -> Tensor:
 @rules("ExpandDims")
 def expand_dims(op: Op, x: Tensor, dim: Tensor) -> Tensor:
     if dim.value is not None and len(dim.value) != 1:
-        raise bad_input(1, f"one axis, but {operand(1)} holds {len(dim.value)}")
+        raise bad_operand(1, f"one axis, but {operand(1)} holds {len(dim.value)}")
     axes = values.ints(dim)
     if axes is None:
         return rank_only(x, 1).with_dtype(None)
@@ -117,7 +117,7 @@ def split_by_sizes(op: Op, x: Tensor, sizes: Tensor, dim: Tensor) -> list[Tensor
         return [blank(x, range(x.rank or 0))] * count
     lengths = values.dims_of(sizes) if sizes.value is not None else None
     if lengths is not None and len(lengths) != count:
-        raise bad_input(1, f"a size for each of its {count} outputs, but {operand(1)} holds {len(lengths)}")
+        raise bad_operand(1, f"a size for each of its {count} outputs, but {operand(1)} holds {len(lengths)}")
     return joins.split_sizes(x, axis, lengths or (None,) * count, infer=True, source=1, axis_source=2)
 
 
@@ -141,7 +141,7 @@ def pad(op: Op, x: Tensor, *others: Tensor) -> Tensor:
         for axis, pair in enumerate(pairs or () if op.name == "MirrorPad" else ()):
             most = sub(x.dim(axis), int(op["mode"] == "REFLECT"))
             if any(less(most, amount) and amount != 0 for amount in pair):
-                raise bad_input(1, f"pads of at most {show(most)} on axis {axis}, but they are {show_shape(pair)}")
+                raise bad_operand(1, f"pads of at most {show(most)} on axis {axis}, but they are {show_shape(pair)}")
     return result
 
 
@@ -168,7 +168,7 @@ def reverse_sequence(op: Op, x: Tensor, lengths: Tensor) -> Tensor:
     if x.shape is None:
         return Tensor()
     if op["batch_dim"] < 0:
-        raise bad_attribute("batch_dim", f"a batch_dim of at least 0, but it is {op['batch_dim']}")
+        raise bad_operand("batch_dim", f"a batch_dim of at least 0, but it is {op['batch_dim']}")
     normalise_axis(op["seq_dim"], x.rank, source="seq_dim")
     axis = normalise_axis(op["batch_dim"], x.rank, source="batch_dim")
     batch = require_dim(lengths, 0, x.dim(axis), input=1, other=Side(0, axis), likely=[x.plain()])
@@ -205,7 +205,7 @@ def between_space_and_batch(op: Op, x: Tensor, *others: Tensor) -> Tensor:
         return blank(x, range(x.rank or 0))
     pairs = pairs or [(None, None)] * len(sizes)
     if any(less(amount, 0) for pair in pairs for amount in pair):
-        raise bad_input(source, f"amounts of at least 0, but {operand(source)} has a negative one")
+        raise bad_operand(source, f"amounts of at least 0, but {operand(source)} has a negative one")
     move = blocks.space_to_batch if op.name.startswith("Space") else blocks.batch_to_space
     return move(x, sizes, pairs, source=source)
 
@@ -214,11 +214,11 @@ def between_space_and_batch(op: Op, x: Tensor, *others: Tensor) -> Tensor:
 def one_hot(op: Op, indices: Tensor, *others: Tensor) -> Tensor:
     axis, depth = op["axis"], op.count(1)
     if axis < -1:
-        raise bad_attribute("axis", f"an axis of at least -1, but it is {axis}")
+        raise bad_operand("axis", f"an axis of at least -1, but it is {axis}")
     if indices.shape is None:
         return Tensor()
     if axis > len(indices.shape):
-        op.warn(bad_attribute("axis", f"an axis of at most {indices.rank}, the rank of {operand(0)}, not {axis}"))
+        op.warn(bad_operand("axis", f"an axis of at most {indices.rank}, the rank of {operand(0)}, not {axis}"))
     axis = len(indices.shape) if axis == -1 else axis % (len(indices.shape) + 1)
     return inserted(indices, axis, depth).with_dtype(None)
 
@@ -234,7 +234,7 @@ def diagonal_part(op: Op, x: Tensor) -> Tensor:
         return Tensor()
     half = len(x.shape) // 2
     if not half or len(x.shape) % 2:
-        raise bad_input(0, f"an even rank above 0, but {operand(0)} is {show_shape(x.shape)}")
+        raise bad_operand(0, f"an even rank above 0, but {operand(0)} is {show_shape(x.shape)}")
     return shaped(*(require_dim(x, half + axis, x.dim(axis)) for axis in range(half)))
 
 

@@ -11,7 +11,7 @@ from shapelens.dialects.tensorflow.ops import rules
 from shapelens.graph.loops import steady
 from shapelens.graph.model import Graph
 from shapelens.shapes.compare import relax, shapes_differ
-from shapelens.shapes.failure import bad_attribute
+from shapelens.shapes.failure import bad_operand
 from shapelens.shapes.tensor import UNKNOWN, Shape, Tensor
 from shapelens.shapes.values import scalar
 
@@ -22,11 +22,11 @@ def _function(op: Op, attribute: str, name: str, count: int) -> Graph | None:
     """The function that an attribute names, if it takes `count` arguments."""
     graph: Graph | None = op.context.fact(function_key(name))
     if graph is None:
-        failure = bad_attribute(attribute, f"a function for '{attribute}', but the library has no '{name}'")
+        failure = bad_operand(attribute, f"a function for '{attribute}', but the library has no '{name}'")
     elif any(map(graph.data.is_list, (*graph.data.inputs, *graph.data.outputs))):
         return None
     elif len(graph.parameters) != count:
-        failure = bad_attribute(attribute, f"'{name}' to take {count} arguments, but it takes {len(graph.parameters)}")
+        failure = bad_operand(attribute, f"'{name}' to take {count} arguments, but it takes {len(graph.parameters)}")
     else:
         return graph
     op.warn(failure)
@@ -47,7 +47,7 @@ def _with_declared(op: Op, results: Sequence[Tensor]) -> list[Tensor]:
     """TensorFlow takes `output_shapes` on trust."""
     shapes = op["output_shapes"]
     if shapes and len(shapes) != len(results):
-        raise bad_attribute("output_shapes", f"a shape for each of its {len(results)} outputs, but has {len(shapes)}")
+        raise bad_operand("output_shapes", f"a shape for each of its {len(results)} outputs, but has {len(shapes)}")
     return [
         Tensor(None, shape) if shapes_differ(y.shape, shape) else refined(y, shape)
         for y, shape in zip(results, shapes or [None] * len(results), strict=True)

@@ -12,7 +12,7 @@ from shapelens.dialects.tensorflow.ops.variables import held, holding
 from shapelens.shapes.broadcast import broadcast
 from shapelens.shapes.checks import require_rank
 from shapelens.shapes.dims import add
-from shapelens.shapes.failure import bad_attribute
+from shapelens.shapes.failure import bad_operand
 from shapelens.shapes.reshape import reshape
 from shapelens.shapes.tensor import Element, Shape, Tensor
 from shapelens.shapes.values import dims_of, with_value
@@ -23,7 +23,7 @@ _SLICE = re.compile(r"(?:[0-9]+ )+(?:-|[0-9]+,[0-9]+)(?::(?:-|[0-9]+,[0-9]+))*")
 def _listed(op: Op, attribute: str, count: int) -> tuple[Shape | None, ...]:
     shapes: tuple[Shape | None, ...] = op[attribute]
     if len(shapes) != count:
-        raise bad_attribute(attribute, f"{count} {attribute}, one for each type, but has {len(shapes)}")
+        raise bad_operand(attribute, f"{count} {attribute}, one for each type, but has {len(shapes)}")
     return shapes
 
 

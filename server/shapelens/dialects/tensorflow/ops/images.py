@@ -6,7 +6,7 @@ from shapelens.dialects.tensorflow.operation import SCALAR, Op, shaped
 from shapelens.dialects.tensorflow.ops import rules
 from shapelens.dialects.tensorflow.ops.patterns import match
 from shapelens.shapes.dims import Dim, less, minimum, mul
-from shapelens.shapes.failure import bad_attribute, bad_input, operand
+from shapelens.shapes.failure import bad_operand, operand
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 
 
@@ -14,7 +14,7 @@ def _size(op: Op, index: int) -> Shape:
     size = op.shape(index, 2) or (None, None)
     with op.at_run():
         if any(less(dim, 1) for dim in op.vector(index) or ()):
-            raise bad_input(index, f"sizes of at least 1, but {operand(index)} is {show_shape(op.vector(index))}")
+            raise bad_operand(index, f"sizes of at least 1, but {operand(index)} is {show_shape(op.vector(index))}")
     return size
 
 
@@ -51,7 +51,7 @@ def decode(op: Op, contents: Tensor, *window: Tensor) -> Tensor:
     op.ranked(0, 0)
     channels = op["channels"]
     if channels < 0:
-        raise bad_attribute("channels", f"at least 0 channels, but has {channels}")
+        raise bad_operand("channels", f"at least 0 channels, but has {channels}")
     if op.get("expand_animations", False):
         return Tensor()
     size = (op.vector(1, 4) or ())[2:] if window else (None, None)

@@ -9,7 +9,7 @@ from shapelens.dialects.tensorflow.ops.sources import require_shape
 from shapelens.shapes import slicing, values
 from shapelens.shapes.checks import blank, require_rank, same_shape
 from shapelens.shapes.dims import less, show, sub
-from shapelens.shapes.failure import bad_input, operand
+from shapelens.shapes.failure import bad_operand, operand
 from shapelens.shapes.tensor import Element, Shape, Tensor
 
 UPDATES = ("Update", "Add", "Sub", "Min", "Max")
@@ -51,7 +51,7 @@ def gather(op: Op, x: Tensor, picks: Tensor, axis: int, source: int | None = Non
     size = x.dim(axis)
     for pick in (values.dims_of(picks) or ()) if picks.value else ():
         if less(pick, 0) or less(pick, size) is False:
-            op.warn(bad_input(1, f"indices from 0 to below {show(size)}, but {operand(1)} holds {show(pick)}"))
+            op.warn(bad_operand(1, f"indices from 0 to below {show(size)}, but {operand(1)} holds {show(pick)}"))
             break
     return slicing.gather(x, picks, axis, op.get("batch_dims", 0), check_range=False, source=source)
 

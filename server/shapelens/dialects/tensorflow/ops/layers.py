@@ -12,7 +12,7 @@ from shapelens.shapes.broadcast import broadcast
 from shapelens.shapes.checks import require_dim, require_rank
 from shapelens.shapes.dims import Dim, floordiv
 from shapelens.shapes.einsum import einsum
-from shapelens.shapes.failure import Side, bad_attribute
+from shapelens.shapes.failure import Side, bad_operand
 from shapelens.shapes.matmul import matmul
 from shapelens.shapes.tensor import Tensor
 
@@ -35,9 +35,9 @@ def batch_product(op: Op, a: Tensor, b: Tensor) -> Tensor:
 @rules("Einsum")
 def einstein_sum(op: Op, *inputs: Tensor) -> Tensor:
     if "->" not in op["equation"]:
-        raise bad_attribute("equation", "an equation with '->'")
+        raise bad_operand("equation", "an equation with '->'")
     if len(inputs) > 2:
-        raise bad_attribute("N", f"1 or 2 inputs, but has {len(inputs)}")
+        raise bad_operand("N", f"1 or 2 inputs, but has {len(inputs)}")
     terms, _, output = op["equation"].replace(" ", "").partition("->")
     labels = re.findall(r"\.\.\.|.", output)
     # A repeated output label writes a diagonal, as the gradient of a trace does.
@@ -135,7 +135,7 @@ def quantise(op: Op, x: Tensor, least: Tensor, most: Tensor) -> list[Tensor]:
         op.ranked(2, 0)
         return [x.with_dtype(None), shaped(), shaped()]
     if op["axis"] < -1:
-        raise bad_attribute("axis", f"an axis of at least -1, but it is {op['axis']}")
+        raise bad_operand("axis", f"an axis of at least -1, but it is {op['axis']}")
     require_rank(x, min=op["axis"] + 1)
     channels = _with_channels(op, 0, op["axis"], range(1, 3))[1]
     return [x.with_dtype(None), shaped(channels), shaped(channels)]

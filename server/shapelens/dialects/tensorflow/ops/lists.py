@@ -8,7 +8,7 @@ from shapelens.dialects.tensorflow.operation import SCALAR, Op, dims_from, joine
 from shapelens.dialects.tensorflow.ops import rules
 from shapelens.dialects.tensorflow.ops.variables import content, held, holding
 from shapelens.shapes.checks import require_dim, require_rank, same_shape
-from shapelens.shapes.failure import Side, bad_input, operand
+from shapelens.shapes.failure import Side, bad_operand, operand
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.shapes.values import shape_of
 
@@ -64,7 +64,7 @@ def _element_shape(op: Op, index: int) -> Shape | None:
     """A scalar -1 stands for an unknown rank."""
     rank = op.inputs[index].rank
     if rank == 0 and isinstance(number := op.scalar(index), int) and number != -1:
-        raise bad_input(index, f"a vector of sizes, or -1 for an unknown rank, but {operand(index)} is {number}")
+        raise bad_operand(index, f"a vector of sizes, or -1 for an unknown rank, but {operand(index)} is {number}")
     return op.shape(index) if rank else None
 
 

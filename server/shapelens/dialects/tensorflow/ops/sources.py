@@ -14,7 +14,7 @@ from shapelens.shapes.broadcast import broadcast
 from shapelens.shapes.checks import require_rank
 from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import less, show
-from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, bad_input, operand
+from shapelens.shapes.failure import OP, Failure, Side, bad_operand, operand
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 
 _SCALAR_PLACEHOLDERS = 22  # the first graph version in which `shape { }` means a scalar
@@ -44,11 +44,11 @@ def const(op: Op) -> Tensor:
     proto = op["value"]
     tensor = read_tensor(proto)
     if tensor.shape is None or None in tensor.shape:
-        raise bad_attribute("value", f"a tensor with known sizes, but its shape is {show_shape(tensor.shape)}")
+        raise bad_operand("value", f"a tensor with known sizes, but its shape is {show_shape(tensor.shape)}")
     if tensor.dtype != op.values.get("dtype", tensor.dtype):
-        op.warn(bad_attribute("dtype", f"a tensor of its dtype, {op['dtype']}, but it is {tensor.dtype or 'untyped'}"))
+        op.warn(bad_operand("dtype", f"a tensor of its dtype, {op['dtype']}, but it is {tensor.dtype or 'untyped'}"))
     elif (sizes := content_sizes(proto, tensor)) and sizes[0] != sizes[1]:
-        op.warn(bad_attribute("value", f"{sizes[1]} bytes of tensor_content for {tensor}, but has {sizes[0]}"))
+        op.warn(bad_operand("value", f"{sizes[1]} bytes of tensor_content for {tensor}, but has {sizes[0]}"))
     return tensor
 
 
@@ -104,7 +104,7 @@ def range_(op: Op, *bounds: Tensor) -> Tensor:
     start, limit, delta = (values.scalar(op.ranked(index, 0)) for index in range(3))
     if isinstance(start, int | float) and isinstance(limit, int | float) and isinstance(delta, int | float):
         if (limit - start) * delta < 0:
-            raise bad_input(2, f"a step that leads from {start} to {limit}, but {operand(2)} is {delta}")
+            raise bad_operand(2, f"a step that leads from {start} to {limit}, but {operand(2)} is {delta}")
         return values.range_(op.outputs[0].dtype, start, limit, delta)
     with op.at_run():
         return values.range_(op.outputs[0].dtype, start, limit, delta)
@@ -117,7 +117,7 @@ def lin_space(op: Op, start: Tensor, stop: Tensor, number: Tensor) -> Tensor:
     op.ranked(1, 0)
     count = op.scalar(2)
     if less(count, 1):
-        raise bad_input(2, f"at least 1 value, but {operand(2)} is {show(count)}")
+        raise bad_operand(2, f"at least 1 value, but {operand(2)} is {show(count)}")
     return shaped(count)
 
 

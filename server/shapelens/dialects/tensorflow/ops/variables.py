@@ -8,7 +8,7 @@ from shapelens.dialects.tensorflow.ops import rules
 from shapelens.dialects.tensorflow.ops.indexing import UPDATES, check_scatter, gather
 from shapelens.dialects.tensorflow.ops.sources import require_shape
 from shapelens.shapes.checks import require_dim, require_rank, same_shape
-from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, operand
+from shapelens.shapes.failure import OP, Failure, Side, bad_operand, operand
 from shapelens.shapes.slicing import gather_nd
 from shapelens.shapes.tensor import UNKNOWN, Tensor
 from shapelens.shapes.values import shape_of
@@ -72,7 +72,7 @@ def assign_resource(op: Op, resource: Tensor, value: Tensor) -> Tensor:
 @rules("ResourceGather")
 def gather_resource(op: Op, resource: Tensor, picks: Tensor) -> Tensor:
     if op["batch_dims"] < 0:
-        raise bad_attribute("batch_dims", f"batch_dims of at least 0, but it is {op['batch_dims']}")
+        raise bad_operand("batch_dims", f"batch_dims of at least 0, but it is {op['batch_dims']}")
     return gather(op, content(op), picks, op["batch_dims"])
 
 

@@ -10,7 +10,7 @@ from shapelens.dialects.tensorflow.operation import Op, shaped
 from shapelens.dialects.tensorflow.ops import rules
 from shapelens.shapes.checks import require_dim, same_shape
 from shapelens.shapes.dims import Dim, differ, less, merge, mul, product, show
-from shapelens.shapes.failure import OP, Failure, Side, bad_attribute, bad_input, operand
+from shapelens.shapes.failure import OP, Failure, Side, bad_operand, operand
 from shapelens.shapes.layout import sized
 from shapelens.shapes.tensor import Tensor, show_shape
 from shapelens.shapes.values import ints
@@ -28,7 +28,7 @@ def _layout(op: Op) -> str:
 def _per_axis(op: Op, name: str, layout: str) -> Sequence[int]:
     numbers: Sequence[int] = op.get(name, (1,) * len(layout))
     if len(numbers) != len(layout):
-        raise bad_attribute(name, f"{len(layout)} {name}, in the order {layout}, but has {len(numbers)}")
+        raise bad_operand(name, f"{len(layout)} {name}, in the order {layout}, but has {len(numbers)}")
     return numbers
 
 
@@ -37,12 +37,12 @@ def _geometry(op: Op, strides: Sequence[int] | None = None) -> Geometry:
     dilations = _per_axis(op, "rates" if "rates" in op.definition.attrs else "dilations", layout)
     geometry = Geometry(layout, padding, strides or _per_axis(op, "strides", layout), dilations, pads)
     if padding != "EXPLICIT" and pads:
-        raise bad_attribute("explicit_paddings", f'padding "EXPLICIT" for explicit_paddings, but it is "{padding}"')
+        raise bad_operand("explicit_paddings", f'padding "EXPLICIT" for explicit_paddings, but it is "{padding}"')
     if padding == "EXPLICIT" and len(pads) != 2 * len(layout):
         needed = f"{2 * len(layout)} explicit_paddings, before and after each axis of {layout}"
-        raise bad_attribute("pad", f"{needed}, but has {len(pads)}")
+        raise bad_operand("pad", f"{needed}, but has {len(pads)}")
     if pads and any(pads[2 * axis] or pads[2 * axis + 1] for axis in (0, geometry.channels)):
-        raise bad_attribute("pad", f"no padding on the batch and the channels of {layout}, but has {list(pads)}")
+        raise bad_operand("pad", f"no padding on the batch and the channels of {layout}, but has {list(pads)}")
     return geometry
 
 
@@ -55,7 +55,7 @@ def _only_spatial(op: Op, geometry: Geometry, **lists: Sequence[int]) -> None:
         for name, numbers in lists.items():
             if numbers[0] != 1 or numbers[geometry.channels] != 1:
                 needed = f"{name} of 1 on the batch and the channels of {geometry.layout}"
-                raise bad_attribute(name, f"{needed}, but has {list(numbers)}")
+                raise bad_operand(name, f"{needed}, but has {list(numbers)}")
 
 
 def _slide(op: Op, x: Tensor, geometry: Geometry, kernel: Sequence[Dim], channels: Dim) -> Tensor:
@@ -135,7 +135,7 @@ def transposed_convolution(op: Op, sizes: Tensor, weights: Tensor, x: Tensor) ->
         if len(shape) == 2:
             shape = (x.dim(0), *shape, weights.dim(2)) if channels == 3 else (x.dim(0), weights.dim(2), *shape)
         elif len(shape) != 4:
-            raise bad_input(0, f"4 sizes, or the 2 spatial ones, but {operand(0)} holds {len(shape)}")
+            raise bad_operand(0, f"4 sizes, or the 2 spatial ones, but {operand(0)} holds {len(shape)}")
         result = Tensor(None, shape, layout)
         require_dim(x, channels, weights.dim(3), input=2, other=Side(1, 3), likely=[result], certain=[result])
         batch = require_dim(x, 0, shape[0], input=2, other=Side(0), likely=[result])
@@ -225,7 +225,7 @@ def patches(op: Op, x: Tensor) -> Tensor:
 def fractional_pool(op: Op, x: Tensor) -> list[Tensor]:
     ratios = op["pooling_ratio"]
     if len(ratios) != 4:
-        raise bad_attribute("pooling_ratio", f"4 ratios, but has {len(ratios)}")
+        raise bad_operand("pooling_ratio", f"4 ratios, but has {len(ratios)}")
     sizes = zip(op.ranked(0, 4).shape or (), ratios, strict=True)
     dims = [n if ratio == 1 else int(n / ratio) if isinstance(n, int) and ratio > 1 else None for n, ratio in sizes]
     return [shaped(*dims), shaped(None), shaped(None)]
