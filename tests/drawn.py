@@ -6,7 +6,7 @@ from textwrap import dedent
 from shapelens.config.options import Options, parse_input
 from shapelens.engine.analysis import Analysis
 from shapelens.engine.listing import tensors
-from shapelens.graph.settings import WindowSetting
+from shapelens.graph import uses
 from shapelens.ide.costs import node_costs, sum_costs
 from shapelens.repair.diagnose import diagnose
 from shapelens.text.edits import apply
@@ -62,7 +62,8 @@ def total_cost(analysis):
 
 
 def rewritten_text(analysis, site, kind, change):
-    """The text after a node's setting is changed; None if that cannot be said. A window's change is a dict."""
-    setting = next(found for found in analysis.dialect.settings(site) if isinstance(found, kind))
-    rewrite = setting.write(setting.window._replace(**change) if kind is WindowSetting else change)
+    """The text after a node's use is given another value; None if that cannot be said. A window's change is a dict."""
+    kind = getattr(uses, kind.__name__.replace("Setting", "Use"))
+    use = next(found for found in site.uses if isinstance(found, kind))
+    rewrite = analysis.dialect.write(site, use, use.window._replace(**change) if kind is uses.WindowUse else change)
     return rewrite and edited(analysis, rewrite.edits)

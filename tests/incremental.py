@@ -12,7 +12,7 @@ def snapshot(analysis):
     said = [finding.diagnostic for finding in analysis.findings()]
     return (
         analysis.dialect.name,
-        [(block.size, block.path, block.flaws) for block in analysis.document.blocks],
+        [(block.size, block.path, block.parse_errors) for block in analysis.document.blocks],
         [(listed.graph, listed.id, listed.tensor) for listed in tensors(analysis)],
         [(d.code, d.severity, d.message, span(d.place)) for d in said],
         analysis.usage_errors,

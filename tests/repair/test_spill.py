@@ -1,6 +1,7 @@
 import pytest
 
-from shapelens.graph.settings import NumberSetting, Rewrite
+from shapelens.graph.rewrite import Rewrite
+from shapelens.graph.settings import NumberUse
 from shapelens.syntax.tree import Edit, Place
 from tests.drawn import analyse, errors
 from tests.nets import layer, residual
@@ -25,7 +26,7 @@ def first_fix(monkeypatch, other):
             block = site.producer(2).node.at.block
             start = site.text(block).index("2.0, 2.0")
             place = Place(block, start, start + len("2.0, 2.0"))
-            yield NumberSetting("scale", 2, lambda n: Rewrite([Edit(place, f"{n}.0, {n}.0")], f"scale {n}"))
+            yield NumberUse("scale", 2, lambda n: Rewrite([Edit(place, f"{n}.0, {n}.0")], f"scale {n}"))
 
     monkeypatch.setattr(analysis.dialect, "settings", settings)
     return errors(analysis)[0].fixes[0]

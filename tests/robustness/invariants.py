@@ -65,7 +65,7 @@ def _assert_inside(span, text):
 
 
 def _is_readable(analysis):
-    return not any(block.flaws for block in analysis.document.blocks)
+    return not any(block.parse_errors for block in analysis.document.blocks)
 
 
 def _check_diagnostic(analysis, diagnostic, text):
@@ -80,7 +80,7 @@ def _check_diagnostic(analysis, diagnostic, text):
         assert fixed != text, fix.title
         if _is_readable(analysis):
             syntax = analysis.dialect.syntax
-            assert not any(block.flaws for block in syntax.scan(fixed, syntax.start)), fix.title
+            assert not any(block.parse_errors for block in syntax.scan(fixed, syntax.start)), fix.title
 
 
 def _check_answers(index, offset, text):

@@ -18,7 +18,7 @@ from shapelens.engine.scope import BATCH, Scope
 from shapelens.engine.silence import Silence, regraded
 from shapelens.engine.site import Site
 from shapelens.engine.view import Call
-from shapelens.graph.diagnostic import Diagnostic, from_flaw
+from shapelens.graph.diagnostic import Diagnostic, from_parse_error
 from shapelens.graph.dialect import Dialect
 from shapelens.graph.model import Fact, Graph, Item, Node, Record, Role
 from shapelens.syntax.document import Document
@@ -38,7 +38,9 @@ class _Revision(NamedTuple):
 
 def read(dialect: Dialect, block: Block, options: Options) -> Sequence[Item]:
     """A block's items, with its syntax errors, and a node for each function that can stand alone."""
-    items: list[Item] = [from_flaw(block, flaw) for flaw in block.flaws] if block.flaws else []
+    items: list[Item] = (
+        [from_parse_error(block, parse_error) for parse_error in block.parse_errors] if block.parse_errors else []
+    )
     if block.field is None:
         return items
     try:
@@ -56,9 +58,9 @@ def read(dialect: Dialect, block: Block, options: Options) -> Sequence[Item]:
 
 
 def _with_rules(dialect: Dialect, items: Sequence[Item], options: Options) -> Sequence[Item]:
-    from shapelens.engine.custom import taught
+    from shapelens.engine.custom import with_custom_rules
 
-    return taught(dialect, items, dict(options.operators))
+    return with_custom_rules(dialect, items, dict(options.operators))
 
 
 class Analysis:
@@ -159,7 +161,7 @@ class Analysis:
         self._faulty.update(item.place.block for item in new if isinstance(item, Diagnostic))
         yield from self._apply(gone, new, options)
         for count, _ in enumerate(self.scope.infer()):
-            if count < 2 and self.scope.only_fades():
+            if count < 2 and self.scope.findings_are_final():
                 self._findings, self._checked_version = None, version
             yield
             if self.version != version:
@@ -226,7 +228,7 @@ class Analysis:
 
     def _collect(self) -> list[Finding]:
         said = [item for block in self._faulty for item in self.items[block] if isinstance(item, Diagnostic)]
-        if not any(block.field or block.nesting or block.flaws for block in self.document.blocks):
+        if not any(block.field or block.nesting or block.parse_errors for block in self.document.blocks):
             start = Place(self.document.blocks[0], 0, 0)
             said.append(Diagnostic("empty-file", "warning", "This file holds no graph, so nothing is checked", start))
         findings = self._reviewed(map(Finding, said))

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from shapelens.graph.context import Weight
 from shapelens.graph.model import Node, Record
+from shapelens.graph.uses import Use, WeightUse
 from shapelens.shapes.failure import Failure
 from shapelens.shapes.tensor import UNKNOWN, Tensor
 
@@ -20,14 +20,18 @@ class Outcome(NamedTuple):
     outputs: tuple[Tensor, ...]
     refusal: Failure | None = None
     reports: tuple[Failure, ...] = ()
-    weights: tuple[Weight, ...] = ()
+    uses: tuple[Use, ...] = ()
     remarks: tuple[str, ...] = ()
     facts_read: tuple[Hashable, ...] = ()
     bodies: tuple[Scope, ...] = ()
     complete: bool = True  # the node has no outputs but these
 
+    @property
+    def weights(self) -> tuple[WeightUse, ...]:
+        return tuple([use for use in self.uses if isinstance(use, WeightUse)])
 
-class Conflict(NamedTuple):
+
+class WrongRecord(NamedTuple):
     """A record that inference contradicts."""
 
     output: int
@@ -40,7 +44,7 @@ class State(NamedTuple):
     outcome: Outcome
     outputs: tuple[Tensor, ...]
     stale: bool = False  # an override or a mistake lies upstream, so records no longer apply
-    faults: tuple[Failure | Conflict, ...] = ()
+    faults: tuple[Failure | WrongRecord, ...] = ()
 
     def output(self, index: int) -> Tensor:
         return self.outputs[index] if index < len(self.outputs) else UNKNOWN
@@ -74,5 +78,5 @@ class Cell:
         return [link[0] for link in self.links if link and not link[0].cut]
 
 
-def is_error(fault: Failure | Conflict) -> bool:
-    return (fault.record.severity if isinstance(fault, Conflict) else fault.severity) == "error"
+def is_error(fault: Failure | WrongRecord) -> bool:
+    return (fault.record.severity if isinstance(fault, WrongRecord) else fault.severity) == "error"

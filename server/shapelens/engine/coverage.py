@@ -91,7 +91,7 @@ def _reason(scope: Scope, cell: Cell, state: State, known: dict[Cell, Reason]) -
     reasons = [known[source] for source in cell.sources() if source in known]
     reasons += [Reason(kind, cell) for kind in _gaps(state)]
     for body in state.outcome.bodies:
-        reasons += [Reason(kind, inner) for inner in body.troubled for kind in _gaps(inner.state)]
+        reasons += [Reason(kind, inner) for inner in body.faulty for kind in _gaps(inner.state)]
     return min(reasons, key=_order) if reasons else Reason(_own_kind(scope, cell, state), cell)
 
 

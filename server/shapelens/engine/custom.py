@@ -14,7 +14,7 @@ from shapelens.graph.nesting import walk
 _STRANGE = ("unknown-operator", "unknown-enum-value", "unknown-field")
 
 
-def taught(dialect: Dialect, items: Sequence[Item], operators: Mapping[str, str]) -> Sequence[Item]:
+def with_custom_rules(dialect: Dialect, items: Sequence[Item], operators: Mapping[str, str]) -> Sequence[Item]:
     """Changes the nodes, which must be newly read, and leaves out what the reader found strange in them."""
     nodes = [found.item for found in walk(items) if isinstance(found.item, Node)]
     changed = [node for node in nodes if _teach(dialect, node, operators)]

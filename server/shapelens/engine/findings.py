@@ -7,8 +7,8 @@ from collections.abc import Callable, Collection, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from shapelens.engine.cell import Cell, Conflict, is_error
-from shapelens.engine.fork import doubt
+from shapelens.engine.cell import Cell, WrongRecord, is_error
+from shapelens.engine.fork import without_guesses
 from shapelens.engine.places import failure_parts, find_mark, node_place, record_place
 from shapelens.engine.scope import Scope
 from shapelens.engine.shadows import shadows
@@ -28,7 +28,7 @@ class Finding(NamedTuple):
     diagnostic: Diagnostic
     scope: Scope | None = None
     cell: Cell | None = None
-    fault: Failure | Conflict | None = None
+    fault: Failure | WrongRecord | None = None
 
 
 def scope_findings(
@@ -74,9 +74,9 @@ def _call(caller: Cell, body: Scope) -> tuple[Related, ...]:
     return (Related(node_place(body.environment.dialect, caller.node), f"'{graph.name}' is called here"),)
 
 
-def _first(faults: list[tuple[Cell, Failure | Conflict]]) -> list[tuple[Cell, Failure | Conflict]]:
+def _first(faults: list[tuple[Cell, Failure | WrongRecord]]) -> list[tuple[Cell, Failure | WrongRecord]]:
     told: Counter[Cell] = Counter()
-    shown: list[tuple[Cell, Failure | Conflict]] = []
+    shown: list[tuple[Cell, Failure | WrongRecord]] = []
     for cell, fault in sorted(faults, key=lambda pair: (not is_error(pair[1]), pair[0].order)):
         told[cell] += 1
         if told[cell] <= MAX_NODE_FAULTS and len(shown) < MAX_FAULTS:
@@ -84,42 +84,42 @@ def _first(faults: list[tuple[Cell, Failure | Conflict]]) -> list[tuple[Cell, Fa
     return shown
 
 
-def _without_repeats(faults: list[tuple[Cell, Failure | Conflict]]) -> list[tuple[Cell, Failure | Conflict]]:
+def _without_repeats(faults: list[tuple[Cell, Failure | WrongRecord]]) -> list[tuple[Cell, Failure | WrongRecord]]:
     first = {fault.message: cell for cell, fault in reversed(faults) if isinstance(fault, Failure) and fault.once}
     return [(c, f) for c, f in faults if not (isinstance(f, Failure) and f.once) or first[f.message] is c]
 
 
-def _code(fault: Failure | Conflict) -> str:
-    return "recorded-shape" if isinstance(fault, Conflict) else fault.code
+def _code(fault: Failure | WrongRecord) -> str:
+    return "recorded-shape" if isinstance(fault, WrongRecord) else fault.code
 
 
 def _own_faults(
     scope: Scope, broken: Collection[Cell]
-) -> tuple[list[tuple[Cell, Failure | Conflict]], list[tuple[Cell, Scope]]]:
+) -> tuple[list[tuple[Cell, Failure | WrongRecord]], list[tuple[Cell, Scope]]]:
     """The faults that stand without any guess upstream, and the bodies with findings of their own, by caller."""
-    troubled = sorted(scope.troubled)
+    faulty = sorted(scope.faulty)
     across = sorted((fault for faults in scope.group_faults.values() for fault in faults), key=lambda f: f[0].order)
     # A misspelt input also makes a node that works in place seem to define its output again.
     across = [(cell, fault) for cell, fault in across if fault.code != "duplicate-name" or all(cell.links)]
-    failed = [cell for cell in troubled if has_error(cell.state)]
+    failed = [cell for cell in faulty if has_error(cell.state)]
     suspects = failed + [cell for cell, _ in across]
-    faults: list[tuple[Cell, Failure | Conflict]] = []
+    faults: list[tuple[Cell, Failure | WrongRecord]] = []
     sure = None
     if suspects and (broken or (failed and len(suspects) > 1)):
-        sure = doubt(scope, broken).settle(float("inf") if across else max(cell.level for cell in suspects))
+        sure = without_guesses(scope, broken).settle(float("inf") if across else max(cell.level for cell in suspects))
         remaining = {(cell, failure.code) for cell, failure in sure.group_faults()}
         across = [(cell, failure) for cell, failure in across if (cell, failure.code) in remaining]
     bodies: list[tuple[Cell, Scope]] = []
-    for cell in troubled:
+    for cell in faulty:
         follows = sure is not None and has_error(cell.state) and not has_error(sure.state(cell))
         faults += [(cell, fault) for fault in _distinct(cell) if not (follows and is_error(fault))]
         bodies += [(cell, body) for body in cell.state.outcome.bodies if body.has_findings and not follows]
     return [*faults, *across], bodies
 
 
-def _distinct(cell: Cell) -> Iterator[Failure | Conflict]:
+def _distinct(cell: Cell) -> Iterator[Failure | WrongRecord]:
     """A node's faults, with one for all its contradicted records."""
-    conflicts = [fault for fault in cell.state.faults if isinstance(fault, Conflict)]
+    conflicts = [fault for fault in cell.state.faults if isinstance(fault, WrongRecord)]
     yield from (fault for fault in cell.state.faults if isinstance(fault, Failure))
     yield from sorted(conflicts, key=lambda conflict: not is_error(conflict))[:1]
 
@@ -130,9 +130,9 @@ def input_names(cell: Cell) -> list[str]:
     return [f"{name}:{port}" if name and port > 0 else name for name, port in zip(cell.names, ports, strict=False)]
 
 
-def describe(scope: Scope, cell: Cell, fault: Failure | Conflict) -> Diagnostic:
+def describe(scope: Scope, cell: Cell, fault: Failure | WrongRecord) -> Diagnostic:
     dialect, node = scope.environment.dialect, cell.node
-    if isinstance(fault, Conflict):
+    if isinstance(fault, WrongRecord):
         name, recorded = dialect.tensor_name(node, fault.output), dialect.show(fault.record.tensor)
         inferred = dialect.show(fault.inferred)
         return Diagnostic(

@@ -7,7 +7,7 @@ from heapq import heappop, heappush
 from math import inf
 from typing import TYPE_CHECKING
 
-from shapelens.engine.cell import Cell, Conflict, State
+from shapelens.engine.cell import Cell, State, WrongRecord
 from shapelens.engine.view import Call, View, has_error, passes_on
 from shapelens.graph.model import Fact, Node, Record
 from shapelens.shapes.failure import Failure
@@ -99,8 +99,8 @@ class Fork(View):
                 state = state._replace(outcome=state.outcome._replace(refusal=None, bodies=()))
             else:
                 state = self.evaluate(self.rewired.get(cell, cell), None if self._queued[cell] else cell.state)
-            if (self._stale and state.outputs != cell.state.outputs) or (self._stale and _has_conflict(state)):
-                faults = tuple(fault for fault in state.faults if not isinstance(fault, Conflict))
+            if (self._stale and state.outputs != cell.state.outputs) or (self._stale and _has_wrong_record(state)):
+                faults = tuple(fault for fault in state.faults if not isinstance(fault, WrongRecord))
                 state = state._replace(stale=True, faults=faults)
             if self.contained and state.faults and has_error(state) and has_error(cell.state):
                 state = state._replace(outputs=cell.state.outputs)
@@ -127,14 +127,14 @@ class Fork(View):
         return cell in self.nodes or self.states[cell].outcome.weights != cell.state.outcome.weights
 
 
-def _has_conflict(state: State) -> bool:
-    return any(isinstance(fault, Conflict) for fault in state.faults)
+def _has_wrong_record(state: State) -> bool:
+    return any(isinstance(fault, WrongRecord) for fault in state.faults)
 
 
-def doubt(scope: Scope, unreadable: Iterable[Cell] = ()) -> Fork:
+def without_guesses(scope: Scope, unreadable: Iterable[Cell] = ()) -> Fork:
     """The graph without what rests on the guess of a failed node, or on the outputs of `unreadable` ones."""
     masked: dict[Cell, tuple[Tensor, ...]] = {cell: (Tensor(),) * len(cell.state.outputs) for cell in unreadable}
     fork = Fork(scope, outputs=masked, stale=bool(masked))
-    fork.doubting = True
-    fork.enqueue(cell for cell in scope.troubled if has_error(cell.state))
+    fork.certain_only = True
+    fork.enqueue(cell for cell in scope.faulty if has_error(cell.state))
     return fork

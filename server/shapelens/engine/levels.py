@@ -39,12 +39,12 @@ def sort(cells: Collection[Cell]) -> set[Cell]:
     """Gives every cell its depth. Returns the cells on or between illegal cycles, which are cut."""
     for cell in cells:
         cell.cut = cell.node.feedback
-    tangled = _trim_tails(_assign(cells))
-    if tangled:
-        for cell in tangled:
+    cyclic = _trim_tails(_assign(cells))
+    if cyclic:
+        for cell in cyclic:
             cell.cut = True
         _assign(cells)
-    return tangled
+    return cyclic
 
 
 def _assign(cells: Collection[Cell]) -> set[Cell]:
@@ -79,13 +79,13 @@ def _trim_tails(cells: set[Cell]) -> set[Cell]:
     return cells.difference(tails)
 
 
-def first_cycle(tangled: set[Cell]) -> list[Cell]:
+def first_cycle(cyclic: set[Cell]) -> list[Cell]:
     """One cycle, in the direction of its data, from its first cell in the file."""
     visited: dict[Cell, int] = {}
-    cell = min(tangled)
+    cell = min(cyclic)
     while cell not in visited:
         visited[cell] = len(visited)
-        cell = next(link[0] for link in cell.links if link and link[0] in tangled)
+        cell = next(link[0] for link in cell.links if link and link[0] in cyclic)
     cycle = list(visited)[visited[cell] :][::-1]
     start = cycle.index(min(cycle))
     return cycle[start:] + cycle[:start]

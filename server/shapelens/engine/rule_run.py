@@ -8,15 +8,17 @@ from typing import TYPE_CHECKING, Any
 from shapelens.engine.bugs import apology, log_bug
 from shapelens.engine.cell import Cell, Outcome
 from shapelens.engine.symbols import distinct_names, plain_name
-from shapelens.graph.context import Weight
 from shapelens.graph.model import Graph, Node, Role
+from shapelens.graph.uses import Contraction, Use, WeightUse
 from shapelens.shapes.dims import Dim, symbol, symbols
 from shapelens.shapes.failure import OP, Failure
-from shapelens.shapes.tensor import MAX_RANK, UNKNOWN, Shape, Tensor
+from shapelens.shapes.tensor import MAX_RANK, UNKNOWN, Tensor
 
 if TYPE_CHECKING:
     from shapelens.engine.scope import Scope
     from shapelens.engine.view import View
+
+_ADDING_UP = (Contraction, WeightUse)  # any other use is noted once
 
 
 class RuleRun:
@@ -29,7 +31,7 @@ class RuleRun:
         self._inputs = inputs
         self._stale = stale
         self._reports: tuple[Failure, ...] = ()
-        self._weights: tuple[Weight, ...] = ()
+        self._uses: tuple[Use, ...] = ()
         self._remarks: tuple[str, ...] = ()
         self._facts_read: tuple[Hashable, ...] = ()
         self._bodies: tuple[Scope, ...] = ()
@@ -52,7 +54,7 @@ class RuleRun:
         complete = refusal is None and all(report.code != "unknown-operator" for report in self._reports)
         complete = complete and node.rule is None  # a user's rule need not list every output
         return Outcome(
-            outputs, refusal, self._reports, self._weights, self._remarks, self._facts_read, self._bodies, complete
+            outputs, refusal, self._reports, self._uses, self._remarks, self._facts_read, self._bodies, complete
         )
 
     def _outputs(self) -> tuple[Tensor, ...]:
@@ -61,6 +63,7 @@ class RuleRun:
             self.infer(node.bodies[0], None)
             return ()
         dialect, inputs = self._view.environment.dialect, self._inputs[: len(node.inputs)]
+        self._uses += dialect.unnoted_roles(node)
         if node.rule is None or node.own_op:
             if node.own_op:
                 self.remark(f"By your rule, it is like {node.op}")
@@ -148,8 +151,9 @@ class RuleRun:
     def remark(self, text: str) -> None:
         self._remarks += (text,)
 
-    def weight(self, name: str, shape: Shape | None) -> None:
-        self._weights += (Weight(name, shape),)
+    def note(self, use: Use) -> None:
+        if not any(type(noted) is type(use) and noted == use and type(use) not in _ADDING_UP for noted in self._uses):
+            self._uses += (use,)
 
 
 class _Probe(RuleRun):

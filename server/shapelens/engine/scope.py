@@ -11,9 +11,9 @@ from operator import attrgetter
 from shapelens.engine import levels
 from shapelens.engine.cell import PENDING, Cell, State
 from shapelens.engine.environment import Environment, position
-from shapelens.engine.fork import Fork, doubt
+from shapelens.engine.fork import Fork, without_guesses
 from shapelens.engine.rule_run import name_inputs
-from shapelens.engine.view import Call, View, has_error, is_troubled, passes_on
+from shapelens.engine.view import Call, View, has_error, is_faulty, passes_on
 from shapelens.engine.wiring import Wiring
 from shapelens.graph.model import Node, Record, Role
 from shapelens.shapes.failure import Failure
@@ -44,8 +44,8 @@ class Scope(View):
         self.declared: dict[str, list[Record]] = {}
         self.inputs: set[Cell] = set()
         self.callers: set[Cell] = set()  # cells that hold or call graphs
-        self.tangled: set[Cell] = set()
-        self.troubled: set[Cell] = set()
+        self.cyclic: set[Cell] = set()
+        self.faulty: set[Cell] = set()
         self.groups: dict[Hashable, list[Cell]] = {}
         self.group_faults: dict[Hashable, list[tuple[Cell, Failure]]] = {}
         self._outer = dict(call.outer)
@@ -83,18 +83,18 @@ class Scope(View):
 
     def certain(self, cell: Cell) -> State:
         """A cell's state without what rests on a guess."""
-        if not self.troubled:
+        if not self.faulty:
             return cell.state
-        return self._doubt().settle(cell.level).state(cell)
+        return self._certain_fork().settle(cell.level).state(cell)
 
     def ascertain(self, cell: Cell) -> Iterator[None]:
         """Does the work of `certain` in batches."""
-        for count, _ in enumerate(self._doubt().steps(cell.level) if self.troubled else (), 1):
+        for count, _ in enumerate(self._certain_fork().steps(cell.level) if self.faulty else (), 1):
             if count % BATCH == 0:
                 yield
 
-    def _doubt(self) -> Fork:
-        self._certain = self._certain or doubt(self)
+    def _certain_fork(self) -> Fork:
+        self._certain = self._certain or without_guesses(self)
         return self._certain
 
     def change(self, removed: Iterable[Node | Record], added: Iterable[Node | Record]) -> Iterator[None]:
@@ -140,7 +140,7 @@ class Scope(View):
     def _remove(self, node: Node) -> Cell:
         cell = self.cells.pop(node)
         self._dirty.pop(cell, None)
-        for cells in (self.inputs, self.callers, self.troubled, self._askers):
+        for cells in (self.inputs, self.callers, self.faulty, self._askers):
             cells.discard(cell)
         for key in node.groups:
             self.groups[key].remove(cell)
@@ -158,9 +158,9 @@ class Scope(View):
             self._dirty.setdefault(cell, False)
             if count % (10 * BATCH) == 0:
                 yield
-        if (cells or shrunk) and (self.tangled or not levels.adjust(cells)):
-            before, self.tangled = self.tangled, levels.sort(self.cells.values())
-            self.invalidate(user for cell in before ^ self.tangled for user in cell.users)
+        if (cells or shrunk) and (self.cyclic or not levels.adjust(cells)):
+            before, self.cyclic = self.cyclic, levels.sort(self.cells.values())
+            self.invalidate(user for cell in before ^ self.cyclic for user in cell.users)
 
     def invalidate(self, cells: Iterable[Cell]) -> None:
         self._dirty.update(dict.fromkeys(cells, True))
@@ -186,8 +186,8 @@ class Scope(View):
                 self.environment.expansion = 0
             old = cell.state
             cell.state = new = self.evaluate(cell, None if dirty.pop(cell) else old)
-            if new.faults or new.outcome.bodies or cell in self.troubled:
-                (self.troubled.add if is_troubled(new) else self.troubled.discard)(cell)
+            if new.faults or new.outcome.bodies or cell in self.faulty:
+                (self.faulty.add if is_faulty(new) else self.faulty.discard)(cell)
             if cell.node.groups and (old is PENDING or old.outcome.weights != new.outcome.weights):
                 self._dirty_groups.update(cell.node.groups)
             if not (whole or cell.cut) and passes_on(old, new):
@@ -199,12 +199,12 @@ class Scope(View):
                 yield
         self._check_groups()
 
-    def only_fades(self) -> bool:
+    def findings_are_final(self) -> bool:
         """Whether all that is left to infer is knowing less of nodes that have no faults, which brings none."""
         if len(self._dirty) > BATCH or any(self._dirty.values()):
             return False
         lowest = min((cell.level for cell in self._dirty), default=inf)
-        if any(cell.level >= lowest for cell in self.troubled) or not all(map(self.knows_no_more, self._dirty)):
+        if any(cell.level >= lowest for cell in self.faulty) or not all(map(self.knows_no_more, self._dirty)):
             return False
         self._check_groups()
         return not self.group_faults
@@ -246,9 +246,9 @@ class Scope(View):
 
     def _conclude(self) -> None:
         wiring, cells = self.wiring, self.cells.values()
-        miswired = bool(wiring.repeated or wiring.early or self.tangled or self.group_faults)
-        self.has_findings = miswired or bool(self.troubled) or any(self.outer(name) is None for name in wiring.unbound)
-        self.failed = any(has_error(cell.state) for cell in self.troubled)
+        miswired = bool(wiring.repeated or wiring.early or self.cyclic or self.group_faults)
+        self.has_findings = miswired or bool(self.faulty) or any(self.outer(name) is None for name in wiring.unbound)
+        self.failed = any(has_error(cell.state) for cell in self.faulty)
         self.facts_read = {key for cell in cells for key in cell.state.outcome.facts_read}
         self.results = tuple(
             tensor or UNKNOWN

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 from shapelens.engine.cell import Cell
 from shapelens.engine.scope import Scope
 from shapelens.graph.model import Fact, Node, Record
+from shapelens.graph.uses import Use
 from shapelens.shapes.tensor import Tensor
 from shapelens.syntax.document import Document
 from shapelens.syntax.tree import Block
 
 
 class Site(NamedTuple):
-    """Implements graph.settings.Site. Its tensors include guesses; `scope.certain(cell)` has none."""
+    """Implements graph.site.Site. Its tensors include guesses; `scope.certain(cell)` has none."""
 
     document: Document
     scope: Scope
@@ -31,6 +32,10 @@ class Site(NamedTuple):
     @property
     def outputs(self) -> tuple[Tensor, ...]:
         return self.cell.state.outputs
+
+    @property
+    def uses(self) -> Sequence[Use]:
+        return (*self.cell.state.outcome.uses, *self.scope.environment.dialect.unnoted_uses(self))
 
     def producer(self, input: int) -> Site | None:
         links = self.cell.links

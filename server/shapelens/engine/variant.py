@@ -40,7 +40,7 @@ def overlay(analysis: Analysis, edits: Iterable[Edit]) -> Generator[None, None, 
     order: dict[Node, int] = {}
     for block in sorted(by_block, key=lambda block: block.anchor):
         parts = analysis.document.variant(block, apply(analysis.document.text(block), by_block[block]))
-        if not parts or block.flaws or any(part.flaws for part in parts):
+        if not parts or block.parse_errors or any(part.parse_errors for part in parts):
             return None
         items = [item for part in parts for item in read(analysis.dialect, part, analysis.options)]
         result.diagnostics[block] = [item for item in items if isinstance(item, Diagnostic)]

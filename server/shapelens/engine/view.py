@@ -7,7 +7,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from shapelens.engine.bugs import apology, log_bug
-from shapelens.engine.cell import Cell, Conflict, Outcome, State, is_error
+from shapelens.engine.cell import Cell, Outcome, State, WrongRecord, is_error
 from shapelens.engine.environment import Environment
 from shapelens.engine.rule_run import RuleRun
 from shapelens.graph.dialect import Member
@@ -19,7 +19,7 @@ from shapelens.shapes.tensor import UNKNOWN, Tensor, show_shape
 if TYPE_CHECKING:
     from shapelens.engine.scope import Scope
 
-Faults: TypeAlias = list[Failure | Conflict]
+Faults: TypeAlias = list[Failure | WrongRecord]
 MAX_RECORDS = 16  # of one tensor; earlier ones are not checked
 
 
@@ -39,7 +39,7 @@ class View(ABC):
     call: Call
     arguments: dict[Node, Tensor]
     declared: dict[str, list[Record]]
-    doubting = False  # go on from a mistake with only what is certain
+    certain_only = False  # go on from a mistake with only what is certain
 
     @abstractmethod
     def state(self, cell: Cell) -> State: ...
@@ -81,17 +81,17 @@ class View(ABC):
         if refusal is not None:
             faults.append(refusal)
         failed = refusal is not None and refusal.severity == "error"
-        if self.doubting and refusal is not None and failed:
+        if self.certain_only and refusal is not None and failed:
             outputs, stale = refusal.certain, True
         if outcome.bodies and any(body.failed for body in outcome.bodies):
-            failed, stale = True, stale or self.doubting
+            failed, stale = True, stale or self.certain_only
         if self.environment.overrides and self.call.graph is None:
             outputs, overridden = self._override(node, outputs, faults)
             stale = stale or overridden
         recorded = node.records or not self.declared.keys().isdisjoint(node.outputs)
         if recorded and not (stale or self.environment.options.ignore_declared):
             outputs = self._reconcile(node, outputs, None if failed else faults)
-            stale = self.doubting and any(isinstance(fault, Conflict) and is_error(fault) for fault in faults)
+            stale = self.certain_only and any(isinstance(fault, WrongRecord) and is_error(fault) for fault in faults)
         return State(inputs, outcome, outputs, stale, tuple(faults))
 
     def suppose(self, cell: Cell, inputs: tuple[Tensor | None, ...]) -> Outcome:
@@ -105,7 +105,7 @@ class View(ABC):
         inputs, stale = self._gather(cell, self.node(cell), faults)
         state = self.state(cell)
         same_kind = not faults and stale == state.stale and len(inputs) == len(state.inputs)
-        return same_kind and all(map(_is_faded, inputs, state.inputs))
+        return same_kind and all(map(_knows_less, inputs, state.inputs))
 
     def _gather(self, cell: Cell, node: Node, faults: Faults) -> tuple[tuple[Tensor | None, ...], bool]:
         inputs: list[Tensor | None] = []
@@ -186,7 +186,7 @@ class View(ABC):
                     continue
                 merged = self.environment.dialect.reconcile(inferred, record.tensor)
                 if merged is None and faults is not None:
-                    faults.append(Conflict(output, record, inferred))
+                    faults.append(WrongRecord(output, record, inferred))
                     continue
                 merged = merge_tensors(record.tensor, inferred.with_shape(None)) if merged is None else merged
                 outputs = (*outputs[:output], merged, *outputs[output + 1 :])
@@ -205,7 +205,7 @@ class View(ABC):
             return [(by_node[members[0].node], Failure("internal-error", message, severity="information"))]
 
 
-def _is_faded(new: Tensor | None, old: Tensor | None) -> bool:
+def _knows_less(new: Tensor | None, old: Tensor | None) -> bool:
     if new is None or old is None or (new.shape is not None and new.rank != old.rank):
         return new == old
     parts = zip(new._replace(shape=None) + (new.shape or ()), old + (old.shape or ()), strict=False)
@@ -217,7 +217,7 @@ def passes_on(old: State, new: State) -> bool:
     return old.outputs != new.outputs or old.stale != new.stale or old.outcome.complete != new.outcome.complete
 
 
-def is_troubled(state: State) -> bool:
+def is_faulty(state: State) -> bool:
     return bool(state.faults) or any(body.has_findings for body in state.outcome.bodies)
 
 

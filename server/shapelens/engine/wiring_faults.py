@@ -83,9 +83,9 @@ def _early(scope: Scope, limit: int) -> Iterator[tuple[Cell, Failure]]:
 
 
 def _cycle(scope: Scope) -> Iterator[tuple[Cell, Failure]]:
-    if not scope.tangled or scope.wiring.early:
+    if not scope.cyclic or scope.wiring.early:
         return
-    cycle = first_cycle(scope.tangled)
+    cycle = first_cycle(scope.cyclic)
     labels = [cell.node.label for cell in cycle]
     path = " -> ".join([*labels[:6], *["..."] * (len(labels) > 6), labels[0]])
     index = next(i for i, link in enumerate(cycle[0].links) if link and link[0] is cycle[-1])

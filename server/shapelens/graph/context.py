@@ -3,19 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 from shapelens.graph.model import Graph
+from shapelens.graph.uses import Use
 from shapelens.shapes.dims import Dim
 from shapelens.shapes.failure import Failure
-from shapelens.shapes.tensor import Shape, Tensor
-
-
-class Weight(NamedTuple):
-    """A trained tensor that the file implies but does not list."""
-
-    name: str
-    shape: Shape | None
+from shapelens.shapes.tensor import Tensor
 
 
 class FileFacts(Protocol):
@@ -61,7 +55,8 @@ class Context(FileFacts, Protocol):
     def remark(self, text: str) -> None:
         """A line for the node's hover."""
 
-    def weight(self, name: str, shape: Shape | None) -> None: ...
+    def note(self, use: Use) -> None:
+        """Says what the rule read, or what its work costs."""
 
 
 def with_symbols(x: Tensor, context: Context, *, hidden: bool = False) -> Tensor:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Container, Sequence
 from typing import NamedTuple
 
-from shapelens.graph.settings import Rewrite, Site
+from shapelens.graph.rewrite import Rewrite
+from shapelens.graph.site import Site
 from shapelens.shapes.failure import Failure
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from itertools import chain, count
 
-from shapelens.graph.settings import Site
+from shapelens.graph.site import Site
 from shapelens.syntax.proto.tokens import line_start, newline_of
 from shapelens.syntax.tree import At, Edit, Place
 from shapelens.text.edits import Replacement, apply

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from shapelens.shapes.failure import Severity
-from shapelens.syntax.tree import Block, Edit, Flaw, Place
+from shapelens.syntax.tree import Block, Edit, ParseError, Place
 
 
 class Related(NamedTuple):
@@ -31,7 +31,13 @@ class Diagnostic(NamedTuple):
     replacement: str | None = None  # text for `place` that may mend it; a fix once verified
 
 
-def from_flaw(block: Block, flaw: Flaw, severity: Severity = "error") -> Diagnostic:
-    place = Place(block, flaw.start, flaw.end)
-    related = (Related(Place(block, *flaw.next_block), "the next block starts here"),) if flaw.next_block else ()
-    return Diagnostic(flaw.code, severity, flaw.message, place, related=related, replacement=flaw.replacement)
+def from_parse_error(block: Block, parse_error: ParseError, severity: Severity = "error") -> Diagnostic:
+    place = Place(block, parse_error.start, parse_error.end)
+    related = (
+        (Related(Place(block, *parse_error.next_block), "the next block starts here"),)
+        if parse_error.next_block
+        else ()
+    )
+    return Diagnostic(
+        parse_error.code, severity, parse_error.message, place, related=related, replacement=parse_error.replacement
+    )

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from shapelens.graph.context import FileFacts
-from shapelens.graph.diagnostic import Diagnostic, from_flaw
+from shapelens.graph.diagnostic import Diagnostic, from_parse_error
 from shapelens.graph.dialect import Dialect
 from shapelens.graph.model import Mark, Node
 from shapelens.graph.nesting import innermost
@@ -33,11 +33,13 @@ class ProtoDialect(Dialect):
 
     def decode(self, block: Block) -> tuple[Any, Sequence[Diagnostic]]:
         """The value of a block's field, and what the schema has against it."""
-        value, flaws = decode(block, self.syntax.message_at(block.path))
-        if not flaws or block.flaws:
+        value, parse_errors = decode(block, self.syntax.message_at(block.path))
+        if not parse_errors or block.parse_errors:
             return value, ()
         lenient = ("unknown-field", "unknown-enum-value")
-        return value, [from_flaw(block, f, self.unknown_field if f.code in lenient else "error") for f in flaws]
+        return value, [
+            from_parse_error(block, f, self.unknown_field if f.code in lenient else "error") for f in parse_errors
+        ]
 
     def attributes(self, node: Node, facts: FileFacts) -> Sequence[Word]:
         """The attributes that a node's operator takes, where they are not fields of the schema."""

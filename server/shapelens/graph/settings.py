@@ -2,37 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from itertools import islice
-from typing import Literal, NamedTuple, Protocol, TypeAlias
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
 
-from shapelens.graph.context import FileFacts
-from shapelens.graph.model import Fact, Node, Record
-from shapelens.shapes.tensor import UNKNOWN, Shape, Tensor
+from shapelens.graph.rewrite import Rewrite
+from shapelens.graph.uses import Adjustable, DimsUse, LayoutUse, NumberUse, PadUse, WindowUse
+from shapelens.graph.uses import DimsKind as DimsKind
+from shapelens.graph.uses import NumberKind as NumberKind
+from shapelens.shapes.tensor import Shape
 from shapelens.shapes.window import Window
-from shapelens.syntax.tree import Block, Edit
-
-DimsKind: TypeAlias = Literal["input", "reshape", "constant", "size", "order"]
-NumberKind: TypeAlias = Literal["width", "group", "axis", "scale"]
-
-
-class Rewrite(NamedTuple):
-    """The least text that gives a setting a new value. Each edit stays inside one block."""
-
-    edits: Sequence[Edit]
-    words: str  # the new value as the file spells it, for a title: "pad: 1"
-
-
-def rewrite_of(edits: Sequence[Edit] | None, words: str) -> Rewrite | None:
-    return None if edits is None else Rewrite(edits, words)
-
-
-def combined(rewrites: Sequence[Rewrite | None]) -> Rewrite | None:
-    """All of the changes, or None if one cannot be made. One without edits adds no words."""
-    if None in rewrites:
-        return None
-    made = [part for part in rewrites if part and part.edits]
-    return Rewrite([edit for part in made for edit in part.edits], ", ".join(part.words for part in made if part.words))
 
 
 class WindowSetting(NamedTuple):
@@ -87,54 +65,13 @@ class LayoutSetting(NamedTuple):
 Setting: TypeAlias = WindowSetting | PadSetting | DimsSetting | NumberSetting | LayoutSetting
 
 
-class Site(FileFacts, Protocol):
-    """A node with its surroundings."""
-
-    @property
-    def node(self) -> Node: ...
-
-    @property
-    def inputs(self) -> tuple[Tensor | None, ...]: ...
-
-    @property
-    def outputs(self) -> tuple[Tensor, ...]: ...
-
-    def producer(self, input: int) -> Site | None: ...
-
-    def readers(self) -> Iterator[Site]:
-        """A node for each use of this one's outputs: as an input, as a graph's result, or inside a node's graphs."""
-
-    def is_taken(self, name: str) -> bool:
-        """Whether a name may already mean something, anywhere in the file."""
-
-    def record(self, output: int) -> Record | None: ...
-
-    def declarations(self, key: object) -> Sequence[Fact]:
-        """The facts with this key, with where they are written."""
-
-    def text(self, block: Block) -> str: ...
-
-
-def inputs_of(site: Site, count: int) -> list[Tensor]:
-    """The first `count` inputs; unknown where one is absent."""
-    return [x or UNKNOWN for x in (*site.inputs, *[None] * count)[:count]]
-
-
-def way_to_origin(site: Site, input: int, past: Collection[str], hops: int) -> list[Site]:
-    """The producers of an input, nearest first, past at most `hops` of these operators, which only hand it on.
-
-    Empty if the last is not in this graph.
-    """
-    way: list[Site] = []
-    source = site.producer(input)
-    while source is not None:
-        way.append(source)
-        if len(way) > hops or source.node.op not in past:
-            return way
-        source = source.producer(0)
-    return []
-
-
-def is_shared(*way: Site) -> bool:
-    """Whether any of these nodes is read twice, so that a change to it for one reader would reach another."""
-    return any(len(list(islice(site.readers(), 2))) > 1 for site in way)
+def as_use(setting: Setting) -> Adjustable:
+    if isinstance(setting, WindowSetting):
+        return WindowUse(setting.window, setting.axes, setting.input, setting.learned)
+    if isinstance(setting, PadSetting):
+        return PadUse(setting.pads, "")
+    if isinstance(setting, DimsSetting):
+        return DimsUse(setting.kind, setting.dims, None, setting.output)
+    if isinstance(setting, NumberSetting):
+        return NumberUse(setting.kind, setting.value, "")
+    return LayoutUse(setting.value, setting.others)

@@ -6,6 +6,7 @@ that fails needs fixes most.
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from typing import Literal, NamedTuple, TypeAlias
 
 from shapelens.shapes.failure import Operand
@@ -73,6 +74,7 @@ class WeightUse(NamedTuple):
 
     name: str
     shape: Shape | None
+    key: Hashable = None  # nodes that share one weight give it one key
 
 
 class Holder(NamedTuple):

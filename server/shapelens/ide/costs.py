@@ -9,14 +9,13 @@ from shapelens.engine.analysis import Analysis
 from shapelens.engine.cell import Cell
 from shapelens.engine.listing import outputs_of
 from shapelens.engine.site import Site
-from shapelens.graph.context import Weight
 from shapelens.graph.model import Role
+from shapelens.graph.uses import Contraction, Holder, Untrained, WeightUse
 from shapelens.shapes.dims import Dim, ceildiv, is_known, mul, product, show, total
 from shapelens.shapes.dtypes import is_float, item_bits
 from shapelens.shapes.tensor import Tensor
 
 SHARED_WEIGHT = "weight"  # with a name, the key of the group of nodes that share that weight
-_HOLDERS = ("Constant", "ConstantOfShape", "Variable", "VariableV2", "VarHandleOp")  # operators that hold weights
 MAX_READ_CHAIN = 4  # nodes between a constant and its use, such as a read, a cast and a transpose
 
 
@@ -82,7 +81,7 @@ def _was_refused(site: Site) -> bool:
 
 def _parameters(site: Site) -> Dim:
     if _is_constant(site.cell):
-        if _only_initializes(site.cell) or _only_resizes(site.cell):
+        if _is_untrained(site.cell):
             return 0
         outputs = [listed.tensor for listed in outputs_of(site.scope, site.cell)]
         tensors = [held for output in outputs for held in output.inner or (output,)]
@@ -100,7 +99,7 @@ def _own_parameters(site: Site, keys: Sequence[Hashable], counted: Collection[Ha
     return _elements(weight for key, weight in zip(keys, weights, strict=True) if key not in counted)
 
 
-def _elements(weights: Iterable[Weight]) -> Dim:
+def _elements(weights: Iterable[WeightUse]) -> Dim:
     count = total(None if weight.shape is None else product(weight.shape) for weight in weights)
     return count if is_known(count) else None
 
@@ -111,10 +110,10 @@ def _multiply_adds(site: Site) -> Dim:
         return 0
     if _was_refused(site) or state.outcome.bodies:
         return None
-    factors = site.scope.environment.dialect.multiply_adds(site)
-    if factors is None:
+    counts = [product(use.factors) for use in site.uses if isinstance(use, Contraction)]
+    if not counts:
         return 0
-    return product(factors) if site.scope.certain(site.cell).inputs == state.inputs else None
+    return total(counts) if site.scope.certain(site.cell).inputs == state.inputs else None
 
 
 def _activation_bytes(site: Site) -> Dim:
@@ -134,22 +133,23 @@ def _is_weight(cell: Cell) -> bool:
 
 
 def _is_constant(cell: Cell) -> bool:
-    if cell.node.op in _HOLDERS:
-        return all(source.node.role is Role.CONSTANT or source.node.op == "Constant" for source in cell.sources())
+    if any(isinstance(use, Holder) for use in cell.state.outcome.uses):
+        return all(map(is_literal, cell.sources()))
     return cell.node.role is Role.CONSTANT
 
 
-def _only_initializes(cell: Cell) -> bool:
-    """Whether it is just the first value of a variable, which is counted itself."""
-    return bool(cell.users) and all(
-        user.node.op.startswith("Assign") and cell not in user.sources()[:1] for user in cell.users
-    )
+def is_literal(cell: Cell) -> bool:
+    """Whether it is a constant whose elements the file holds."""
+    uses = cell.state.outcome.uses
+    return cell.node.role is Role.CONSTANT or any(isinstance(use, Holder) and use.literal for use in uses)
 
 
-def _only_resizes(cell: Cell) -> bool:
-    """Whether it is just the scales of a resize, which are floats but no weights."""
+def _is_untrained(cell: Cell) -> bool:
+    """Whether all its readers take it as something other than a weight."""
+    reads = ((user, index) for user in cell.users for index, link in enumerate(user.links) if link and link[0] is cell)
     return bool(cell.users) and all(
-        user.node.op in ("Resize", "Upsample") and cell not in user.sources()[:1] for user in cell.users
+        any(isinstance(use, Untrained) and use.input == index for use in user.state.outcome.uses)
+        for user, index in reads
     )
 
 

@@ -8,7 +8,7 @@ from shapelens.text.edits import Replacement, difference
 
 def formatted(index: Index, indent: str) -> list[Replacement]:
     """Nothing for a text with syntax errors. The edit spans whole lines, so that it never parts a CR from its LF."""
-    if any(block.flaws for block in index.document.blocks):
+    if any(block.parse_errors for block in index.document.blocks):
         return []
     buffer = index.document.buffer
     old = buffer.text

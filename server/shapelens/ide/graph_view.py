@@ -12,6 +12,7 @@ from shapelens.engine.places import node_place
 from shapelens.engine.scope import Scope
 from shapelens.graph.diagnostic import Diagnostic
 from shapelens.graph.model import Role
+from shapelens.ide.costs import is_literal
 from shapelens.ide.index import Index, Span, title
 
 _SEVERITIES = ("error", "warning", "information", "hint")
@@ -104,7 +105,7 @@ def _is_hidden(scope: Scope, cell: Cell) -> bool:
     """Constants, what only passes one on, and an input that a constant stands in for."""
     role = cell.node.role
     if role is Role.OPERATOR:
-        if cell.node.op == "Constant" and cell.users:  # in ONNX and GE it is an operator like any other
+        if is_literal(cell) and cell.users:
             return True
         link = cell.links[0] if len(cell.links) == 1 and cell.users else None
         return link is not None and link[0].node.role is Role.CONSTANT

@@ -69,7 +69,7 @@ class Index:
         if position:
             # Text that is being typed ends its block early, and the blank before the cursor goes to the next.
             before = document.blocks[position - 1]
-            if offset == base or (before.flaws and document.buffer.slice(base, offset).isspace()):
+            if offset == base or (before.parse_errors and document.buffer.slice(base, offset).isspace()):
                 block, base = before, document.start(before)
         text = document.buffer.slice(base, max(base + block.size, offset))
         spot = self.dialect.spot(block, text, offset - base, self.analysis.environment)

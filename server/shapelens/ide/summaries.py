@@ -9,8 +9,8 @@ from shapelens.engine.findings import input_names
 from shapelens.engine.listing import outputs_of
 from shapelens.engine.scope import Scope
 from shapelens.graph.model import Role
-from shapelens.graph.settings import WindowSetting
 from shapelens.graph.spot import Word
+from shapelens.graph.uses import WindowUse
 from shapelens.ide.costs import node_cost, show_bytes, show_count
 from shapelens.ide.index import Index, title
 from shapelens.ide.markup import Markup
@@ -74,16 +74,16 @@ def word_lines(word: Word, markup: Markup) -> list[str]:
 def _window_lines(index: Index, scope: Scope, cell: Cell, markup: Markup) -> Iterator[str]:
     state = scope.certain(cell)
     if state.inputs != cell.state.inputs:
-        return  # the settings are read from a site, whose tensors may be guesses
-    for setting in index.dialect.settings(index.analysis.site(cell, scope)):
-        if not isinstance(setting, WindowSetting) or setting.input >= len(state.inputs):
+        return  # the uses rest on guesses
+    for use in index.analysis.site(cell, scope).uses:
+        if not isinstance(use, WindowUse) or use.input >= len(state.inputs):
             continue
-        x = state.inputs[setting.input] or Tensor()
-        for i, axis in enumerate(setting.axes):
-            result, found = output_size(setting.window, i, x.dim(axis)), state.output(0).dim(axis)
+        x = state.inputs[use.input] or Tensor()
+        for i, axis in enumerate(use.axes):
+            result, found = output_size(use.window, i, x.dim(axis)), state.output(0).dim(axis)
             # A node that is told its output's size does not follow the window's sum.
             if is_known(result) and found in (result, None):
-                sum_text = f"{arithmetic(setting.window, i, x.dim(axis))} = {show(result)}"
+                sum_text = f"{arithmetic(use.window, i, x.dim(axis))} = {show(result)}"
                 yield f"{axis_word(x if x.layout else state.output(0), axis).capitalize()}: {markup.code(sum_text)}"
 
 

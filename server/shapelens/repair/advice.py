@@ -10,7 +10,7 @@ from shapelens.engine.places import node_place
 from shapelens.engine.site import Site
 from shapelens.graph.diagnostic import Diagnostic, Fix, Related
 from shapelens.graph.model import Role
-from shapelens.graph.settings import WindowSetting
+from shapelens.graph.uses import WindowUse
 from shapelens.repair import branches, titles, windows
 from shapelens.repair.candidate import Change
 from shapelens.repair.convention import is_usual, oddness
@@ -36,28 +36,28 @@ class _Hint(NamedTuple):
 def advise(bench: Bench) -> Steps[list[Finding]]:
     trials, survey = bench.trials, bench.survey
     windowed = yield from _notable(trials, survey)
-    pools = [(site, setting) for site, setting, _ in windowed if _is_strided_pool(setting)]
+    pools = [(site, use) for site, use, _ in windowed if _is_strided_pool(use)]
     findings = yield from _fragile(bench, pools)
-    hinted = [(site, setting, hint) for site, setting, hint in windowed if hint and not _is_averaged(site, hint)]
-    for count, (site, setting, hint) in enumerate(hinted[:MAX_HINTS]):
-        better = ((role, window) for role, window in _alternatives(site, setting) if not _hint(site, setting, window))
-        fixes = (yield from _fixes(bench, site, setting, better)) if count < _MOST_FIXED else ()
+    hinted = [(site, use, hint) for site, use, hint in windowed if hint and not _is_averaged(site, hint)]
+    for count, (site, use, hint) in enumerate(hinted[:MAX_HINTS]):
+        better = ((role, window) for role, window in _alternatives(site, use) if not _hint(site, use, window))
+        fixes = (yield from _fixes(bench, site, use, better)) if count < _MOST_FIXED else ()
         findings.append(_finding(site, hint, fixes))
     return trials.analysis.admit(findings)
 
 
-def _notable(trials: Trials, survey: Survey) -> Steps[list[tuple[Site, WindowSetting, _Hint | None]]]:
+def _notable(trials: Trials, survey: Survey) -> Steps[list[tuple[Site, WindowUse, _Hint | None]]]:
     """The windows that deserve a hint or a closer look, in file order, unless their inputs rest on a guess."""
     analysis, found = trials.analysis, []
     for scope in analysis.scopes():
-        judged: dict[int, tuple[WindowSetting, _Hint | None] | None] = {}
+        judged: dict[int, tuple[WindowUse, _Hint | None] | None] = {}
         for cell in scope.cells.values():
             key = id(cell.state.outcome)
             if key not in judged:
                 site = analysis.site(cell, scope)
-                setting = survey.window(site) if cell.node.role is Role.OPERATOR and not cell.state.faults else None
-                hint = setting and _hint(site, setting, setting.window)
-                judged[key] = (setting, hint) if setting and (hint or _is_strided_pool(setting)) else None
+                use = survey.window(site) if cell.node.role is Role.OPERATOR and not cell.state.faults else None
+                hint = use and _hint(site, use, use.window)
+                judged[key] = (use, hint) if use and (hint or _is_strided_pool(use)) else None
                 if trials.spend(2):
                     yield
             if verdict := judged[key]:
@@ -67,8 +67,8 @@ def _notable(trials: Trials, survey: Survey) -> Steps[list[tuple[Site, WindowSet
     return sorted(found, key=lambda entry: entry[0].cell.order)
 
 
-def _is_strided_pool(setting: WindowSetting) -> bool:
-    return not setting.learned and max(setting.window.stride, default=1) > 1
+def _is_strided_pool(use: WindowUse) -> bool:
+    return not use.learned and max(use.window.stride, default=1) > 1
 
 
 def _is_averaged(site: Site, hint: _Hint) -> bool:
@@ -86,12 +86,12 @@ def _finding(site: Site, hint: _Hint, fixes: tuple[Fix, ...], *related: Related)
     return Finding(diagnostic, site.scope, site.cell)
 
 
-def _hint(site: Site, setting: WindowSetting, window: Window) -> _Hint | None:
-    for i, size in enumerate(() if window.transposed else input_sizes(site, setting)):
+def _hint(site: Site, use: WindowUse, window: Window) -> _Hint | None:
+    for i, size in enumerate(() if window.transposed else input_sizes(site, use)):
         kernel, stride = window.kernel[i], window.stride[i]
         if not isinstance(kernel, int) or stride < 1 or (stride == 1 and max(window.pads[i]) < kernel):
             continue
-        word = window_word(site, setting, i)
+        word = window_word(site, use, i)
         extent, count = window.dilation[i] * (kernel - 1) + 1, output_size(window, i, size)
         # A 1x1 window with stride 2 is how residual networks halve their shortcuts.
         if stride > extent and (extent, stride) != (1, 2) and count != 1:
@@ -113,29 +113,27 @@ def _hint(site: Site, setting: WindowSetting, window: Window) -> _Hint | None:
     return None
 
 
-def _alternatives(site: Site, setting: WindowSetting) -> list[tuple[str, Window]]:
+def _alternatives(site: Site, use: WindowUse) -> list[tuple[str, Window]]:
     """Other windows, with those first that keep the output's size."""
-    present, sizes = setting.window, input_sizes(site, setting)
+    present, sizes = use.window, input_sizes(site, use)
 
     def cost(variant: tuple[str, Window]) -> float:
         role, window = variant
         moves = output_sizes(window, sizes) != output_sizes(present, sizes)
-        return 2 * moves + windows.COSTS[role] + oddness(window, setting.learned, sizes)
+        return 2 * moves + windows.COSTS[role] + oddness(window, use.learned, sizes)
 
     return sorted(windows.variants(present, sizes, (), uneven=False), key=cost)
 
 
-def _fixes(
-    bench: Bench, site: Site, setting: WindowSetting, better: Iterable[tuple[str, Window]]
-) -> Steps[tuple[Fix, ...]]:
-    written = ((role, window, bench.survey.write(site, setting, window)) for role, window in better)
+def _fixes(bench: Bench, site: Site, use: WindowUse, better: Iterable[tuple[str, Window]]) -> Steps[tuple[Fix, ...]]:
+    written = ((role, window, bench.survey.write(site, use, window)) for role, window in better)
     tried = 0
     for role, window, rewrite in written:
         if rewrite and rewrite.edits:
             verdict = yield from bench.trials.edit(rewrite.edits, None)
             harm = (yield from bench.variants.harm(rewrite.edits)) if verdict else None
             if verdict and not (harm and harm.breaks):
-                changes, fork = [Change(site, setting, role, window)], verdict.fork
+                changes, fork = [Change(site, use, role, window)], verdict.fork
                 title = titles.title(changes, [rewrite.words], fork, refreshed=0, retrains=retrains(fork, changes))
                 return (Fix(title, tuple(rewrite.edits)),)
             if (tried := tried + 1) == _TRIED:
@@ -143,13 +141,13 @@ def _fixes(
     return ()
 
 
-def _fragile(bench: Bench, pools: list[tuple[Site, WindowSetting]]) -> Steps[list[Finding]]:
+def _fragile(bench: Bench, pools: list[tuple[Site, WindowUse]]) -> Steps[list[Finding]]:
     """The first pool that meets a convolution which rounds another way.
 
     Inception and its kin do so at every reduction, and are made for one usual size.
     """
     trials, survey = bench.trials, bench.survey
-    found: list[tuple[Site, WindowSetting, Site, Window, branches.Parting]] = []
+    found: list[tuple[Site, WindowUse, Site, Window, branches.Parting]] = []
     for site, pool in pools:
         if len(found) < 2 and (rival := branches.rival(survey, site, pool)):
             found.append((site, pool, *rival))

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from shapelens.engine.cell import Cell, Conflict
+from shapelens.engine.cell import Cell, WrongRecord
 from shapelens.engine.places import node_place
 from shapelens.engine.site import Site
 from shapelens.graph.diagnostic import Related
-from shapelens.graph.settings import DimsSetting, LayoutSetting, NumberSetting, WindowSetting
-from shapelens.repair.candidate import Change, Problem
+from shapelens.graph.uses import DimsUse, LayoutUse, NumberUse, WindowUse
+from shapelens.repair.candidate import Change, Symptom
 from shapelens.repair.survey import Survey, input_sizes, window_word
 from shapelens.repair.trace import Step, Thread, entering, history, same_rank
 from shapelens.repair.trial import Steps
@@ -33,18 +33,18 @@ _DIMS = {
 
 def suspect(change: Change, edits: Sequence[Edit], mended: Tensor) -> Related:
     """The text that a fix changes, and what it does now. `mended` is the node's output after the fix."""
-    site, setting = change.site, change.setting
+    site, use = change.site, change.use
     output = site.cell.state.output(0)
     message = f"'{site.node.label}' gives {output}"
-    if isinstance(setting, WindowSetting) and setting.axes:
-        moved = [i for i, axis in enumerate(setting.axes) if output.dim(axis) != mended.dim(axis)]
-        message = _window_line(site, setting, moved[0] if moved else 0) or message
-    elif isinstance(setting, DimsSetting):
-        message = f"{_DIMS[setting.kind]} '{site.node.label}' is {show_shape(setting.dims)}"
-    elif isinstance(setting, LayoutSetting):
-        message = f"'{site.node.label}' reads its input as {setting.value}"
-    elif isinstance(setting, NumberSetting) and setting.kind != "width":
-        message = f"the {setting.kind} of '{site.node.label}' is {setting.value}"
+    if isinstance(use, WindowUse) and use.axes:
+        moved = [i for i, axis in enumerate(use.axes) if output.dim(axis) != mended.dim(axis)]
+        message = _window_line(site, use, moved[0] if moved else 0) or message
+    elif isinstance(use, DimsUse):
+        message = f"{_DIMS[use.kind]} '{site.node.label}' is {show_shape(use.dims)}"
+    elif isinstance(use, LayoutUse):
+        message = f"'{site.node.label}' reads its input as {use.value}"
+    elif isinstance(use, NumberUse) and use.kind != "width":
+        message = f"the {use.kind} of '{site.node.label}' is {use.value}"
     elif output.shape != mended.shape and output.rank == mended.rank:
         axis = next(axis for axis in range(output.rank or 0) if output.dim(axis) != mended.dim(axis))
         first = site.inputs[0] if site.inputs else None
@@ -70,13 +70,13 @@ def _place(change: Change, edited: Place) -> Place:
     return node_place(dialect, node, ("attribute", change.role), ("attribute", "kernel"))
 
 
-def _window_line(site: Site, setting: WindowSetting, i: int) -> str | None:
-    size = input_sizes(site, setting)[i]
-    result = output_size(setting.window, i, size)
+def _window_line(site: Site, use: WindowUse, i: int) -> str | None:
+    size = input_sizes(site, use)[i]
+    result = output_size(use.window, i, size)
     if result is None or size is None:
         return None
-    window = setting.window
-    line = f"{_passage(window_word(site, setting, i), size, result)} here: {arithmetic(window, i, size)}"
+    window = use.window
+    line = f"{_passage(window_word(site, use, i), size, result)} here: {arithmetic(window, i, size)}"
     down, up = (output_size(window._replace(rounding=way), i, size) for way in ("floor", "ceil"))
     return line if down == up or not isinstance(size, int) else f"{line}, rounded {'up' if result == up else 'down'}"
 
@@ -95,11 +95,11 @@ def _passage(word: str, before: Dim, after: Dim) -> str:
     return f"{word} {'go' if plural else 'goes'} {show(before)} -> {show(after)}"
 
 
-def origins(survey: Survey, problem: Problem) -> Steps[list[Related]]:
+def origins(survey: Survey, symptom: Symptom) -> Steps[list[Related]]:
     """The places where the disagreeing dims changed since they parted, nearest first and side by side."""
-    if isinstance(problem.fault, Failure) and problem.fault.code == "rank-mismatch":
-        return _rank_origins(survey, problem.site, problem.fault)
-    site, starts = problem.site, _disputed(problem)
+    if isinstance(symptom.fault, Failure) and symptom.fault.code == "rank-mismatch":
+        return _rank_origins(survey, symptom.site, symptom.fault)
+    site, starts = symptom.site, _disputed(symptom)
     turns: list[list[Step]] = [[] for _ in starts]
     for step in history(site.scope, starts):
         if step.turns and len(step.sides) == 1:
@@ -111,9 +111,9 @@ def origins(survey: Survey, problem: Problem) -> Steps[list[Related]]:
     return [_origin(survey, site._replace(cell=step.thread.cell), step.thread, step.made_from) for step in steps]
 
 
-def _disputed(problem: Problem) -> list[Thread]:
-    cell, fault = problem.site.cell, problem.fault
-    if isinstance(fault, Conflict):
+def _disputed(symptom: Symptom) -> list[Thread]:
+    cell, fault = symptom.site.cell, symptom.fault
+    if isinstance(fault, WrongRecord):
         pairs = zip(fault.inferred.shape or (), fault.record.tensor.shape or (), strict=False)
         axes = [axis for axis, (ours, theirs) in enumerate(pairs) if ours != theirs and None not in (ours, theirs)]
         return [Thread(cell, fault.output, axis) for axis in axes[:1]]
@@ -123,13 +123,9 @@ def _disputed(problem: Problem) -> list[Thread]:
 
 def _origin(survey: Survey, site: Site, thread: Thread, made_from: list[Thread]) -> Related:
     dialect, node = site.scope.environment.dialect, site.node
-    setting = survey.window(site)
-    if (
-        setting
-        and thread.axis in setting.axes
-        and (line := _window_line(site, setting, setting.axes.index(thread.axis)))
-    ):
-        roles = ["stride"] * (max(setting.window.stride) > 1) + ["pad", "kernel"]
+    use = survey.window(site)
+    if use and thread.axis in use.axes and (line := _window_line(site, use, use.axes.index(thread.axis))):
+        roles = ["stride"] * (max(use.window.stride) > 1) + ["pad", "kernel"]
         return Related(node_place(dialect, node, *(("attribute", role) for role in roles)), line)
     before = made_from[0].size if made_from else None
     return Related(node_place(dialect, node), _line(site, site.cell.state.output(thread.output), thread.axis, before))
@@ -147,7 +143,7 @@ def _rank_origins(survey: Survey, site: Site, failure: Failure) -> list[Related]
 def _rank_source(survey: Survey, site: Site, start: Cell, start_output: int) -> tuple[Site, int]:
     for cell, output in same_rank(start, start_output):
         end = site._replace(cell=cell), output
-        if any(isinstance(setting, DimsSetting) and setting.kind == "reshape" for setting in survey.settings(end[0])):
+        if any(isinstance(use, DimsUse) and use.kind == "reshape" for use in survey.uses(end[0])):
             break
     return end
 

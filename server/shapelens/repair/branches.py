@@ -8,7 +8,7 @@ from typing import NamedTuple
 from shapelens.engine.cell import Cell
 from shapelens.engine.site import Site
 from shapelens.graph.model import Role
-from shapelens.graph.settings import WindowSetting
+from shapelens.graph.uses import WindowUse
 from shapelens.repair.survey import Survey, input_sizes
 from shapelens.shapes.dims import Dim
 from shapelens.shapes.tensor import Shape
@@ -23,16 +23,12 @@ class Parting(NamedTuple):
     theirs: Dim
 
 
-def rival(survey: Survey, site: Site, pool: WindowSetting) -> tuple[Site, Window, Parting] | None:
+def rival(survey: Survey, site: Site, pool: WindowUse) -> tuple[Site, Window, Parting] | None:
     sizes = input_sizes(site, pool)
-    for other, setting in _rivals(survey, site):
-        comparable = setting.learned and setting.window.stride == pool.window.stride
-        if (
-            comparable
-            and input_sizes(other, setting) == sizes
-            and (found := parting(pool.window, setting.window, sizes))
-        ):
-            return other, setting.window, found
+    for other, use in _rivals(survey, site):
+        comparable = use.learned and use.window.stride == pool.window.stride
+        if comparable and input_sizes(other, use) == sizes and (found := parting(pool.window, use.window, sizes)):
+            return other, use.window, found
     return None
 
 
@@ -45,7 +41,7 @@ def parting(ours: Window, theirs: Window, sizes: Shape) -> Parting | None:
     return next((result for result in results if result.ours != result.theirs), None)
 
 
-def _rivals(survey: Survey, site: Site) -> Iterator[tuple[Site, WindowSetting]]:
+def _rivals(survey: Survey, site: Site) -> Iterator[tuple[Site, WindowUse]]:
     """The last strided window on each other branch of the join that a node leads to."""
     cell = site.cell
     for _ in range(_BRANCH):
@@ -59,11 +55,11 @@ def _rivals(survey: Survey, site: Site) -> Iterator[tuple[Site, WindowSetting]]:
             return
 
 
-def _last_strided(survey: Survey, site: Site, cell: Cell) -> Iterator[tuple[Site, WindowSetting]]:
+def _last_strided(survey: Survey, site: Site, cell: Cell) -> Iterator[tuple[Site, WindowUse]]:
     for _ in range(_BRANCH):
-        setting = survey.window(site._replace(cell=cell))
-        if setting and max(setting.window.stride, default=1) > 1:
-            yield site._replace(cell=cell), setting
+        use = survey.window(site._replace(cell=cell))
+        if use and max(use.window.stride, default=1) > 1:
+            yield site._replace(cell=cell), use
             return
         if not cell.sources():
             return

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from shapelens.engine.cell import Cell, Conflict
+from shapelens.engine.cell import Cell, WrongRecord
 from shapelens.engine.site import Site
 from shapelens.graph.diagnostic import Related
-from shapelens.graph.settings import Setting
-from shapelens.repair.trial import Fault, Verdict
+from shapelens.graph.uses import Adjustable
+from shapelens.repair.trial import ErrorKey, Verdict
 from shapelens.shapes.dims import differ
 from shapelens.shapes.failure import Failure
 from shapelens.shapes.tensor import Shape, Tensor
@@ -19,18 +19,18 @@ from shapelens.syntax.tree import Edit
 
 
 @dataclass(frozen=True)
-class Problem:
+class Symptom:
     site: Site
-    target: Fault
-    fault: Failure | Conflict | None  # None where the node's text could not be read
-    mended: Set[Fault]  # the errors that have their fixes already, and no longer count
+    target: ErrorKey
+    fault: Failure | WrongRecord | None  # None where the node's text could not be read
+    mended: Set[ErrorKey]  # the errors that have their fixes already, and no longer count
     barred: Set[Cell] | None = None  # for what may be a copy of an earlier mistake: the nodes to pass over
 
     @cached_property
     def _sides(self) -> list[tuple[Tensor, int]]:
         """The dims at fault, with those that should be equal side by side."""
         fault, inputs = self.fault, self.site.cell.state.inputs
-        if isinstance(fault, Conflict):
+        if isinstance(fault, WrongRecord):
             both = fault.inferred, fault.record.tensor
             axes = [axis for axis in range(both[0].rank or 0) if differ(both[0].dim(axis), both[1].dim(axis))]
             return [(tensor, axis) for axis in axes for tensor in both]
@@ -55,7 +55,7 @@ class Change(NamedTuple):
     """A new value for one setting of one node."""
 
     site: Site
-    setting: Setting
+    use: Adjustable
     role: str  # such as "pad", "stride" or "width"
     value: Any
     shape: Shape | None = None  # of the node's output afterwards, where that can be told without its rule

@@ -104,17 +104,17 @@ class Habits:
         self._counts: Counter[tuple[Hashable, Window]] = Counter()
 
     @staticmethod
-    def kin(node: Node, channels: Hashable) -> tuple[Hashable, ...]:
+    def peer_keys(node: Node, channels: Hashable) -> tuple[Hashable, ...]:
         """`res4b_branch2a` and `res4c_branch2a` are kin, and so are two 256 -> 64 convolutions."""
         return node.op, (node.op, channels), (node.op, _SERIAL.sub("", node.label[:80]), "named")
 
-    def add(self, kin: tuple[Hashable, ...], window: Window) -> None:
-        for key in kin:
+    def add(self, peer_keys: tuple[Hashable, ...], window: Window) -> None:
+        for key in peer_keys:
             self._counts[key, window] += 1
 
-    def support(self, kin: tuple[Hashable, ...], window: Window, *, own: bool = False) -> float:
+    def support(self, peer_keys: tuple[Hashable, ...], window: Window, *, own: bool = False) -> float:
         """How much the other nodes speak for a window; `own` if it is the node's present one."""
         counts = self._counts
-        if (kin[0], window) not in counts:
+        if (peer_keys[0], window) not in counts:
             return 0.0
-        return sum(min(0.45 * log(1 + 2 * (counts[key, window] - own)), 0.9) for key in kin)
+        return sum(min(0.45 * log(1 + 2 * (counts[key, window] - own)), 0.9) for key in peer_keys)

@@ -9,7 +9,7 @@ from shapelens.engine.findings import Finding
 from shapelens.graph.diagnostic import Diagnostic, Related
 from shapelens.repair.migrating import migrate
 from shapelens.repair.retyping import Retyping
-from shapelens.repair.trial import Fault, Steps, Trials
+from shapelens.repair.trial import ErrorKey, Steps, Trials
 
 _MOST_RELATED = 5
 
@@ -17,7 +17,7 @@ _MOST_RELATED = 5
 class Converted(NamedTuple):
     said: list[Diagnostic]
     waiting: list[Finding]  # those that are of another kind
-    mended: frozenset[Fault]
+    mended: frozenset[ErrorKey]
 
 
 def explain_conversions(trials: Trials, findings: Sequence[Finding], budget: int, rewiring: bool) -> Steps[Converted]:
@@ -28,7 +28,7 @@ def explain_conversions(trials: Trials, findings: Sequence[Finding], budget: int
     retyping = Retyping(trials, budget)
     said: list[Diagnostic] = []
     waiting: list[Finding] = []
-    cures: dict[Fault | None, int] = {}  # which of `said` has the fix
+    cures: dict[ErrorKey | None, int] = {}  # which of `said` has the fix
     for finding in findings:
         diagnostic, fault = finding.diagnostic, trials.fault(finding)
         if diagnostic in migrations:

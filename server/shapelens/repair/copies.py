@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 
 from shapelens.engine.cell import Cell
-from shapelens.graph.settings import NumberSetting, PadSetting, WindowSetting
-from shapelens.repair.candidate import Problem, Repair
+from shapelens.graph.uses import NumberUse, PadUse, WindowUse
+from shapelens.repair.candidate import Repair, Symptom
 
 FEW = 3  # errors that are always searched in full, and searches after which a node is passed over for a copy
 
@@ -21,16 +21,16 @@ class Copies:
         self._looks: Counter[Cell] = Counter()
         self.worn: set[Cell] = set()
 
-    def expects(self, problem: Problem) -> bool:
-        return self._codes[problem.target.code] >= FEW
+    def expects(self, symptom: Symptom) -> bool:
+        return self._codes[symptom.target.code] >= FEW
 
-    def learn(self, problem: Problem, best: Repair, clear: bool) -> None:
-        self._codes[problem.target.code] += 1
-        self._kinds[_kind(problem, best)] = clear
+    def learn(self, symptom: Symptom, best: Repair, clear: bool) -> None:
+        self._codes[symptom.target.code] += 1
+        self._kinds[_kind(symptom, best)] = clear
 
-    def recall(self, problem: Problem, best: Repair) -> bool | None:
+    def recall(self, symptom: Symptom, best: Repair) -> bool | None:
         """Whether such a fix was beyond doubt; None if there was none."""
-        return self._kinds.get(_kind(problem, best))
+        return self._kinds.get(_kind(symptom, best))
 
     def look_at(self, cells: Iterable[Cell]) -> None:
         for cell in cells:
@@ -39,10 +39,10 @@ class Copies:
                 self.worn.add(cell)
 
 
-def _kind(problem: Problem, repair: Repair) -> Hashable:
+def _kind(symptom: Symptom, repair: Repair) -> Hashable:
     """Dims and widths differ from copy to copy, so only their role counts."""
-    parts: list[Hashable] = [problem.target.code, problem.site.node.op]
-    for site, setting, role, value, _ in repair.changes:
-        exact = isinstance(setting, WindowSetting | PadSetting | NumberSetting) and role != "width"
+    parts: list[Hashable] = [symptom.target.code, symptom.site.node.op]
+    for site, use, role, value, _ in repair.changes:
+        exact = isinstance(use, WindowUse | PadUse | NumberUse) and role != "width"
         parts.append((site.node.op, role, value if exact else None))
     return tuple(parts)

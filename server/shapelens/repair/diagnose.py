@@ -17,7 +17,7 @@ from shapelens.graph.diagnostic import Diagnostic, Fix, Related
 from shapelens.graph.model import Node
 from shapelens.repair.advice import advise
 from shapelens.repair.blame import origins
-from shapelens.repair.candidate import Problem, Repair
+from shapelens.repair.candidate import Repair, Symptom
 from shapelens.repair.conversions import explain_conversions
 from shapelens.repair.copies import Copies
 from shapelens.repair.ranking import is_clear
@@ -25,7 +25,7 @@ from shapelens.repair.records import Refresher
 from shapelens.repair.respelling import Respeller, reanalysed, tally
 from shapelens.repair.search import Bench, Search
 from shapelens.repair.survey import Survey
-from shapelens.repair.trial import RECORD, Fault, Steps, Trials, finish, warnings_of
+from shapelens.repair.trial import RECORD, ErrorKey, Steps, Trials, finish, warnings_of
 from shapelens.repair.variants import Variants
 from shapelens.shapes.failure import Failure
 from shapelens.syntax.tree import Place
@@ -90,11 +90,11 @@ class _Diagnosis:
         self._bench = Bench(trials, self._survey, variants, Refresher(trials, variants))
         self._respeller = Respeller(trials, variants)
         self._copies = Copies()
-        self._mended: set[Fault] = set()
+        self._mended: set[ErrorKey] = set()
         self._unsearched: set[Place] = set()
         told = set(filter(None, map(trials.fault, analysis.findings())))
         holders = {fault.holder for fault in told}
-        self._hidden = deque(sorted(analysis.scope.troubled - holders, key=lambda cell: (cell.level, cell.order)))
+        self._hidden = deque(sorted(analysis.scope.faulty - holders, key=lambda cell: (cell.level, cell.order)))
         budget = BUDGET + 20 * len(analysis.scope.cells) + len(analysis.buffer) // 16
         # A fix for one of many errors is worth less.
         self._budget = budget // min(1 + len(told) // _CROWD, _LEAST_SHARE)
@@ -106,7 +106,7 @@ class _Diagnosis:
         said, ordered, mended = yield from explain_conversions(self._trials, ordered, self._budget, self._respelling)
         self._mended |= mended
         waiting = deque((finding, True) for finding in ordered)
-        by_fault: dict[Fault | None, list[int]] = {}
+        by_fault: dict[ErrorKey | None, list[int]] = {}
         for index, finding in enumerate(ordered):
             by_fault.setdefault(self._trials.fault(finding), []).append(index)
         unsure: list[Diagnostic] = []  # errors whose numbers rest on the guess of an earlier one
@@ -142,64 +142,64 @@ class _Diagnosis:
             return diagnostic, None
         if diagnostic.replacement is not None and (fix := (yield from self._respeller.fix(diagnostic))):
             return diagnostic._replace(fixes=(fix,)), None
-        problem = self._problem(finding)
-        if problem is None:
+        symptom = self._symptom(finding)
+        if symptom is None:
             return diagnostic, None
-        copy = (yield from self._as_copy(problem)) if self._copies.expects(problem) else None
-        search, repairs, clear = copy or (yield from self._in_full(problem))
+        copy = (yield from self._as_copy(symptom)) if self._copies.expects(symptom) else None
+        search, repairs, clear = copy or (yield from self._in_full(symptom))
         self._copies.look_at(search.seen)
         suspects = _suspects(repairs)
         traced = _given_sizes(search)
-        two_sided = problem.target.code != RECORD and bool(problem.disputes)
+        two_sided = symptom.target.code != RECORD and bool(symptom.disputes)
         if not repairs or (two_sided and len(suspects) < 2 and not copy):
             told = {suspect.message for suspect in suspects}
-            traced += [origin for origin in (yield from origins(self._survey, problem)) if origin.message not in told]
+            traced += [origin for origin in (yield from origins(self._survey, symptom)) if origin.message not in told]
         # An error about a record must point at its node too; a suspect in that node does so already.
-        own = bool(repairs and repairs[0].changes) and repairs[0].changes[0].site.cell is problem.site.cell
+        own = bool(repairs and repairs[0].changes) and repairs[0].changes[0].site.cell is symptom.site.cell
         lead = 3 if own else 2
         related = _distinct([*suspects[:lead], *diagnostic.related, *suspects[lead:], *traced], diagnostic)
         # A first fix is often taken unread, so with none better, one that spoils the file as it stands is not offered.
         offered = dropwhile(lambda repair: repair.harm and repair.harm.own_size, repairs)
         fixes = [Fix(repair.title, repair.edits) for repair in offered]
-        is_mistake = problem.target in self._trials.before
+        is_mistake = symptom.target in self._trials.before
         if is_mistake and clear:
             fixes[0] = fixes[0]._replace(safe=True)
         diagnostic = diagnostic._replace(related=tuple(related[:MOST_RELATED]), fixes=tuple(fixes))
         return diagnostic, repairs[0] if repairs and is_mistake else None
 
-    def _in_full(self, problem: Problem) -> Steps[_Found]:
-        search = Search(self._bench, problem, self._recent)
+    def _in_full(self, symptom: Symptom) -> Steps[_Found]:
+        search = Search(self._bench, symptom, self._recent)
         repairs = yield from search.run()
         clear = bool(repairs) and is_clear(repairs)
         if repairs:
-            self._copies.learn(problem, repairs[0], clear)
+            self._copies.learn(symptom, repairs[0], clear)
         return _Found(search, repairs, clear)
 
-    def _as_copy(self, problem: Problem) -> Steps[_Found | None]:
+    def _as_copy(self, symptom: Symptom) -> Steps[_Found | None]:
         spent = self._trials.spent
-        search = Search(self._bench, replace(problem, barred=self._copies.worn), self._recent)
+        search = Search(self._bench, replace(symptom, barred=self._copies.worn), self._recent)
         repairs = yield from search.run()
-        was_clear = self._copies.recall(problem, repairs[0]) if repairs else None
+        was_clear = self._copies.recall(symptom, repairs[0]) if repairs else None
         if was_clear is None:
             return None
         if self._every_copy and repairs[0].changes:
             self._budget += self._trials.spent - spent
         return _Found(search, repairs, was_clear and is_clear(repairs))
 
-    def _problem(self, finding: Finding) -> Problem | None:
+    def _symptom(self, finding: Finding) -> Symptom | None:
         analysis, target = self._analysis, self._trials.fault(finding)
         cell, code = finding.cell, finding.diagnostic.code
         if cell and finding.scope is analysis.scope and code in _MISFITS and code in warnings_of(cell.state):
-            target = target or Fault(cell, code)
+            target = target or ErrorKey(cell, code)
         if target is None or target.code not in _SEARCHED:
             return None
         if finding.cell:
-            return Problem(analysis.site(finding.cell, finding.scope), target, finding.fault, self._mended)
+            return Symptom(analysis.site(finding.cell, finding.scope), target, finding.fault, self._mended)
         items = analysis.items.get(finding.diagnostic.place.block, ())
         cells = [
             analysis.scope.cells[item] for item in items if isinstance(item, Node) and item in analysis.scope.cells
         ]
-        return Problem(analysis.site(cells[0]), target, None, self._mended) if cells else None
+        return Symptom(analysis.site(cells[0]), target, None, self._mended) if cells else None
 
     def _uncovered(self, repair: Repair, sure: bool) -> list[tuple[Finding, bool]]:
         """An error that seemed to follow from a guess is a mistake of its own, if it stays after the fix.
@@ -210,7 +210,7 @@ class _Diagnosis:
         while self._hidden:
             cell = self._hidden.popleft()
             for fault in cell.state.faults:
-                if isinstance(fault, Failure) and is_error(fault) and Fault(cell, fault.code) not in self._mended:
+                if isinstance(fault, Failure) and is_error(fault) and ErrorKey(cell, fault.code) not in self._mended:
                     sure = sure and fork.state(cell).inputs == cell.state.inputs
                     if admitted := self._analysis.admit([Finding(describe(scope, cell, fault), scope, cell, fault)]):
                         return [(admitted[0], sure)]

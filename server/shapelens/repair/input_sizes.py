@@ -8,8 +8,8 @@ from typing import NamedTuple
 from shapelens.engine.cell import Cell
 from shapelens.engine.fork import Fork
 from shapelens.engine.site import Site
-from shapelens.graph.settings import DimsSetting
-from shapelens.repair.candidate import Candidate, Change, Problem
+from shapelens.graph.uses import DimsUse
+from shapelens.repair.candidate import Candidate, Change, Symptom
 from shapelens.repair.convention import is_usual
 from shapelens.repair.survey import Survey, downstream
 from shapelens.repair.trace import entering, history
@@ -26,8 +26,8 @@ _NEAR = 40  # nodes after an input among which its first windows are looked for
 def spatial_axes(survey: Survey, site: Site, output: int) -> tuple[int, ...]:
     """The axes of an input that windows slide along; failing that, those that its layout calls so."""
     for cell in downstream([site.cell], _NEAR)[1:_NEAR]:
-        setting = survey.window(site._replace(cell=cell))
-        threads = [entering(cell, setting.input, axis) for axis in setting.axes] if setting else []
+        use = survey.window(site._replace(cell=cell))
+        threads = [entering(cell, use.input, axis) for axis in use.axes] if use else []
         reached = [step.thread for thread in threads if thread for step in history(site.scope, [thread])]
         axes = {source.axis for source in reached if source[:2] == (site.cell, output) and not source.element}
         if axes:
@@ -97,24 +97,24 @@ class Sized(NamedTuple):
     overridden: bool
 
 
-def nearest(trials: Trials, survey: Survey, problem: Problem, site: Site, setting: DimsSetting) -> Steps[list[Sized]]:
+def nearest(trials: Trials, survey: Survey, symptom: Symptom, site: Site, use: DimsUse) -> Steps[list[Sized]]:
     """The nearest sizes below and above the present ones."""
-    shape = site.cell.state.output(setting.output).shape or ()
-    axes = spatial_axes(survey, site, setting.output)
+    shape = site.cell.state.output(use.output).shape or ()
+    axes = spatial_axes(survey, site, use.output)
     present = [size for axis in axes if isinstance(size := shape[axis], int)]
-    goal = problem.target.holder
-    if not axes or len(present) < len(axes) or len(shape) != len(setting.dims) or not isinstance(goal, Cell):
+    goal = symptom.target.holder
+    if not axes or len(present) < len(axes) or len(shape) != len(use.dims) or not isinstance(goal, Cell):
         return []
-    sieve = Sieve(site, setting.output, axes, shape)
+    sieve = Sieve(site, use.output, axes, shape)
     if not (yield from sieve.learn(trials, goal)):
         return []
     found = []
     for direction in (-1, 1):
         refused: set[tuple[int, ...]] = set()
         while len(refused) < _MOST_TRIALS and (sizes := (yield from _next(trials, sieve, present, direction, refused))):
-            if (yield from trials.run(fork_with(site, setting.output, resized(shape, axes, sizes)), problem.target)):
-                change = Change(site, setting, "input", resized(setting.dims, axes, sizes))
-                found.append(Sized(Candidate(_cost(present, sizes), (change,)), sizes, _overridden(site, setting)))
+            if (yield from trials.run(fork_with(site, use.output, resized(shape, axes, sizes)), symptom.target)):
+                change = Change(site, use, "input", resized(use.dims, axes, sizes))
+                found.append(Sized(Candidate(_cost(present, sizes), (change,)), sizes, _overridden(site, use)))
                 break
             refused.add(sizes)
             if trials.obstacle:
@@ -122,9 +122,9 @@ def nearest(trials: Trials, survey: Survey, problem: Problem, site: Site, settin
     return found
 
 
-def _overridden(site: Site, setting: DimsSetting) -> bool:
+def _overridden(site: Site, use: DimsUse) -> bool:
     given = site.scope.environment.overrides
-    return any(site.scope.output_named(site.node, name) == setting.output for name in given)
+    return any(site.scope.output_named(site.node, name) == use.output for name in given)
 
 
 def _next(

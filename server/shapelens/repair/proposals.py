@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from shapelens.engine.cell import Cell
 from shapelens.engine.site import Site
-from shapelens.graph.settings import LayoutSetting, PadSetting, WindowSetting
+from shapelens.graph.uses import LayoutUse, PadUse, WindowUse
 from shapelens.repair import scalars, windows
-from shapelens.repair.candidate import Candidate, Change, Problem
+from shapelens.repair.candidate import Candidate, Change, Symptom
 from shapelens.repair.convention import Habits, oddness
 from shapelens.repair.survey import Survey, downstream, input_sizes, upstream, window_input
 from shapelens.repair.trial import Steps, Trials
@@ -41,26 +41,26 @@ class _Variant(NamedTuple):
 
 
 class Proposals:
-    def __init__(self, trials: Trials, survey: Survey, problem: Problem, recent: tuple[int, int] | None) -> None:
+    def __init__(self, trials: Trials, survey: Survey, symptom: Symptom, recent: tuple[int, int] | None) -> None:
         self._trials = trials
         self._survey = survey
-        self._problem = problem
+        self._symptom = symptom
         self._recent = recent
-        self._gaps = sorted({a - b for a, b in problem.disputes})
+        self._gaps = sorted({a - b for a, b in symptom.disputes})
         self._habits = Habits()
         self._variants: dict[object, list[_Variant]] = {}
         self.seen: set[Cell] = set()
         self.suspects: list[tuple[Site, int]] = []  # the nodes that have settings, with their distances
 
     def gather(self) -> Steps[None]:
-        site, owner = self._problem.site, self._problem.target.holder
+        site, owner = self._symptom.site, self._symptom.target.holder
         starts = [site]
         if isinstance(owner, Cell) and owner is not site.cell:
             starts.append(site._replace(scope=self._trials.scope, cell=owner))
-        if self._problem.target in self._trials.across:
+        if self._symptom.target in self._trials.across:
             partners = {cell: None for key in site.node.groups for cell in site.scope.groups[key][:_MOST_PARTNERS]}
             starts += [site._replace(cell=cell) for cell in partners if cell is not site.cell]
-        barred = self._problem.barred
+        barred = self._symptom.barred
         reach = MAX_DOWNSTREAM if barred is None else _AFTER_A_COPY
         for start in starts:
             distances = upstream(start.cell, MAX_UPSTREAM, barred or ())
@@ -68,11 +68,11 @@ class Proposals:
             yield
             for cell in dict.fromkeys([*distances, *downstream([start.cell], reach)]):
                 other = Site(start.document, start.scope, cell)
-                if self._survey.settings(other):
+                if self._survey.uses(other):
                     if cell in distances:
                         self.suspects.append((other, distances[cell]))
-                    if setting := self._survey.window(other):
-                        self._habits.add(_kin(other, setting), setting.window)
+                    if use := self._survey.window(other):
+                        self._habits.add(_peer_keys(other, use), use.window)
                     yield
                 if self._trials.spend(1):
                     yield
@@ -84,21 +84,21 @@ class Proposals:
         spatial = self._is_spatial()
         for site, distance in self.suspects:
             bias = self.bias(site, distance)
-            for setting in self._survey.settings(site):
-                if isinstance(setting, WindowSetting):
-                    stream = self._windows(site, setting, bias, self._ranked(site, setting, uneven))
+            for use in self._survey.uses(site):
+                if isinstance(use, WindowUse):
+                    stream = self._windows(site, use, bias, self._ranked(site, use, uneven))
                     streams.append(chain(list(islice(stream, 1)), stream))  # or `merge` starts them all in one step
                     yield
-                    if site.cell is self._problem.site.cell and not uneven:
+                    if site.cell is self._symptom.site.cell and not uneven:
                         # Writing the same window back mends a list of the wrong length.
-                        found.append(Candidate(-2.0, (Change(site, setting, "window", setting.window),)))
+                        found.append(Candidate(-2.0, (Change(site, use, "window", use.window),)))
                 elif uneven:
                     continue
-                elif isinstance(setting, PadSetting):
-                    found += self._pads(site, setting, bias)
-                elif not (spatial and distance > _BESIDE and scalars.sets_channels(setting)):
-                    for cost, role, value in scalars.variants(site, setting, self._problem, distance):
-                        found.append(Candidate(cost + bias, (Change(site, setting, role, value),)))
+                elif isinstance(use, PadUse):
+                    found += self._pads(site, use, bias)
+                elif not (spatial and distance > _BESIDE and scalars.sets_channels(use)):
+                    for cost, role, value in scalars.variants(site, use, self._symptom, distance):
+                        found.append(Candidate(cost + bias, (Change(site, use, role, value),)))
             if self._trials.spend(1):
                 yield
         return merge(sorted(found, key=_cost), *streams, key=_cost)
@@ -106,13 +106,13 @@ class Proposals:
     def paired(self, singles: Iterable[Candidate]) -> Steps[list[Candidate]]:
         """Two settings of one window, or the likeliest changes of two nodes."""
         found: list[Candidate] = []
-        nearest = [(site, setting) for site, _ in self.suspects if (setting := self._survey.window(site))]
-        for site, setting in nearest[:_NEAREST_WINDOWS]:
-            sizes = input_sizes(site, setting)
-            for first in self._window_variants(setting.window, setting.learned, sizes, False):
-                seconds = self._window_variants(first.window, setting.learned, sizes, False)
+        nearest = [(site, use) for site, _ in self.suspects if (use := self._survey.window(site))]
+        for site, use in nearest[:_NEAREST_WINDOWS]:
+            sizes = input_sizes(site, use)
+            for first in self._window_variants(use.window, use.learned, sizes, False):
+                seconds = self._window_variants(first.window, use.learned, sizes, False)
                 found += [
-                    Candidate(first.cost + second.cost + 1, (self._change(site, setting, second, first.role),))
+                    Candidate(first.cost + second.cost + 1, (self._change(site, use, second, first.role),))
                     for second in seconds
                     if second.role < first.role
                 ]
@@ -137,47 +137,47 @@ class Proposals:
 
     def _is_spatial(self) -> bool:
         """Whether the dims in dispute lie on the axes that the nearest window slides along."""
-        axes = self._problem.axes
+        axes = self._symptom.axes
         for site, _ in self.suspects if axes else ():
-            if setting := self._survey.window(site):
-                return axes <= {(site.cell.state.output(0).rank, axis) for axis in setting.axes}
+            if use := self._survey.window(site):
+                return axes <= {(site.cell.state.output(0).rank, axis) for axis in use.axes}
         return False
 
-    def _ranked(self, site: Site, setting: WindowSetting, uneven: bool) -> list[_Variant]:
+    def _ranked(self, site: Site, use: WindowUse, uneven: bool) -> list[_Variant]:
         """A window's variants, with what the rest of the file says of them."""
-        present, sizes, kin = setting.window, input_sizes(site, setting), _kin(site, setting)
-        key = present, setting.learned, sizes, uneven, kin
+        present, sizes, peer_keys = use.window, input_sizes(site, use), _peer_keys(site, use)
+        key = present, use.learned, sizes, uneven, peer_keys
         if key not in self._variants:
             rounds = [uneven]
             if windows.is_uneven(present):
                 rounds = [] if uneven else [False, True]
-            own = self._habits.support(kin, present, own=True)
-            found = [variant for r in rounds for variant in self._window_variants(present, setting.learned, sizes, r)]
-            supported = (v._replace(cost=v.cost + own - self._habits.support(kin, v.window)) for v in found)
+            own = self._habits.support(peer_keys, present, own=True)
+            found = [variant for r in rounds for variant in self._window_variants(present, use.learned, sizes, r)]
+            supported = (v._replace(cost=v.cost + own - self._habits.support(peer_keys, v.window)) for v in found)
             self._variants[key] = sorted(supported, key=_cost)
             self._trials.spend(len(found) // 4)
         return self._variants[key]
 
-    def _windows(self, site: Site, setting: WindowSetting, bias: float, ranked: list[_Variant]) -> Iterator[Candidate]:
-        failing = site.cell is self._problem.site.cell
-        bias += _SYMPTOM * (failing and self._problem.target.code == "window-too-large")
-        now = output_sizes(setting.window, input_sizes(site, setting))
+    def _windows(self, site: Site, use: WindowUse, bias: float, ranked: list[_Variant]) -> Iterator[Candidate]:
+        failing = site.cell is self._symptom.site.cell
+        bias += _SYMPTOM * (failing and self._symptom.target.code == "window-too-large")
+        now = output_sizes(use.window, input_sizes(site, use))
         for variant in ranked:
             if failing or variant.sizes != now:
-                yield Candidate(variant.cost + bias, (self._change(site, setting, variant, now=now),))
+                yield Candidate(variant.cost + bias, (self._change(site, use, variant, now=now),))
 
     def _change(
-        self, site: Site, setting: WindowSetting, variant: _Variant, role: str = "", now: Shape | None = None
+        self, site: Site, use: WindowUse, variant: _Variant, role: str = "", now: Shape | None = None
     ) -> Change:
         output = site.cell.state.output(0)
         shape = None
-        if output.shape and now is not None and tuple(map(output.dim, setting.axes)) == now:
+        if output.shape and now is not None and tuple(map(output.dim, use.axes)) == now:
             dims = list(output.shape)
-            for axis, size in zip(setting.axes, variant.sizes, strict=True):
+            for axis, size in zip(use.axes, variant.sizes, strict=True):
                 if -len(dims) <= axis < len(dims):
                     dims[axis] = size
             shape = tuple(dims)
-        return Change(site, setting, role or variant.role, variant.window, shape)
+        return Change(site, use, role or variant.role, variant.window, shape)
 
     def _window_variants(self, present: Window, learned: bool, sizes: Shape, uneven: bool) -> list[_Variant]:
         key = present, learned, sizes, uneven
@@ -193,38 +193,38 @@ class Proposals:
             self._trials.spend(2 * len(found))
         return self._variants[key]
 
-    def _pads(self, site: Site, setting: PadSetting, bias: float) -> Iterator[Candidate]:
+    def _pads(self, site: Site, use: PadUse, bias: float) -> Iterator[Candidate]:
         first = site.inputs[0] if site.inputs else None
-        dims = first.shape if first and first.rank == len(setting.pads) else None
-        bias += windows.COSTS["pad"] - windows.pad_oddness(setting.pads)
-        for pads in windows.pad_variants(setting.pads, self._gaps):
+        dims = first.shape if first and first.rank == len(use.pads) else None
+        bias += windows.COSTS["pad"] - windows.pad_oddness(use.pads)
+        for pads in windows.pad_variants(use.pads, self._gaps):
             shape = dims and tuple(add(dim, sum(pair)) for dim, pair in zip(dims, pads, strict=True))
-            yield Candidate(bias + windows.pad_oddness(pads), (Change(site, setting, "pad", pads, shape or None),))
+            yield Candidate(bias + windows.pad_oddness(pads), (Change(site, use, "pad", pads, shape or None),))
 
     def _layouts(self) -> list[Candidate]:
         """The other layout for the failing node and for all that follow it in the same one."""
-        site = self._problem.site
-        own = next((s for s in self._survey.settings(site) if isinstance(s, LayoutSetting)), None)
+        site = self._symptom.site
+        own = next((s for s in self._survey.uses(site) if isinstance(s, LayoutUse)), None)
         if own is None:
             return []
         followers = [site._replace(cell=cell) for cell in downstream([site.cell], MAX_DOWNSTREAM)]
         alike = [
-            (other, setting)
+            (other, use)
             for other in followers
-            for setting in self._survey.settings(other)
-            if isinstance(setting, LayoutSetting) and setting.value == own.value
+            for use in self._survey.uses(other)
+            if isinstance(use, LayoutUse) and use.value == own.value
         ]
         return [
-            Candidate(1.2, tuple(Change(other, setting, "layout", layout) for other, setting in alike))
+            Candidate(1.2, tuple(Change(other, use, "layout", layout) for other, use in alike))
             for layout in own.others
             if len(alike) > 1
         ]
 
 
-def _kin(site: Site, setting: WindowSetting) -> tuple[object, ...]:
-    tensors = (window_input(site.inputs, setting), site.cell.state.output(0))
+def _peer_keys(site: Site, use: WindowUse) -> tuple[object, ...]:
+    tensors = (window_input(site.inputs, use), site.cell.state.output(0))
     channels = tuple(
-        tuple(dim for axis, dim in enumerate(tensor.shape or ()) if axis not in setting.axes) if tensor else ()
+        tuple(dim for axis, dim in enumerate(tensor.shape or ()) if axis not in use.axes) if tensor else ()
         for tensor in tensors
     )
-    return Habits.kin(site.node, channels)
+    return Habits.peer_keys(site.node, channels)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from math import inf
 
 from shapelens.engine.cell import Cell
-from shapelens.graph.settings import WindowSetting
+from shapelens.graph.uses import WindowUse
 from shapelens.repair.candidate import Change, Repair
 from shapelens.repair.trial import RECORD
 
@@ -18,7 +18,7 @@ _PLAUSIBLE = 2.5  # a window that must become so unusual is more likely the vict
 _CHOICES = ("input", "order")  # settings that only the author can choose
 
 
-def settings_of(changes: Sequence[Change]) -> tuple[tuple[Cell, str], ...]:
+def uses_of(changes: Sequence[Change]) -> tuple[tuple[Cell, str], ...]:
     return tuple((change.site.cell, change.role) for change in changes)
 
 
@@ -38,7 +38,7 @@ def _likeliest(found: Sequence[Repair]) -> list[Repair]:
     sizes = [repair for repair in ranked if _has(repair, "input")]
     chosen: list[Repair] = []
     for repair in ranked:
-        alike = [other for other in chosen if settings_of(other.changes) == settings_of(repair.changes)]
+        alike = [other for other in chosen if uses_of(other.changes) == uses_of(repair.changes)]
         bar = alike[0].cost + TIE if alike else ranked[0].cost + SPREAD
         if not repair.changes or _has(repair, "input") or (len(chosen) < MOST_OFFERED and repair.cost <= bar):
             chosen.append(repair)
@@ -49,7 +49,7 @@ def _likeliest(found: Sequence[Repair]) -> list[Repair]:
 def is_clear(repairs: Sequence[Repair]) -> bool:
     """Whether the best fix keeps the weights, does no harm, is plausible and has no close rival."""
     best = repairs[0]
-    far_fetched = best.cost > _PLAUSIBLE and any(isinstance(change.setting, WindowSetting) for change in best.changes)
+    far_fetched = best.cost > _PLAUSIBLE and any(isinstance(change.use, WindowUse) for change in best.changes)
     if best.retrains or best.harm or far_fetched or any(_has(best, role) for role in _CHOICES):
         return False
     return all(rival.cost - best.cost >= _lead(best, rival) for rival in repairs[1:])

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from shapelens.engine.analysis import Analysis
-from shapelens.engine.cell import Cell, Conflict
+from shapelens.engine.cell import Cell, WrongRecord
 from shapelens.engine.scope import Scope
 from shapelens.graph.diagnostic import Fix
 from shapelens.graph.model import Record, Role
@@ -35,7 +35,7 @@ def edits_for(analysis: Analysis, updates: Updates) -> Steps[list[Edit] | None]:
     return list(dict.fromkeys(edits))
 
 
-def contradicted(scope: Scope, conflicts: Iterable[tuple[Cell, Conflict]]) -> Updates:
+def contradicted(scope: Scope, conflicts: Iterable[tuple[Cell, WrongRecord]]) -> Updates:
     """The file's own records for conflicts that a fork may have found in edited copies of them."""
     dialect = scope.environment.dialect
     return {
@@ -50,9 +50,9 @@ def stale(analysis: Analysis) -> Steps[Updates]:
     """Every record that is contradicted, unless by a guess."""
     updates: Updates = {}
     for scope in analysis.scopes():
-        for cell in sorted(scope.troubled, key=lambda cell: cell.order):
+        for cell in sorted(scope.faulty, key=lambda cell: cell.order):
             yield from scope.ascertain(cell)
-            conflicts = [fault for fault in cell.state.faults if isinstance(fault, Conflict)]
+            conflicts = [fault for fault in cell.state.faults if isinstance(fault, WrongRecord)]
             sure = [c for c in conflicts if scope.certain(cell).output(c.output).shape == c.inferred.shape]
             updates |= contradicted(scope, ((cell, conflict) for conflict in sure))
             yield

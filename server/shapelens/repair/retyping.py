@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from shapelens.engine.cell import Conflict, is_error
+from shapelens.engine.cell import WrongRecord, is_error
 from shapelens.engine.findings import Finding, describe
 from shapelens.engine.places import node_place
 from shapelens.graph.diagnostic import Diagnostic, Fix, Related
 from shapelens.graph.model import Record, Role
-from shapelens.repair.trial import Fault, Steps, Trials
+from shapelens.repair.trial import ErrorKey, Steps, Trials
 from shapelens.repair.type_group import Port, Source, TypeGroup, TypeTracer
 from shapelens.shapes.dtypes import BITS, is_float
 from shapelens.shapes.tensor import Tensor
@@ -43,12 +43,12 @@ class Retyping:
         self._budget = budget
         self._tracer = TypeTracer(trials)
         self._seen: set[Port] = set()
-        self.mended: set[Fault] = set()
+        self.mended: set[ErrorKey] = set()
 
     def hidden(self) -> Iterator[Finding]:
         """Errors that seemed to follow from a guess, though the fixes leave them."""
         scope = self._analysis.scope
-        for cell in sorted(scope.troubled) if self.mended else ():
+        for cell in sorted(scope.faulty) if self.mended else ():
             for fault in filter(is_error, cell.state.faults):
                 yield from self._analysis.admit([Finding(describe(scope, cell, fault), scope, cell, fault)])
 
@@ -62,7 +62,7 @@ class Retyping:
         plans = sorted(_plans(group), key=lambda plan: plan[:2])
         diagnostic = finding.diagnostic
         if not plans or not plans[0].sources:
-            if isinstance(finding.fault, Conflict):
+            if isinstance(finding.fault, WrongRecord):
                 return None
             each = {source.dtype: source for source in reversed(group.sources)}
             return diagnostic._replace(related=(*self._causes([*each.values()], None), *diagnostic.related))
@@ -77,7 +77,7 @@ class Retyping:
             fixes.append(Fix(self._title(plan), tuple(edits), safe=not fixes and _is_safe(group, plans)))
             if fixes[0].safe:
                 break
-        if not fixes and isinstance(finding.fault, Conflict):
+        if not fixes and isinstance(finding.fault, WrongRecord):
             return None
         causes = [*self._causes(plans[0].sources, plans[0].dtype)]
         return diagnostic._replace(related=(*causes, *diagnostic.related), fixes=tuple(fixes))
@@ -86,7 +86,7 @@ class Retyping:
         _, scope, cell, fault = finding
         if scope is None or cell is None or fault is None or not is_error(fault):
             return None
-        if isinstance(fault, Conflict):
+        if isinstance(fault, WrongRecord):
             types = {fault.inferred.dtype, fault.record.tensor.dtype}
             return Port(scope, cell, fault.output) if len(types - {None}) == 2 else None
         if fault.code != "type-mismatch" or fault.input is None:
@@ -155,7 +155,7 @@ def _is_safe(group: TypeGroup, plans: Sequence[_Plan]) -> bool:
     if best.outward or group.unchecked:
         return False
     for source in best.sources:
-        if not any({source.dtype, best.dtype} <= kin for kin in _KINDRED) or _widens(source, best):
+        if not any({source.dtype, best.dtype} <= peer_keys for peer_keys in _KINDRED) or _widens(source, best):
             return False
     for rival in rivals:
         if not rival.sources and len(rival.records) < 2:

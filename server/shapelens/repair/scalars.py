@@ -7,8 +7,8 @@ from itertools import permutations
 from typing import Any
 
 from shapelens.engine.site import Site
-from shapelens.graph.settings import DimsSetting, LayoutSetting, NumberSetting
-from shapelens.repair.candidate import Problem
+from shapelens.graph.uses import DimsUse, LayoutUse, NumberUse
+from shapelens.repair.candidate import Symptom
 from shapelens.shapes.tensor import Shape
 
 _NEAR = 12  # nodes from the error within which an axis or an order is suspected
@@ -16,29 +16,29 @@ _MOST_GROUPS = 4096
 
 
 def variants(
-    site: Site, setting: NumberSetting | DimsSetting | LayoutSetting, problem: Problem, distance: int
+    site: Site, use: NumberUse | DimsUse | LayoutUse, symptom: Symptom, distance: int
 ) -> Iterator[tuple[float, str, Any]]:
     """Each value with its cost and role."""
-    if isinstance(setting, LayoutSetting):
-        yield from ((1.5, "layout", other) for other in setting.others if distance == 0)
-    elif isinstance(setting, NumberSetting):
-        for cost, number in _numbers(site, setting, problem, distance):
-            if number != setting.value:
-                yield cost, setting.kind, number
+    if isinstance(use, LayoutUse):
+        yield from ((1.5, "layout", other) for other in use.others if distance == 0)
+    elif isinstance(use, NumberUse):
+        for cost, number in _numbers(site, use, symptom, distance):
+            if number != use.value:
+                yield cost, use.kind, number
     else:
-        for cost, dims in _dims(site, setting, problem, distance):
-            if dims != setting.dims:
-                yield cost, setting.kind, dims
+        for cost, dims in _dims(site, use, symptom, distance):
+            if dims != use.dims:
+                yield cost, use.kind, dims
 
 
-def sets_channels(setting: NumberSetting | DimsSetting | LayoutSetting) -> bool:
-    return not isinstance(setting, LayoutSetting) and setting.kind in ("width", "constant")
+def sets_channels(use: NumberUse | DimsUse | LayoutUse) -> bool:
+    return not isinstance(use, LayoutUse) and use.kind in ("width", "constant")
 
 
-def _wanted(value: int, problem: Problem) -> list[int]:
+def _wanted(value: int, symptom: Symptom) -> list[int]:
     """What a number would be, if it were one of the sizes in dispute, a term of one, or a factor."""
     found = []
-    for present, other in problem.disputes:
+    for present, other in symptom.disputes:
         found.append(value + other - present)
         if present > 0 and value * other % present == 0:
             found.append(value * other // present)
@@ -50,44 +50,44 @@ def _roundness(number: int) -> float:
     return 0.0 if number & (number - 1) == 0 else 0.2 if number % 16 == 0 else 0.6 if number % 4 == 0 else 1.0
 
 
-def _numbers(site: Site, setting: NumberSetting, problem: Problem, distance: int) -> Iterator[tuple[float, int]]:
-    value = setting.value
+def _numbers(site: Site, use: NumberUse, symptom: Symptom, distance: int) -> Iterator[tuple[float, int]]:
+    value = use.value
     first = site.inputs[0] if site.inputs else None
-    if setting.kind == "width":
+    if use.kind == "width":
         # A count of groups names no size that it wants, but round widths divide best.
         rounded = [
             step * (value // step + up) for step in (8, 32) for up in (0, 1) if distance <= _NEAR and value % step
         ]
-        widths = dict.fromkeys(_wanted(value, problem) or filter(None, rounded))
+        widths = dict.fromkeys(_wanted(value, symptom) or filter(None, rounded))
         yield from ((2.0 + _roundness(w) - _roundness(value) + abs(w - value) / max(w, value), w) for w in widths)
-    elif setting.kind == "scale":
-        yield from ((2.0, scale) for scale in dict.fromkeys([*_wanted(value, problem), 1, 2, 4]))
-    elif setting.kind == "axis" and distance <= _NEAR and first:
+    elif use.kind == "scale":
+        yield from ((2.0, scale) for scale in dict.fromkeys([*_wanted(value, symptom), 1, 2, 4]))
+    elif use.kind == "axis" and distance <= _NEAR and first:
         yield from ((2.5 + 0.1 * abs(axis - 1), axis) for axis in range(first.rank or 0))
-    elif setting.kind == "group" and distance == 0 and first:
+    elif use.kind == "group" and distance == 0 and first:
         sizes = [dim for dim in first.shape or () if isinstance(dim, int) and 0 < dim <= _MOST_GROUPS]
         counts = {count for size in sizes for count in range(1, size + 1) if size % count == 0}
         for count in sorted(counts, key=lambda count: (count != 1 and count not in sizes, abs(count - value)))[:16]:
             yield 1.5 + abs(count - value) / max(count, value, 1), count
 
 
-def _dims(site: Site, setting: DimsSetting, problem: Problem, distance: int) -> Iterator[tuple[float, Shape]]:
-    dims = setting.dims
-    if setting.kind == "order":
+def _dims(site: Site, use: DimsUse, symptom: Symptom, distance: int) -> Iterator[tuple[float, Shape]]:
+    dims = use.dims
+    if use.kind == "order":
         if distance <= _NEAR and len(dims) <= 4:
             yield from ((3.5, order) for order in permutations(range(len(dims))))
         return
-    if setting.kind == "reshape" and -1 not in dims and distance <= _NEAR:
+    if use.kind == "reshape" and -1 not in dims and distance <= _NEAR:
         first = site.inputs[0] if site.inputs else None
         for axis in range(len(dims)):
             frozen_batch = axis == 0 and first is not None and first.dim(0) != dims[0]
             yield 0.8 if frozen_batch else 3.4 + 0.3 * (axis == 0), (*dims[:axis], -1, *dims[axis + 1 :])
-    cost = {"input": 2.8, "reshape": 3.0, "constant": 2.5, "size": 2.2}[setting.kind]
-    for present, other in problem.disputes:
+    cost = {"input": 2.8, "reshape": 3.0, "constant": 2.5, "size": 2.2}[use.kind]
+    for present, other in symptom.disputes:
         places = [axis for axis, dim in enumerate(dims) if dim == present]
         yield from ((cost, (*dims[:axis], other, *dims[axis + 1 :])) for axis in places)
         if len(places) > 1:
             yield cost, tuple(other if dim == present else dim for dim in dims)
-    others = dict(problem.disputes)
+    others = dict(symptom.disputes)
     if len(others) > 2:
         yield cost, tuple(others.get(dim, dim) if isinstance(dim, int) else dim for dim in dims)

@@ -6,16 +6,16 @@ from collections.abc import Iterable, Sequence
 from itertools import filterfalse
 from typing import NamedTuple
 
-from shapelens.engine.cell import Cell, Conflict
+from shapelens.engine.cell import Cell, WrongRecord
 from shapelens.engine.fork import Fork
 from shapelens.engine.site import Site
 from shapelens.graph.model import Role
-from shapelens.graph.settings import DimsSetting
+from shapelens.graph.uses import DimsUse
 from shapelens.repair import blame, input_sizes, records, titles, weights
-from shapelens.repair.candidate import Candidate, Change, Harm, Problem, Repair
+from shapelens.repair.candidate import Candidate, Change, Harm, Repair, Symptom
 from shapelens.repair.convention import misfit
 from shapelens.repair.proposals import Proposals
-from shapelens.repair.ranking import SPREAD, TIE, offered, settings_of
+from shapelens.repair.ranking import SPREAD, TIE, offered, uses_of
 from shapelens.repair.spill import spill
 from shapelens.repair.survey import Survey, window_input
 from shapelens.repair.survey import input_sizes as window_sizes
@@ -43,14 +43,14 @@ class Bench(NamedTuple):
 
 
 class Search:
-    def __init__(self, bench: Bench, problem: Problem, recent: tuple[int, int] | None) -> None:
+    def __init__(self, bench: Bench, symptom: Symptom, recent: tuple[int, int] | None) -> None:
         trials, survey, self._variants, self._refresher = bench
         self._trials = trials
-        self._contained = problem.barred is not None
+        self._contained = symptom.barred is not None
         self._survey = survey
-        self._problem = problem
+        self._symptom = symptom
         self._recent = recent
-        self._proposals = Proposals(trials, survey, problem, recent)
+        self._proposals = Proposals(trials, survey, symptom, recent)
         self.seen = self._proposals.seen
         self._found: list[Repair] = []
         self._screened: dict[tuple[Cell, Shape, bool], bool] = {}
@@ -58,7 +58,7 @@ class Search:
 
     def run(self) -> Steps[list[Repair]]:
         proposals = self._proposals
-        recorded = self._problem.target.code == RECORD
+        recorded = self._symptom.target.code == RECORD
         if recorded:
             yield from self._refresh()
         yield from proposals.gather()
@@ -105,15 +105,15 @@ class Search:
 
     def _is_covered(self, candidate: Candidate) -> bool:
         """Once a value for a setting leaves the graph clean, only one about as likely is worth a trial."""
-        key = settings_of(candidate.changes)
-        clean = (repair for repair in self._found if settings_of(repair.changes) == key and _is_whole(repair))
+        key = uses_of(candidate.changes)
+        clean = (repair for repair in self._found if uses_of(repair.changes) == key and _is_whole(repair))
         return any(candidate.cost > repair.cost + TIE for repair in clean)
 
     def _screen(self, candidate: Candidate, lenient: bool) -> Steps[bool]:
         """Tries the shape that a change would give, which needs no text and serves all changes that give it."""
         change, trials = candidate.changes[0], self._trials
         cell, shape = change.site.cell, change.shape
-        if shape is None or change.site.scope is not trials.scope or cell is self._problem.site.cell:
+        if shape is None or change.site.scope is not trials.scope or cell is self._symptom.site.cell:
             return True
         key = cell, shape, lenient
         if key not in self._screened:
@@ -124,13 +124,13 @@ class Search:
             if sound and not lenient and not cell.state.stale:
                 return False
             fork = Fork(trials.scope, outputs={cell: outputs})
-            verdict = yield from trials.run(fork, self._problem.target, lenient=lenient, contained=self._contained)
+            verdict = yield from trials.run(fork, self._symptom.target, lenient=lenient, contained=self._contained)
             self._screened[key] = verdict is not None
         return self._screened[key]
 
     def _verify(self, candidate: Candidate, lenient: bool) -> Steps[None]:
-        trials, changes, target = self._trials, candidate.changes, self._problem.target
-        rewrites = [self._survey.write(change.site, change.setting, change.value) for change in changes]
+        trials, changes, target = self._trials, candidate.changes, self._symptom.target
+        rewrites = [self._survey.write(change.site, change.use, change.value) for change in changes]
         trials.spend(5)
         if not all(rewrite and rewrite.edits for rewrite in rewrites):
             return
@@ -155,14 +155,14 @@ class Search:
         suspect = blame.suspect(changes[0], edits, titles.mended_output(changes[0], fork))
         cost += self._aftermath(fork, changes)
         harm = yield from self._variants.harm(edits, contained=self._contained)
-        if harm is None and (other := spill(trials, self._problem, changes, edits, verdict)):
+        if harm is None and (other := spill(trials, self._symptom, changes, edits, verdict)):
             harm = Harm(f"also changes '{other.node.label}'")
         title = titles.with_harm(title, harm)
         self._found.append(Repair(cost, changes, title, tuple(edits), verdict, retrains, suspect, harm))
 
     def _counted(self, verdict: Verdict) -> Verdict:
         """With only the errors left that count against a fix. A copy's fix need not mend the other copies."""
-        return verdict._replace(left=frozenset() if self._contained else verdict.left - self._problem.mended)
+        return verdict._replace(left=frozenset() if self._contained else verdict.left - self._symptom.mended)
 
     def _was_edited(self, edits: Sequence[Edit]) -> float:
         """Whether the fix changes the very text whose edit brought the error."""
@@ -176,19 +176,19 @@ class Search:
         total = 0.0
         for cell, state in fork.states.items():
             site = Site(self._trials.analysis.document, fork.base, cell)
-            setting = state.inputs != cell.state.inputs and cell not in changed and self._survey.window(site)
-            if setting and setting.axes and (tensor := window_input(state.inputs, setting)):
-                before, after = window_sizes(site, setting), tuple(map(tensor.dim, setting.axes))
-                total += misfit(setting.window, 0, after, setting.learned)
-                total -= misfit(setting.window, 0, before, setting.learned)
+            use = state.inputs != cell.state.inputs and cell not in changed and self._survey.window(site)
+            if use and use.axes and (tensor := window_input(state.inputs, use)):
+                before, after = window_sizes(site, use), tuple(map(tensor.dim, use.axes))
+                total += misfit(use.window, 0, after, use.learned)
+                total -= misfit(use.window, 0, before, use.learned)
         warned = any(set(warnings_of(state)) - set(warnings_of(cell.state)) for cell, state in fork.states.items())
         return max(-1.5, min(total, 1.5)) + _WARNED * warned
 
     def _resize(self) -> Steps[None]:
         for site, distance in self._proposals.suspects:
-            for setting in self._survey.settings(site):
-                if isinstance(setting, DimsSetting) and setting.kind == "input" and site.scope is self._trials.scope:
-                    found = yield from input_sizes.nearest(self._trials, self._survey, self._problem, site, setting)
+            for use in self._survey.uses(site):
+                if isinstance(use, DimsUse) and use.kind == "input" and site.scope is self._trials.scope:
+                    found = yield from input_sizes.nearest(self._trials, self._survey, self._symptom, site, use)
                     self.working_sizes += found
                     bias = min(self._proposals.bias(site, distance), 0.0)
                     for sized in found:
@@ -198,11 +198,11 @@ class Search:
 
     def _refresh(self) -> Steps[None]:
         """One action for all the stale records."""
-        analysis, fault = self._trials.analysis, self._problem.fault
+        analysis, fault = self._trials.analysis, self._symptom.fault
         refresh = yield from self._refresher.get()
-        if refresh and self._problem.target in refresh.verdict.removed and isinstance(fault, Conflict):
+        if refresh and self._symptom.target in refresh.verdict.removed and isinstance(fault, WrongRecord):
             self._trials.spend(len(refresh.edits))
-            name = analysis.dialect.tensor_name(self._problem.site.node, fault.output)
+            name = analysis.dialect.tensor_name(self._symptom.site.node, fault.output)
             title = f"Record '{name}' as {analysis.dialect.show(fault.inferred)}"
             if refresh.records > 1:
                 title = f"Refresh {records.counted(refresh.records)}"

@@ -113,7 +113,7 @@ class _Prober:
         Many sizes meet again after a stride, so a verdict is kept for each tensor through which all changes pass.
         """
         fork, passed = fork_with(self._site, self._output, shape), list[Hashable]()
-        fork.enqueue(cell for cell in fork.base.troubled if has_error(cell.state))
+        fork.enqueue(cell for cell in fork.base.faulty if has_error(cell.state))
         self._obstacle = None
         rest: bool | None = True
         spoilt = None  # how many of the tensors passed come before a change of weights

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from shapelens.engine.cell import Cell, State
 from shapelens.engine.fork import Fork
 from shapelens.graph.model import Role
-from shapelens.repair.candidate import Change, Problem
+from shapelens.repair.candidate import Change, Symptom
 from shapelens.repair.survey import upstream
 from shapelens.repair.trial import Trials, Verdict
 from shapelens.shapes.tensor import Tensor
@@ -17,18 +17,18 @@ _REACH = 200  # nodes upstream of the error, among which an edited constant's ow
 
 
 def spill(
-    trials: Trials, problem: Problem, changes: Sequence[Change], edits: Sequence[Edit], verdict: Verdict
+    trials: Trials, symptom: Symptom, changes: Sequence[Change], edits: Sequence[Edit], verdict: Verdict
 ) -> Cell | None:
     """The first node whose shape changes, other than because a mended node now gives it another tensor."""
     for change in changes:
         if change.site.scope is not trials.scope and (other := _other_reader(change, edits)):
             return other
     fork = verdict.fork
-    mended = {fault.holder for fault in verdict.removed} | {problem.target.holder}
+    mended = {fault.holder for fault in verdict.removed} | {symptom.target.holder}
     mended |= {change.site.cell for change in changes if not _is_constant(change.site.cell)}
     # Where the setting is a constant's own, the mistake lies in one reader: that on the way to the error.
     of_constant = any(_is_constant(change.site.cell) for change in changes)
-    on_the_way = upstream(problem.site.cell, _REACH) if of_constant else {}
+    on_the_way = upstream(symptom.site.cell, _REACH) if of_constant else {}
     astray: set[Cell] = set()  # they differ, and not because of a mended node
     for cell, state in fork.states.items():
         if cell in mended or state.outcome.outputs == cell.state.outcome.outputs:

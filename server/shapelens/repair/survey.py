@@ -1,8 +1,8 @@
-"""The settings of a graph's nodes, read once for all the nodes that are alike."""
+"""What a fix may change in a graph's nodes."""
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Sequence
 from itertools import islice
 from typing import Any
 
@@ -13,7 +13,8 @@ from shapelens.engine.findings import Finding
 from shapelens.engine.places import node_place
 from shapelens.engine.site import Site
 from shapelens.graph.diagnostic import Diagnostic
-from shapelens.graph.settings import Rewrite, Setting, WindowSetting
+from shapelens.graph.rewrite import Rewrite
+from shapelens.graph.uses import Adjustable, WindowUse
 from shapelens.shapes.layout import axis_word
 from shapelens.shapes.tensor import UNKNOWN, Shape, Tensor
 from shapelens.shapes.window import Window
@@ -34,21 +35,21 @@ def complete(window: Window, rank: int) -> Window:
     )
 
 
-def window_input(inputs: Sequence[Tensor | None], setting: WindowSetting) -> Tensor | None:
+def window_input(inputs: Sequence[Tensor | None], use: WindowUse) -> Tensor | None:
     """What a window slides over. A node that is being typed may lack it."""
-    return inputs[setting.input] if setting.input < len(inputs) else None
+    return inputs[use.input] if use.input < len(inputs) else None
 
 
-def input_sizes(site: Site, setting: WindowSetting) -> Shape:
-    tensor = window_input(site.inputs, setting)
-    return tuple(tensor.dim(axis) if tensor else None for axis in setting.axes)
+def input_sizes(site: Site, use: WindowUse) -> Shape:
+    tensor = window_input(site.inputs, use)
+    return tuple(tensor.dim(axis) if tensor else None for axis in use.axes)
 
 
-def window_word(site: Site, setting: WindowSetting, i: int) -> str:
+def window_word(site: Site, use: WindowUse, i: int) -> str:
     """What to call a window's axis. A graph input often has no layout, but the window's output does."""
-    around = (*site.outputs[:1], window_input(site.inputs, setting))
+    around = (*site.outputs[:1], window_input(site.inputs, use))
     tensors = [tensor for tensor in around if tensor and tensor.layout]
-    return axis_word(tensors[0] if tensors else UNKNOWN, setting.axes[i])
+    return axis_word(tensors[0] if tensors else UNKNOWN, use.axes[i])
 
 
 def upstream(cell: Cell, limit: int, barred: Container[Cell] = ()) -> dict[Cell, int]:
@@ -77,34 +78,26 @@ def downstream(cells: Iterable[Cell], limit: int) -> list[Cell]:
 class Survey:
     def __init__(self, analysis: Analysis) -> None:
         self._dialect = analysis.dialect
-        self._by_outcome: dict[int, tuple[Setting, ...]] = {}
+        self._by_outcome: dict[int, tuple[Adjustable, ...]] = {}
         self.bugs: dict[str, Finding] = {}  # one for each message
 
-    def settings(self, site: Site) -> tuple[Setting, ...]:
-        """To read only: their `write` may be that of another node with the same attributes and inputs."""
+    def uses(self, site: Site) -> tuple[Adjustable, ...]:
         key = id(site.cell.state.outcome)
         if key not in self._by_outcome:
-            self._by_outcome[key] = tuple(map(_completed, self._own(site)))
+            self._by_outcome[key] = tuple([_completed(use) for use in site.uses if isinstance(use, Adjustable)])
         return self._by_outcome[key]
 
-    def window(self, site: Site) -> WindowSetting | None:
-        return next((setting for setting in self.settings(site) if isinstance(setting, WindowSetting)), None)
+    def window(self, site: Site) -> WindowUse | None:
+        return next((use for use in self.uses(site) if isinstance(use, WindowUse)), None)
 
-    def write(self, site: Site, like: Setting, value: Any) -> Rewrite | None:
-        """The edits that give this node's own setting a value."""
-        for setting in map(_completed, self._own(site)):
-            if _essence(setting) == _essence(like):
-                try:
-                    return setting.write(value)
-                except Exception as error:  # a bug in a dialect costs one fix
-                    self._report(site, f"write a fix for this {site.node.op}", error)
-        return None
-
-    def _own(self, site: Site) -> Iterator[Setting]:
+    def write(self, site: Site, use: Adjustable, value: Any) -> Rewrite | None:
+        """The edits that give a use of this node a value."""
+        noted = (one for one in site.uses if isinstance(one, type(use)) and _completed(one) == use)
         try:
-            yield from self._dialect.settings(site)
-        except Exception as error:
-            self._report(site, f"look for fixes in this {site.node.op}", error)
+            return self._dialect.write(site, next(noted, use), value)
+        except Exception as error:  # a bug in a dialect costs one fix
+            self._report(site, f"write a fix for this {site.node.op}", error)
+            return None
 
     def _report(self, site: Site, task: str, error: Exception) -> None:
         log_bug(f"trying to {task}")
@@ -113,11 +106,7 @@ class Survey:
         self.bugs.setdefault(message, Finding(diagnostic, site.scope, site.cell))
 
 
-def _completed(setting: Setting) -> Setting:
-    if isinstance(setting, WindowSetting):
-        return setting._replace(window=complete(setting.window, len(setting.axes)))
-    return setting
-
-
-def _essence(setting: Setting) -> list[object]:
-    return [type(setting), *(part for part in setting if not callable(part))]
+def _completed(use: Adjustable) -> Adjustable:
+    if isinstance(use, WindowUse):
+        return use._replace(window=complete(use.window, len(use.axes)))
+    return use

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from shapelens.engine.fork import Fork
-from shapelens.graph.settings import DimsSetting, WindowSetting
+from shapelens.graph.uses import DimsUse, WindowUse
 from shapelens.repair.candidate import Change, Harm
 from shapelens.repair.records import counted
 from shapelens.shapes.dims import show
@@ -14,8 +14,8 @@ from shapelens.shapes.tensor import Shape, Tensor, show_shape
 
 def mended_output(change: Change, fork: Fork) -> Tensor:
     """The changed node's output after the change, as far as it is known."""
-    site, setting = change.site, change.setting
-    output = setting.output if isinstance(setting, DimsSetting) else 0
+    site, use = change.site, change.use
+    output = use.output if isinstance(use, DimsUse) else 0
     if site.scope is fork.base:
         return fork.state(site.cell).output(output)
     return site.cell.state.output(output).with_shape(change.shape)
@@ -38,14 +38,14 @@ def with_harm(title: str, harm: Harm | None) -> str:
 
 
 def _result(change: Change, fork: Fork) -> str:
-    setting = change.setting
-    output = setting.output if isinstance(setting, DimsSetting) else 0
+    use = change.use
+    output = use.output if isinstance(use, DimsUse) else 0
     before, after = change.site.scope.certain(change.site.cell).output(output), mended_output(change, fork)
     if after.shape is None:
         return ""
     old, new = show_shape(before.shape), show_shape(after.shape)
-    if isinstance(setting, WindowSetting):
-        old, new = (_sizes(tuple(map(tensor.dim, setting.axes))) for tensor in (before, after))
+    if isinstance(use, WindowUse):
+        old, new = (_sizes(tuple(map(tensor.dim, use.axes))) for tensor in (before, after))
     return f" (gives {new})" if old == new or "?" in old or before.shape is None else f" ({old} -> {new})"
 
 

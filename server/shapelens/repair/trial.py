@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from shapelens.engine.analysis import Analysis
-from shapelens.engine.cell import Cell, Conflict, State, is_error
+from shapelens.engine.cell import Cell, State, WrongRecord, is_error
 from shapelens.engine.findings import Finding
 from shapelens.engine.fork import Fork
 from shapelens.engine.scope import Scope
@@ -25,7 +25,7 @@ _PAUSE = 60  # steps between two yields
 _CHARACTERS_A_STEP = 20  # parsing so many takes about as long as inferring a node
 
 
-class Fault(NamedTuple):
+class ErrorKey(NamedTuple):
     """An error, named so that it can be recognised in a fork."""
 
     holder: Cell | Block  # a cell of the main graph, or the block that could not be read
@@ -37,9 +37,9 @@ class Verdict(NamedTuple):
     """A trial that removed its target and added no error."""
 
     fork: Fork
-    left: frozenset[Fault]
-    stale: tuple[tuple[Cell, Conflict], ...]  # records that the change contradicts; not among `left`
-    removed: frozenset[Fault]
+    left: frozenset[ErrorKey]
+    stale: tuple[tuple[Cell, WrongRecord], ...]  # records that the change contradicts; not among `left`
+    removed: frozenset[ErrorKey]
 
 
 def finish(steps: Steps[T]) -> T:
@@ -55,17 +55,17 @@ def warnings_of(state: State) -> list[str]:
     return [fault.code for fault in state.faults if isinstance(fault, Failure) and fault.severity == "warning"]
 
 
-def _faults(owner: Cell, state: State) -> Iterator[tuple[Cell, Fault]]:
+def _faults(owner: Cell, state: State) -> Iterator[tuple[Cell, ErrorKey]]:
     """The errors of a cell of the main graph and of the graphs that it calls, each with the cell that has it."""
     waiting: list[tuple[Cell, State, tuple[Hashable, ...]]] = [(owner, state, ())]
     seen: set[Scope] = set()
     for cell, state, way in waiting:
         for fault in filter(is_error, state.faults):
-            yield cell, Fault(owner, RECORD if isinstance(fault, Conflict) else fault.code, way)
+            yield cell, ErrorKey(owner, RECORD if isinstance(fault, WrongRecord) else fault.code, way)
         for index, body in enumerate(state.outcome.bodies):
             if body.failed and body not in seen:
                 seen.add(body)
-                waiting += [(inner, inner.state, (*way, index, inner.node.label)) for inner in body.troubled]
+                waiting += [(inner, inner.state, (*way, index, inner.node.label)) for inner in body.faulty]
 
 
 class Trials:
@@ -77,17 +77,17 @@ class Trials:
         self.spent = 0
         self.obstacle: Cell | None = None  # where the last trial failed
         self._next_pause = _PAUSE
-        self._by_cell: dict[tuple[Cell, str], Fault] = {}
-        faults = {Fault(cell, failure.code) for group in scope.group_faults.values() for cell, failure in group}
+        self._by_cell: dict[tuple[Cell, str], ErrorKey] = {}
+        faults = {ErrorKey(cell, failure.code) for group in scope.group_faults.values() for cell, failure in group}
         self.across = frozenset(faults)
-        for owner in sorted(scope.troubled):
+        for owner in sorted(scope.faulty):
             for cell, fault in _faults(owner, owner.state):
                 self._by_cell.setdefault((cell, fault.code), fault)
                 faults.add(fault)
         unread = [finding for finding in analysis.findings() if finding.cell is None]
         faults.update(filter(None, map(self.fault, unread)))
         self.before = frozenset(faults)
-        self._held: dict[Cell | Block, list[Fault]] = {}
+        self._held: dict[Cell | Block, list[ErrorKey]] = {}
         for fault in self.before - self.across:
             self._held.setdefault(fault.holder, []).append(fault)
 
@@ -96,12 +96,12 @@ class Trials:
         """The cells that depend on an input of the graph."""
         return set(downstream(self.scope.inputs, len(self.scope.cells)))
 
-    def fault(self, finding: Finding) -> Fault | None:
+    def fault(self, finding: Finding) -> ErrorKey | None:
         """The error behind a finding, if a change of settings could remove it."""
         diagnostic, cell = finding.diagnostic, finding.cell
         if cell is None:
-            return Fault(diagnostic.place.block, diagnostic.code) if diagnostic.severity == "error" else None
-        across = Fault(cell, diagnostic.code)
+            return ErrorKey(diagnostic.place.block, diagnostic.code) if diagnostic.severity == "error" else None
+        across = ErrorKey(cell, diagnostic.code)
         return across if across in self.across else self._by_cell.get((cell, diagnostic.code))
 
     def spend(self, steps: int) -> bool:
@@ -113,7 +113,7 @@ class Trials:
         return True
 
     def edit(
-        self, edits: Sequence[Edit], target: Fault | None, *, lenient: bool = False, contained: bool = False
+        self, edits: Sequence[Edit], target: ErrorKey | None, *, lenient: bool = False, contained: bool = False
     ) -> Steps[Verdict | None]:
         """Tries text edits, which are parsed and read as the user's would be."""
         self.obstacle = None
@@ -125,7 +125,7 @@ class Trials:
             return None
         if changed is None:
             return None
-        unread = {Fault(block, code) for block, said in changed.diagnostics.items() for code in self._errors(said)}
+        unread = {ErrorKey(block, code) for block, said in changed.diagnostics.items() for code in self._errors(said)}
         if target in unread or not unread <= self.before:
             return None
         verdict = yield from self.run(changed.fork(self.analysis), target, lenient=lenient, contained=contained)
@@ -139,7 +139,7 @@ class Trials:
         return [diagnostic.code for diagnostic in reviewed if diagnostic and diagnostic.severity == "error"]
 
     def run(
-        self, fork: Fork, target: Fault | None, *, lenient: bool = False, contained: bool = False
+        self, fork: Fork, target: ErrorKey | None, *, lenient: bool = False, contained: bool = False
     ) -> Steps[Verdict | None]:
         """Gives up at the first new error. If `lenient`, a contradicted record is none, since it can be refreshed.
 
@@ -148,8 +148,8 @@ class Trials:
         fork.contained = contained
         goal = target.holder if target and isinstance(target.holder, Cell) and target not in self.across else None
         self.obstacle = goal
-        left: set[Fault] = set()
-        stale: list[tuple[Cell, Conflict]] = []
+        left: set[ErrorKey] = set()
+        stale: list[tuple[Cell, WrongRecord]] = []
         self.spend(3)
         for cell, state in fork.steps():
             if self.spend(1):
@@ -168,8 +168,8 @@ class Trials:
                     return None
                 left.add(fault)
             if lenient:
-                stale += [(cell, fault) for fault in state.faults if isinstance(fault, Conflict) and is_error(fault)]
-        across = {Fault(cell, failure.code) for cell, failure in fork.group_faults()}
+                stale += [(cell, fault) for fault in state.faults if isinstance(fault, WrongRecord) and is_error(fault)]
+        across = {ErrorKey(cell, failure.code) for cell, failure in fork.group_faults()}
         if (goal and goal not in fork.states) or target in across or not across <= self.before:
             return None
         removed = frozenset({f for cell in fork.states for f in self._held.get(cell, ())} - left) | self.across - across

@@ -41,7 +41,7 @@ class Field:
         return bisect_right(self.offsets, offset) - 1
 
 
-class Flaw(NamedTuple):
+class ParseError(NamedTuple):
     """A fault of syntax or schema, with offsets from the start of its block."""
 
     start: int
@@ -59,7 +59,7 @@ class Block:
     field (`nesting` 1 and -1), and what it holds are blocks whose `path` names it.
     """
 
-    __slots__ = ("anchor", "field", "field_start", "flaws", "nesting", "path", "size", "state")
+    __slots__ = ("anchor", "field", "field_start", "nesting", "parse_errors", "path", "size", "state")
 
     def __init__(
         self,
@@ -68,7 +68,7 @@ class Block:
         path: tuple[str, ...] = (),
         field: Field | None = None,
         field_start: int = 0,
-        flaws: tuple[Flaw, ...] = (),
+        parse_errors: tuple[ParseError, ...] = (),
         nesting: int = 0,
     ) -> None:
         self.size = size
@@ -76,7 +76,7 @@ class Block:
         self.path = path
         self.field = field
         self.field_start = field_start
-        self.flaws = flaws
+        self.parse_errors = parse_errors
         self.nesting = nesting
         self.anchor = 0  # the document's record of where the block stands
 

@@ -24,8 +24,8 @@ def scan(text):
 
 
 def parts(line):
-    field, flaw = parse_instruction(line)
-    assert flaw is None
+    field, parse_error = parse_instruction(line)
+    assert parse_error is None
     return {child.name: line[at : at + child.size] for child, at in zip(field.children, field.offsets, strict=True)}
 
 
@@ -63,7 +63,7 @@ def test_suffixes(suffix):
 )
 def test_names_are_opaque(name):
     first, second, _ = scan(f"{name} = @param:{name} -> bool_type, {{1}}, {{0}}\n@1 = not({name})")
-    assert (first.field.name, first.flaws, second.flaws) == (name, (), ())
+    assert (first.field.name, first.parse_errors, second.parse_errors) == (name, (), ())
     assert second.field.children[2].children[0].raw == name
 
 
@@ -81,7 +81,7 @@ def test_the_drivers_own_lines_are_skipped():
     text = (
         "Reading: a.onnx\nx = @param:x\n\nSummary:\ngpu::gemm: 0.1ms / 2 = 0.05ms, 70%\nRate: 5/sec\nTotal time: 1ms\n"
     )
-    assert [(block.field and block.field.name, block.flaws) for block in scan(text)] == [("x", ()), (None, ())]
+    assert [(block.field and block.field.name, block.parse_errors) for block in scan(text)] == [("x", ()), (None, ())]
 
 
 @pytest.mark.parametrize(
@@ -104,8 +104,10 @@ def test_the_drivers_own_lines_are_skipped():
 )
 def test_a_broken_line_costs_that_line(line, marked, code):
     broken, sound, _ = scan(f"{line}\n@9 = relu(y)")
-    assert [(line[flaw.start : flaw.end], flaw.code) for flaw in broken.flaws] == [(marked, code)]
-    assert (sound.field.name, sound.flaws) == ("@9", ())
+    assert [(line[parse_error.start : parse_error.end], parse_error.code) for parse_error in broken.parse_errors] == [
+        (marked, code)
+    ]
+    assert (sound.field.name, sound.parse_errors) == ("@9", ())
 
 
 def test_format_gives_the_printed_layout():

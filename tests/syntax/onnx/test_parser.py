@@ -18,8 +18,8 @@ def blocks(text):
     return found
 
 
-def flaws(text):
-    return [flaw for block in blocks(text) for flaw in block.flaws]
+def parse_errors(text):
+    return [parse_error for block in blocks(text) for parse_error in block.parse_errors]
 
 
 def upstream(text):
@@ -37,7 +37,7 @@ def test_each_declaration_node_and_function_is_a_block():
     sections = [block.path[0] for block in blocks(TOUR) if block.field]
     assert sections == ["header", *["input"] * 5, *["output"] * 2, *["info"] * 4, *["nodes"] * 8, "functions"]
     assert upstream(TOUR)
-    assert flaws(TOUR) == []
+    assert parse_errors(TOUR) == []
 
 
 def test_the_fast_path_builds_the_same_tree():
@@ -58,7 +58,7 @@ def test_what_onnx_parses_has_no_flaw_and_keeps_its_meaning_when_formatted(seed)
         start = rng.randrange(TOUR.index("<"), len(TOUR))
         new = rng.choice(["", " ", "\n", "\n\n", " # note\n", "\n// note\n", *',"()[]<>{}=:.@?-1x'])
         text = TOUR[:start] + new + TOUR[start + rng.choice([0, 0, 1, 3]) :]
-        parsed, found = upstream(text), flaws(text)
+        parsed, found = upstream(text), parse_errors(text)
         # A name may not span lines here, so that a missing quote spoils no more than its line.
         if parsed is None or (found and "\n" in new and "closing quote" in found[0].message):
             continue
@@ -92,7 +92,10 @@ def test_what_onnx_refuses_is_one_flaw(node, marked, message):
     assert upstream(text) is None
     found = []
     for block in blocks(text):
-        found += [(text[start + flaw.start : start + flaw.end], flaw.message) for flaw in block.flaws]
+        found += [
+            (text[start + parse_error.start : start + parse_error.end], parse_error.message)
+            for parse_error in block.parse_errors
+        ]
         start += block.size
     assert len(found) == 1
     assert found[0][0] == marked
@@ -111,7 +114,7 @@ def test_what_onnx_refuses_is_one_flaw(node, marked, message):
     ids=["types", "graphs", "dim", "attribute", "element"],
 )
 def test_limits(text):
-    assert [flaw.code for flaw in flaws(text)] == ["limit-exceeded"]
+    assert [parse_error.code for parse_error in parse_errors(text)] == ["limit-exceeded"]
 
 
 def test_any_soup_of_tokens_is_tiled_with_flaws_inside_their_blocks():
@@ -120,7 +123,9 @@ def test_any_soup_of_tokens_is_tiled_with_flaws_inside_their_blocks():
     for _ in range(400):
         text = TOUR[: rng.randrange(len(TOUR))] + " ".join(rng.choices(words, k=30))
         for block in blocks(text):
-            assert all(0 <= flaw.start <= flaw.end <= block.size for flaw in block.flaws), text
+            assert all(0 <= parse_error.start <= parse_error.end <= block.size for parse_error in block.parse_errors), (
+                text
+            )
 
 
 def test_the_standard_layout():

@@ -119,13 +119,13 @@ def values(syntax, text):
     return [(block.path, block.field.name, decode(block, syntax.message_at(block.path))[0]) for block in blocks]
 
 
-def flaws(syntax, text):
+def parse_errors(syntax, text):
     """Every flaw of syntax and schema, with offsets in the text."""
     found, pos = [], 0
     for block in scan(syntax, text):
-        for flaw in (*block.flaws, *decode(block, syntax.message_at(block.path))[1]):
-            assert 0 <= flaw.start <= flaw.end <= block.size
-            found.append(flaw._replace(start=flaw.start + pos, end=flaw.end + pos))
+        for parse_error in (*block.parse_errors, *decode(block, syntax.message_at(block.path))[1]):
+            assert 0 <= parse_error.start <= parse_error.end <= block.size
+            found.append(parse_error._replace(start=parse_error.start + pos, end=parse_error.end + pos))
         pos += block.size
     return found
 
@@ -137,4 +137,4 @@ def tree(field):
 
 def summary(block):
     field = block.field and (block.field_start, tree(block.field))
-    return block.size, block.state, block.path, block.nesting, block.flaws, field
+    return block.size, block.state, block.path, block.nesting, block.parse_errors, field

@@ -10,7 +10,7 @@ from google.protobuf import text_format
 from shapelens.syntax.proto.literals import Bytes
 from shapelens.syntax.proto.parser import ProtoSyntax
 from shapelens.syntax.proto.schema import Schema
-from tests.syntax.proto.sample import flaws, values
+from tests.syntax.proto.sample import parse_errors, values
 
 SCHEMA = Schema("""
 message Model
@@ -112,13 +112,13 @@ def test_both_accept_the_same_texts_with_the_same_values(damaged):
         try:
             expected = reference(text_format.Parse(text, onnx.ModelProto()))
         except text_format.ParseError:
-            assert flaws(whole, text), text
-            assert flaws(split, text), text
+            assert parse_errors(whole, text), text
+            assert parse_errors(split, text), text
             continue
-        if re.search(r"\b(09|0x1)\b", text) and flaws(whole, text):
+        if re.search(r"\b(09|0x1)\b", text) and parse_errors(whole, text):
             continue  # Python takes some numbers that the specification and the C++ parser refuse
         accepted += 1
-        assert not flaws(whole, text), text
-        assert not flaws(split, text), text
+        assert not parse_errors(whole, text), text
+        assert not parse_errors(split, text), text
         assert {name: plain(value) for _, name, value in values(whole, text)} == expected, text
     assert 20 < accepted < 780

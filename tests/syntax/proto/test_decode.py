@@ -3,7 +3,7 @@ import pytest
 from shapelens.syntax.proto.literals import quote, quote_bytes, string_place, to_bytes, to_text
 from shapelens.syntax.spelling import closest
 from shapelens.syntax.tree import At
-from tests.syntax.proto.sample import SCHEMA, flat, flaws, scan, values
+from tests.syntax.proto.sample import SCHEMA, flat, parse_errors, scan, values
 
 
 def test_the_table():
@@ -18,7 +18,7 @@ def test_the_table():
 def test_values():
     text = """node { conv { pad: 1 pad: [0x10, 010] bias: f mode: 1 filler { std: - 1e1f other: 1 } }
                      attr { value { kind: 7 } } extras { a: 1 } }"""
-    assert not flaws(flat(), text)
+    assert not parse_errors(flat(), text)
     assert values(flat(), text)[0][2] == {
         "conv": {"pad": [1, 16, 8], "bias": False, "mode": "AVE", "filler": {"std": -10.0}},
         "attr": [{"value": {"kind": 7}}],
@@ -46,8 +46,12 @@ def test_values():
 )
 def test_flaws(body, code, spot, replacement):
     text = f"# first\nnode {{ {body} }}"
-    (flaw,) = flaws(flat(), text)
-    assert (flaw.code, text[flaw.start : flaw.end], flaw.replacement) == (code, spot, replacement)
+    (parse_error,) = parse_errors(flat(), text)
+    assert (parse_error.code, text[parse_error.start : parse_error.end], parse_error.replacement) == (
+        code,
+        spot,
+        replacement,
+    )
 
 
 def test_a_bad_value_is_left_out_and_named():

@@ -5,7 +5,7 @@ import pytest
 
 from shapelens.syntax.proto.parser import ProtoSyntax
 from shapelens.syntax.tree import At
-from tests.syntax.proto.sample import FLAT, NESTED, flat, flaws, nested, scan, summary, tree, values
+from tests.syntax.proto.sample import FLAT, NESTED, flat, nested, parse_errors, scan, summary, tree, values
 
 SCRAPS = [*'{}{}""\'<>[]:,;#\n\n x', "node {", "graph {", 'name: "a"', "conv {", "opset {", "pad: 1", ""]
 
@@ -48,13 +48,13 @@ def test_containers_nest():
     ],
 )
 def test_spellings(text):
-    assert not flaws(flat(), text)
+    assert not parse_errors(flat(), text)
     assert values(flat(), text)[0][2]["name"] == "a"
 
 
 def test_unknown_fields_get_no_syntax_flaw():
     text = "node {\n  custom {\n    node {\n    }\n  }\n}\nnode { custom { node { } } }\nother { node { } }"
-    assert {flaw.code for flaw in flaws(flat(), text)} == {"unknown-field"}
+    assert {parse_error.code for parse_error in parse_errors(flat(), text)} == {"unknown-field"}
 
 
 def test_equal_text_shares_one_field():
@@ -84,7 +84,7 @@ def test_inline_weights_are_one_lazy_field(spelling, damage):
 
 def test_a_bad_value_in_a_long_run_is_found():
     text = "node { conv { " + "pad: 1 " * 2000 + "pad: -1 " + "pad: 1 " * 9 + "} }"
-    assert [text[flaw.start : flaw.end] for flaw in flaws(flat(), text)] == ["-1"]
+    assert [text[parse_error.start : parse_error.end] for parse_error in parse_errors(flat(), text)] == ["-1"]
 
 
 @pytest.mark.parametrize(("make", "text"), [(flat, FLAT), (nested, NESTED)], ids=["flat", "nested"])
@@ -92,7 +92,7 @@ def test_a_block_depends_only_on_its_state_and_three_blocks_of_text(make, text):
     rng, syntax = random.Random(0), make()
     for _ in range(300):
         damaged = mutated(rng, text, rng.randrange(4))
-        flaws(syntax, damaged)
+        parse_errors(syntax, damaged)
         blocks = scan(make(), damaged)
         starts = [0, *accumulate(block.size for block in blocks)]
         for index, block in enumerate(blocks):

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from shapelens.syntax.proto.parser import ProtoSyntax
-from tests.syntax.proto.sample import FLAT, NESTED, STARTS, flat, flaws, nested, scan, values
+from tests.syntax.proto.sample import FLAT, NESTED, STARTS, flat, nested, parse_errors, scan, values
 
 DOCUMENTS = {
     "flat": (flat, FLAT),
@@ -20,10 +20,10 @@ def test_one_deleted_character_is_one_flaw_and_loses_nothing(document, char):
     make, text = DOCUMENTS[document]
     syntax = make()
     expected = values(syntax, text)
-    assert not flaws(syntax, text)
+    assert not parse_errors(syntax, text)
     for match in re.finditer(re.escape(char), text):
         damaged = text[: match.start()] + text[match.end() :]
-        assert [flaw.code for flaw in flaws(syntax, damaged)] == ["syntax-error"], damaged
+        assert [parse_error.code for parse_error in parse_errors(syntax, damaged)] == ["syntax-error"], damaged
         if '""' not in text[match.start() - 1 : match.end() + 1]:
             assert values(syntax, damaged) == expected, damaged
 
@@ -37,7 +37,7 @@ def test_one_extra_brace_is_one_flaw_and_loses_nothing(document, extra):
     for match in re.finditer(r"[{}]$", text, re.MULTILINE):
         damaged = f"{text[: match.end()]} {extra}{text[match.end() :]}"
         if (document, extra) != ("nested", "}") or not ends_a_late_block_early(match):
-            assert len(flaws(syntax, damaged)) == 1, damaged
+            assert len(parse_errors(syntax, damaged)) == 1, damaged
             assert values(syntax, damaged) == expected, damaged
 
 
@@ -51,27 +51,27 @@ def test_an_extra_closing_late_in_a_container_costs_that_block_alone():
     expected = values(nested(), NESTED)
     for match in filter(ends_a_late_block_early, re.finditer(r"{$", NESTED, re.MULTILINE)):
         damaged = f"{NESTED[: match.end()]} }}{NESTED[match.end() :]}"
-        assert 2 <= len(flaws(nested(), damaged)) <= 3, damaged
+        assert 2 <= len(parse_errors(nested(), damaged)) <= 3, damaged
         assert sum(value not in values(nested(), damaged) for value in expected) == 1, damaged
 
 
 def test_a_block_without_its_closing_points_at_the_next():
     text = 'node {\n  name: "a"\n# why\nnode {\n}\n'
-    (flaw,) = scan(flat(), text)[0].flaws
-    assert flaw.next_block == (text.rindex("node"), text.rindex(" {"))
+    (parse_error,) = scan(flat(), text)[0].parse_errors
+    assert parse_error.next_block == (text.rindex("node"), text.rindex(" {"))
 
 
 def test_the_unclosed_brace_is_named():
     text = FLAT.replace('"gaussian"\n    }', '"gaussian"')
-    (flaw,) = flaws(flat(), text)
-    assert text[flaw.start : flaw.end] == "filler {"
+    (parse_error,) = parse_errors(flat(), text)
+    assert text[parse_error.start : parse_error.end] == "filler {"
 
 
 def test_indentation_places_a_closing_without_a_schema():
     text = 'node {\n  conv {\n    pad: 1\n  name: "a"\n}\nnode {\n}\n'
     first, second, _ = scan(ProtoSyntax(starts=STARTS), text)
     assert [child.name for child in first.field.children] == ["conv", "name"]
-    assert (len(first.flaws), second.flaws) == (1, ())
+    assert (len(first.parse_errors), second.parse_errors) == (1, ())
 
 
 @pytest.mark.parametrize("stump", ["inp", "input", "input:", 'input: "', "conv", "conv:"])
@@ -79,7 +79,7 @@ def test_half_typed_text_leaves_the_next_line_alone(stump):
     text = f'node {{\n  {stump}\n  output: "x"\n}}\nnode {{ name: "b" }}'
     first = scan(flat(), text)[0].field
     assert [(child.name, child.raw) for child in first.children] == [(stump.rstrip(': "'), ""), ("output", '"x"')]
-    assert len(flaws(flat(), text)) == 1
+    assert len(parse_errors(flat(), text)) == 1
 
 
 @pytest.mark.parametrize(
@@ -97,13 +97,13 @@ def test_half_typed_text_leaves_the_next_line_alone(stump):
     ],
 )
 def test_the_replacement_mends(text):
-    (flaw,) = flaws(flat(), text)
-    assert not flaws(flat(), text[: flaw.start] + flaw.replacement + text[flaw.end :])
+    (parse_error,) = parse_errors(flat(), text)
+    assert not parse_errors(flat(), text[: parse_error.start] + parse_error.replacement + text[parse_error.end :])
 
 
 def test_a_run_of_junk_is_one_block():
     blocks = scan(flat(), 'what is ?? this = 12 )(\n@@ junk\nnode { name: "a" }')
-    assert [len(block.flaws) for block in blocks] == [1, 0, 0]
+    assert [len(block.parse_errors) for block in blocks] == [1, 0, 0]
 
 
 @pytest.mark.parametrize(
@@ -113,11 +113,11 @@ def test_a_run_of_junk_is_one_block():
 )
 def test_limits(text):
     assert len(scan(flat(), text)) <= 3
-    assert flaws(flat(), text)[0].code == "limit-exceeded"
+    assert parse_errors(flat(), text)[0].code == "limit-exceeded"
 
 
 @pytest.mark.parametrize("filling", ["x", '\\"', "a: 1 ", " "])
 def test_a_huge_unclosed_string_is_one_flaw(filling):
     text = 'node {\n  name: "' + filling * 200_000 + '\n}\nnode { name: "b" }'
-    assert len(flaws(flat(), text)) == 1
+    assert len(parse_errors(flat(), text)) == 1
     assert values(flat(), text)[-1][2] == {"name": "b"}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from shapelens.dialects.caffe import geometry
 from shapelens.dialects.caffe.catalog import CONVOLUTIONS
 from shapelens.dialects.caffe.layer import UNRANKED, Settings, count
-from shapelens.graph.settings import Site
+from shapelens.graph.site import Site
 from shapelens.shapes.dims import add, floordiv, mul
 from shapelens.shapes.tensor import Shape, Tensor
 

@@ -17,7 +17,8 @@ from shapelens.graph.diagnostic import Diagnostic
 from shapelens.graph.dialect import Binding, Dialect, Member
 from shapelens.graph.model import Fact, Item, Mark, Node, Record
 from shapelens.graph.proto_dialect import ProtoDialect
-from shapelens.graph.settings import Setting, Site
+from shapelens.graph.settings import Setting
+from shapelens.graph.site import Site
 from shapelens.graph.spot import Word
 from shapelens.shapes.failure import Failure
 from shapelens.shapes.tensor import Shape, Tensor

@@ -7,10 +7,10 @@ from typing import Any
 
 from shapelens.dialects.caffe.catalog import ELEMENT_WISE, TYPES, is_lookalike
 from shapelens.graph.context import FileFacts
-from shapelens.graph.diagnostic import Diagnostic, from_flaw
+from shapelens.graph.diagnostic import Diagnostic, from_parse_error
 from shapelens.graph.model import Fact, Item, Node
 from shapelens.syntax.proto.decode import INVALID
-from shapelens.syntax.tree import At, Flaw
+from shapelens.syntax.tree import At, ParseError
 
 FOREIGN = "!foreign"  # among a layer's settings, or as a fact of the net: an unknown name there may change shapes
 CODES = ("unknown-field", "unknown-enum-value")
@@ -19,29 +19,29 @@ _SHAPING_ENUMS = frozenset({"round_mode", "resize_mode", "pad_type"})
 _SYNONYMS = {"AVG": "AVE"}  # other frameworks' words for what Caffe has
 
 
-def within(flaw: Flaw, at: At) -> bool:
-    return at.start <= flaw.start < at.place.end
+def within(parse_error: ParseError, at: At) -> bool:
+    return at.start <= parse_error.start < at.place.end
 
 
-def _path(at: At, flaw: Flaw) -> list[At]:
+def _path(at: At, parse_error: ParseError) -> list[At]:
     """The fields inside `at` that hold a flaw, the outermost first."""
     path = []
-    while inner := next((child for child in at.children() if within(flaw, child)), None):
+    while inner := next((child for child in at.children() if within(parse_error, child)), None):
         path.append(at := inner)
     return path
 
 
-def _unknowns(layer: At, flaws: Sequence[Flaw]) -> Iterator[tuple[Flaw, list[str]]]:
-    for flaw in flaws:
-        if flaw.code in CODES and (path := _path(layer, flaw)):
-            yield flaw, [at.field.name for at in path]
+def _unknowns(layer: At, parse_errors: Sequence[ParseError]) -> Iterator[tuple[ParseError, list[str]]]:
+    for parse_error in parse_errors:
+        if parse_error.code in CODES and (path := _path(layer, parse_error)):
+            yield parse_error, [at.field.name for at in path]
 
 
-def settings(layer: At, attrs: Mapping[str, Any], flaws: Sequence[Flaw]) -> Mapping[str, Any]:
+def settings(layer: At, attrs: Mapping[str, Any], parse_errors: Sequence[ParseError]) -> Mapping[str, Any]:
     """A layer's settings, in which an unknown enum value is no fault, with FOREIGN if its shapes are in doubt."""
     found = dict(attrs)
-    for flaw, path in _unknowns(layer, flaws):
-        if flaw.code == "unknown-enum-value":
+    for parse_error, path in _unknowns(layer, parse_errors):
+        if parse_error.code == "unknown-enum-value":
             found[INVALID] = [name for name in found.get(INVALID, ()) if name != path[-1]]
             may_shape = path[-1] in _SHAPING_ENUMS
         else:
@@ -53,43 +53,49 @@ def settings(layer: At, attrs: Mapping[str, Any], flaws: Sequence[Flaw]) -> Mapp
     return found
 
 
-def has_unknown_condition(layer: At, flaws: Sequence[Flaw]) -> bool:
+def has_unknown_condition(layer: At, parse_errors: Sequence[ParseError]) -> bool:
     """Then nobody can tell when the layer runs."""
-    return any(path[0] in ("include", "exclude") for _, path in _unknowns(layer, flaws))
+    return any(path[0] in ("include", "exclude") for _, path in _unknowns(layer, parse_errors))
 
 
-def findings(at: At, flaws: Sequence[Flaw], items: Sequence[Item]) -> Iterator[Diagnostic | Fact]:
+def findings(at: At, parse_errors: Sequence[ParseError], items: Sequence[Item]) -> Iterator[Diagnostic | Fact]:
     """The diagnostics of a top-level field, and for each unknown name a fact that says where it stands."""
     nodes = [item for item in items if isinstance(item, Node)]
-    for flaw in flaws:
-        if any(_comes_with(node, flaw) for node in nodes):
+    for parse_error in parse_errors:
+        if any(_comes_with(node, parse_error) for node in nodes):
             continue
-        may_be_a_forks = flaw.code in CODES and not _is_respelling(at, flaw)
-        diagnostic = from_flaw(at.block, flaw, "warning" if may_be_a_forks else "error")
+        may_be_a_forks = parse_error.code in CODES and not _is_respelling(at, parse_error)
+        diagnostic = from_parse_error(at.block, parse_error, "warning" if may_be_a_forks else "error")
         yield diagnostic._replace(node=nodes[0].label if nodes else None)
         if may_be_a_forks:
-            yield Fact(at, (FOREIGN, flaw.message), diagnostic.place)
+            yield Fact(at, (FOREIGN, parse_error.message), diagnostic.place)
 
 
-def _is_respelling(at: At, flaw: Flaw) -> bool:
+def _is_respelling(at: At, parse_error: ParseError) -> bool:
     """Whether an enum value is just one of Caffe's in other letters, which no fork has a reason to add."""
-    if flaw.code != "unknown-enum-value" or not (path := _path(at, flaw)) or path[-1].field.name in ("type", "engine"):
+    if (
+        parse_error.code != "unknown-enum-value"
+        or not (path := _path(at, parse_error))
+        or path[-1].field.name in ("type", "engine")
+    ):
         return False
     written = (path[-1].field.raw or "").upper()
-    return _SYNONYMS.get(written, written) == flaw.replacement
+    return _SYNONYMS.get(written, written) == parse_error.replacement
 
 
-def _comes_with(node: Node, flaw: Flaw) -> bool:
+def _comes_with(node: Node, parse_error: ParseError) -> bool:
     """A layer of a fork brings its own settings and, in `layers`, its own enum name. They are no more news than it."""
     kind = TYPES.get(node.op)
     if not node.op or (kind and kind.stock):
         return False
-    if flaw.code == "unknown-field":
+    if parse_error.code == "unknown-field":
         blocks = (child for child in node.at.children() if child.field.name.endswith("_param"))
-        return (not kind or node.op in ELEMENT_WISE) and any(within(flaw, block) for block in blocks)
+        return (not kind or node.op in ELEMENT_WISE) and any(within(parse_error, block) for block in blocks)
     written = node.at.get("type")
-    is_its_type = flaw.code == "unknown-enum-value" and written is not None and within(flaw, written)
-    return is_its_type and (kind is not None or not flaw.replacement or is_lookalike(node.op, flaw.replacement))
+    is_its_type = parse_error.code == "unknown-enum-value" and written is not None and within(parse_error, written)
+    return is_its_type and (
+        kind is not None or not parse_error.replacement or is_lookalike(node.op, parse_error.replacement)
+    )
 
 
 def first_only(diagnostic: Diagnostic, facts: FileFacts) -> Diagnostic | None:

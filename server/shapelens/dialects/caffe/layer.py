@@ -9,6 +9,7 @@ from shapelens.dialects.caffe.catalog import TYPES
 from shapelens.dialects.caffe.schema import LAYER
 from shapelens.graph.context import Context
 from shapelens.graph.model import Node
+from shapelens.graph.uses import WeightUse
 from shapelens.shapes.checks import limit_rank, normalise_axis, require_rank
 from shapelens.shapes.dims import Dim, product
 from shapelens.shapes.failure import OP, Failure, Side, bad_operand, operand
@@ -107,7 +108,7 @@ class Layer(Settings):
 
     def learn(self, name: str, shape: Shape | None) -> None:
         self.weights += 1
-        self.context.weight(name, shape)
+        self.context.note(WeightUse(name, shape))
 
     def warn(self, failure: Failure) -> None:
         self.context.report(failure.as_warning())

@@ -12,7 +12,7 @@ from shapelens.dialects.caffe.schema import LAYER, NET, SCHEMA
 from shapelens.graph.model import Fact, Item, Node, Role
 from shapelens.syntax.proto.decode import decode, decode_message
 from shapelens.syntax.proto.schema import MessageType
-from shapelens.syntax.tree import At, Block, Flaw
+from shapelens.syntax.tree import At, Block, ParseError
 
 SYNOPSYS = "synopsys"  # a fact: the file has layers or fields that only Synopsys's fork has
 CLIPS = "clips"  # a fact: the file has layers of C3D
@@ -35,13 +35,13 @@ def read(block: Block) -> Sequence[Item]:
     if field is None:
         return ()
     at = At(block, field, block.field_start)
-    value, flaws = decode(block, NET)
+    value, parse_errors = decode(block, NET)
     items: list[Item] = []
     if field.name in ("layer", "layers"):
         for place, layer in _each(at, value):
             if layer is not None:
-                layer, flaws = _in_todays_terms(items, place, layer, flaws)
-                _add_layer(items, place, layer, flaws)
+                layer, parse_errors = _in_todays_terms(items, place, layer, parse_errors)
+                _add_layer(items, place, layer, parse_errors)
     elif field.name in _FACTS:
         for place, one in _each(at, value):
             items.append(Fact(place, field.name, one))
@@ -49,7 +49,7 @@ def read(block: Block) -> Sequence[Item]:
                 items.append(_legacy_input(place, one))
     elif field.name not in NET.fields:
         items.append(Fact(at, foreign.FOREIGN, True))
-    return [*items, *foreign.findings(at, flaws, items)] if flaws else items
+    return [*items, *foreign.findings(at, parse_errors, items)] if parse_errors else items
 
 
 def _each(at: At, value: Any) -> list[tuple[At, Any]]:
@@ -66,8 +66,8 @@ def _volume_pooling(layer: At) -> At | None:
 
 
 def _in_todays_terms(
-    items: list[Item], at: At, layer: Mapping[str, Any], flaws: Sequence[Flaw]
-) -> tuple[Mapping[str, Any], Sequence[Flaw]]:
+    items: list[Item], at: At, layer: Mapping[str, Any], parse_errors: Sequence[ParseError]
+) -> tuple[Mapping[str, Any], Sequence[ParseError]]:
     """Upgrades an old spelling, and reads again a stock block to which a fork gives another meaning."""
     if at.field.name == "layers":
         written = at.get("type")
@@ -77,19 +77,24 @@ def _in_todays_terms(
         items.append(Fact(at, CLIPS, True))
         older, sign = _C3D_BLOCKS[kind.block]
         if (settings := at.get(older)) and settings.get(sign):
-            attrs, flaws = _reread(settings, LAYER.inner(kind.block), flaws)
-            return {**layer, kind.block: attrs}, flaws
-    if flaws and (settings := _volume_pooling(at)):
+            attrs, parse_errors = _reread(settings, LAYER.inner(kind.block), parse_errors)
+            return {**layer, kind.block: attrs}, parse_errors
+    if parse_errors and (settings := _volume_pooling(at)):
         items.append(Fact(at, VOLUMES, True))
-        attrs, flaws = _reread(settings, SCHEMA.message("VolumePoolingParameter"), flaws)
-        return {**layer, "pooling_param": attrs}, flaws
-    return layer, flaws
+        attrs, parse_errors = _reread(settings, SCHEMA.message("VolumePoolingParameter"), parse_errors)
+        return {**layer, "pooling_param": attrs}, parse_errors
+    return layer, parse_errors
 
 
-def _reread(settings: At, message: MessageType, flaws: Sequence[Flaw]) -> tuple[dict[str, Any], list[Flaw]]:
+def _reread(
+    settings: At, message: MessageType, parse_errors: Sequence[ParseError]
+) -> tuple[dict[str, Any], list[ParseError]]:
     attrs, own = decode_message(settings.field, message)
-    kept = [flaw for flaw in flaws if not foreign.within(flaw, settings)]
-    kept += [flaw._replace(start=flaw.start + settings.start, end=flaw.end + settings.start) for flaw in own]
+    kept = [parse_error for parse_error in parse_errors if not foreign.within(parse_error, settings)]
+    kept += [
+        parse_error._replace(start=parse_error.start + settings.start, end=parse_error.end + settings.start)
+        for parse_error in own
+    ]
     return attrs, kept
 
 
@@ -97,21 +102,21 @@ def _legacy_input(at: At, name: str) -> Node:
     return Node(at, "Input", name, (), (name,), _NOTHING, role=Role.INPUT, groups=(name,), hoisted=True, data=_NOTHING)
 
 
-def _add_layer(items: list[Item], at: At, layer: Mapping[str, Any], flaws: Sequence[Flaw]) -> None:
+def _add_layer(items: list[Item], at: At, layer: Mapping[str, Any], parse_errors: Sequence[ParseError]) -> None:
     """`attrs` is the block of the layer's own settings, and `data` the whole layer."""
-    if flaws and foreign.has_unknown_condition(at, flaws):
+    if parse_errors and foreign.has_unknown_condition(at, parse_errors):
         layer = {**layer, "include": [{"stage": [foreign.FOREIGN]}], "exclude": []}
     op, bottoms, tops = layer.get("type", ""), layer.get("bottom", ()), layer.get("top", ())
     kind = TYPES.get(op)
     attrs = layer.get(kind.block, _NOTHING) if kind else _NOTHING
-    if flaws and kind:
-        attrs = foreign.settings(at, attrs, flaws)
+    if parse_errors and kind:
+        attrs = foreign.settings(at, attrs, parse_errors)
     groups: tuple[Hashable, ...] = tuple(dict.fromkeys([*bottoms, *tops]))
     if "param" in layer:
         groups += tuple(dict.fromkeys([("weight", spec["name"]) for spec in layer["param"] if spec.get("name")]))
     in_place = tops.index(bottoms[0]) if bottoms and bottoms[0] in tops else None
     fields = [child for child in at.field.children if child.name not in _WIRING]
-    signature = (at.field.name, len(tops), in_place, bool(flaws), *fields)
+    signature = (at.field.name, len(tops), in_place, bool(parse_errors), *fields)
     is_source = not bottoms and (op in ("Input", "Python") or op.endswith("Data"))
     role = Role.INPUT if is_source else Role.OPERATOR
     items.append(Node(at, op, layer.get("name", ""), bottoms, tops, attrs, signature, role, groups=groups, data=layer))

@@ -12,16 +12,9 @@ from shapelens.dialects.caffe.layer import Settings
 from shapelens.dialects.caffe.marks import oldest_settings, settings_block
 from shapelens.dialects.caffe.ops.sources import input_dims
 from shapelens.dialects.caffe.window_writer import write_window
-from shapelens.graph.settings import (
-    DimsKind,
-    DimsSetting,
-    NumberKind,
-    NumberSetting,
-    Rewrite,
-    Setting,
-    Site,
-    WindowSetting,
-)
+from shapelens.graph.rewrite import Rewrite
+from shapelens.graph.settings import DimsKind, DimsSetting, NumberKind, NumberSetting, Setting, WindowSetting
+from shapelens.graph.site import Site
 from shapelens.shapes.lists import filled_from, whole
 from shapelens.shapes.tensor import MAX_RANK, Shape, show_shape
 from shapelens.syntax.proto.literals import to_int

@@ -9,7 +9,8 @@ from shapelens.dialects.caffe import geometry
 from shapelens.dialects.caffe.geometry import SPELLINGS, Spelling
 from shapelens.dialects.caffe.layer import Settings
 from shapelens.dialects.caffe.marks import oldest_settings
-from shapelens.graph.settings import Rewrite, Site, combined
+from shapelens.graph.rewrite import Rewrite, combined
+from shapelens.graph.site import Site
 from shapelens.shapes.window import Window
 from shapelens.syntax.proto.writer import Writer
 from shapelens.syntax.tree import At, Edit

@@ -7,7 +7,7 @@ from shapelens.dialects.ge.operation import LeftOut, Operation
 from shapelens.dialects.ge.ops.products import transposes
 from shapelens.dialects.ge.ops.volumes import weights_an_output
 from shapelens.dialects.ge.prototypes import prototype
-from shapelens.graph.settings import Site
+from shapelens.graph.site import Site
 from shapelens.shapes.dims import Dim, floordiv
 from shapelens.shapes.failure import Failure
 from shapelens.shapes.tensor import Shape

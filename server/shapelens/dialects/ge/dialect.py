@@ -18,7 +18,8 @@ from shapelens.graph.context import Context, FileFacts
 from shapelens.graph.dialect import Dialect
 from shapelens.graph.model import Fact, Item, Mark, Node, Record
 from shapelens.graph.proto_dialect import ProtoDialect
-from shapelens.graph.settings import Setting, Site
+from shapelens.graph.settings import Setting
+from shapelens.graph.site import Site
 from shapelens.graph.spot import Word
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.syntax.proto.decode import decode_message

@@ -14,6 +14,7 @@ from shapelens.dialects.ge.ops.windows import is_global
 from shapelens.dialects.ge.prototypes import prototype
 from shapelens.dialects.ge.write import Editor
 from shapelens.graph.model import Role
+from shapelens.graph.rewrite import Rewrite, combined
 from shapelens.graph.settings import (
     DimsKind,
     DimsSetting,
@@ -21,12 +22,10 @@ from shapelens.graph.settings import (
     NumberKind,
     NumberSetting,
     PadSetting,
-    Rewrite,
     Setting,
-    Site,
     WindowSetting,
-    combined,
 )
+from shapelens.graph.site import Site
 from shapelens.shapes.dims import Dim
 from shapelens.shapes.failure import Failure
 from shapelens.shapes.lists import whole

@@ -12,7 +12,8 @@ from shapelens.dialects.ge.operation import Operation
 from shapelens.dialects.ge.prototypes import show_value
 from shapelens.graph.copies import duplicate, fresh_name
 from shapelens.graph.model import Node
-from shapelens.graph.settings import Rewrite, Site, is_shared, rewrite_of
+from shapelens.graph.rewrite import Rewrite, rewrite_of
+from shapelens.graph.site import Site, is_shared
 from shapelens.shapes.dtypes import pack
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.syntax.proto.writer import Writer

@@ -1,7 +1,7 @@
 """How many multiply-adds an instruction takes."""
 
 from shapelens.dialects.migraphx.settings import CONVOLUTIONS, TRANSPOSED
-from shapelens.graph.settings import Site, inputs_of
+from shapelens.graph.site import Site, inputs_of
 from shapelens.shapes.dims import add
 from shapelens.shapes.tensor import Shape
 

@@ -13,7 +13,8 @@ from shapelens.dialects.migraphx.write import set_shape, spell
 from shapelens.graph.context import Context, FileFacts
 from shapelens.graph.dialect import Binding, Dialect
 from shapelens.graph.model import Fact, Item, Mark, Node, Record
-from shapelens.graph.settings import Setting, Site
+from shapelens.graph.settings import Setting
+from shapelens.graph.site import Site
 from shapelens.graph.spot import Spot, Word
 from shapelens.shapes.tensor import UNKNOWN, Shape, Tensor
 from shapelens.syntax.migraphx.parser import ProgramSyntax

@@ -13,7 +13,7 @@ from shapelens.shapes.tensor import MAX_RANK, UNKNOWN, Tensor
 from shapelens.syntax.migraphx.cursor import items, moved
 from shapelens.syntax.migraphx.shapes import MAX_DIGITS
 from shapelens.syntax.spelling import closest, did_you_mean
-from shapelens.syntax.tree import Field, Flaw
+from shapelens.syntax.tree import Field, ParseError
 
 _NUMBER = rf"\s*+([0-9]{{1,{MAX_DIGITS}}}+)\s*+"
 _INTEGER = re.compile(rf"[+-]?[0-9]{{1,{MAX_DIGITS}}}")
@@ -24,7 +24,7 @@ UNKNOWN_TYPE = "unknown-enum-value"
 
 class Decoded(NamedTuple):
     tensor: Tensor
-    flaws: tuple[Flaw, ...] = ()  # with offsets from the shape's start
+    parse_errors: tuple[ParseError, ...] = ()  # with offsets from the shape's start
 
 
 def integer(raw: str) -> int | None:
@@ -84,39 +84,45 @@ def decode(shape: Field) -> Decoded:
 
 def _tuple(shape: Field) -> Decoded:
     parts = list(map(decode, shape.children))
-    flaws = [moved(flaw, offset) for part, offset in zip(parts, shape.offsets, strict=True) for flaw in part.flaws]
-    return Decoded(Tensor(TUPLE, inner=tuple(part.tensor for part in parts)), tuple(flaws))
+    parse_errors = [
+        moved(parse_error, offset)
+        for part, offset in zip(parts, shape.offsets, strict=True)
+        for parse_error in part.parse_errors
+    ]
+    return Decoded(Tensor(TUPLE, inner=tuple(part.tensor for part in parts)), tuple(parse_errors))
 
 
 def _tensor(shape: Field) -> Decoded:
     parts = {child.name: (offset, child.raw or "") for child, offset in zip(shape.children, shape.offsets, strict=True)}
-    flaws: list[Flaw] = []
+    parse_errors: list[ParseError] = []
     ranged = "dynamic" in parts
-    lens = _sizes(*parts["lens"], flaws, ranged=ranged)
-    strides = lens if ranged else _sizes(*parts["strides"], flaws, ranged=False)
-    if len(strides) != len(lens) and not flaws:
+    lens = _sizes(*parts["lens"], parse_errors, ranged=ranged)
+    strides = lens if ranged else _sizes(*parts["strides"], parse_errors, ranged=False)
+    if len(strides) != len(lens) and not parse_errors:
         message = f"A shape needs a stride for each of its {len(lens)} lens, but has {len(strides)}"
-        flaws.append(Flaw(parts["strides"][0], shape.size, message, "invalid-value"))
-    if flaws:
-        return Decoded(UNKNOWN, tuple(flaws[:1]))
-    dtype = _dtype(*parts["type"], flaws)
+        parse_errors.append(ParseError(parts["strides"][0], shape.size, message, "invalid-value"))
+    if parse_errors:
+        return Decoded(UNKNOWN, tuple(parse_errors[:1]))
+    dtype = _dtype(*parts["type"], parse_errors)
     tensor = dynamic(dtype, lens) if ranged else Tensor(dtype, tuple(map(low, lens)), strides=tuple(map(low, strides)))
-    return Decoded(tensor, tuple(flaws))
+    return Decoded(tensor, tuple(parse_errors))
 
 
-def _dtype(start: int, name: str, flaws: list[Flaw]) -> str | None:
+def _dtype(start: int, name: str, parse_errors: list[ParseError]) -> str | None:
     if name not in DTYPES:
         near = f"{name}_type" if f"{name}_type" in DTYPES else closest(name, DTYPES)
         hint = did_you_mean(near)
-        flaws.append(Flaw(start, start + len(name), f"'{name}' is not a known type{hint}", UNKNOWN_TYPE, near))
+        parse_errors.append(
+            ParseError(start, start + len(name), f"'{name}' is not a known type{hint}", UNKNOWN_TYPE, near)
+        )
     return DTYPES.get(name)
 
 
-def _sizes(start: int, raw: str, flaws: list[Flaw], *, ranged: bool) -> Sizes:
+def _sizes(start: int, raw: str, parse_errors: list[ParseError], *, ranged: bool) -> Sizes:
     parts = items(raw)
     if len(parts) > MAX_RANK:
         message = f"A shape may have at most {MAX_RANK} dims, but this one has {len(parts)}"
-        flaws.append(Flaw(start, start + len(raw), message, "limit-exceeded"))
+        parse_errors.append(ParseError(start, start + len(raw), message, "limit-exceeded"))
         return ()
     sizes: list[Size] = []
     for offset, text in parts:
@@ -124,10 +130,10 @@ def _sizes(start: int, raw: str, flaws: list[Flaw], *, ranged: bool) -> Sizes:
         try:
             sizes.append(parse_size(text))
         except ValueError:
-            flaws.append(Flaw(*span, "Expected a size of at least 0", "invalid-value"))
+            parse_errors.append(ParseError(*span, "Expected a size of at least 0", "invalid-value"))
             continue
         if isinstance(sizes[-1], Range) and not ranged:
-            flaws.append(Flaw(*span, "A range needs a shape that starts with 'dynamic'", "invalid-value"))
+            parse_errors.append(ParseError(*span, "A range needs a shape that starts with 'dynamic'", "invalid-value"))
     return tuple(sizes)
 
 

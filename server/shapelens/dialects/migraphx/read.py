@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from shapelens.dialects.migraphx.notation import UNKNOWN_TYPE, decode
-from shapelens.graph.diagnostic import Diagnostic, from_flaw
+from shapelens.graph.diagnostic import Diagnostic, from_parse_error
 from shapelens.graph.model import Fact, Graph, Item, Node, Record, Role
 from shapelens.shapes.tensor import UNKNOWN, Tensor
 from shapelens.syntax.migraphx.cursor import moved
@@ -41,7 +41,7 @@ def read(block: Block, field: Field) -> list[Item]:
     at = At(block, field, block.field_start)
     said: list[Diagnostic] = []
     if is_instruction(field):
-        return [_instruction(at, said, broken=bool(block.flaws)), *said]
+        return [_instruction(at, said, broken=bool(block.parse_errors)), *said]
     header = field.children[0] if field.children else None
     if header is None or header.raw is not None:
         return []
@@ -87,21 +87,25 @@ def _attributes(field: Field) -> dict[str, str]:
 
 
 def _printed(at: At, shape: Field, said: list[Diagnostic]) -> Tensor:
-    tensor, flaws = decode(shape)
-    for flaw in flaws:
+    tensor, parse_errors = decode(shape)
+    for parse_error in parse_errors:
         start = at.start + at.field.offsets[at.field.children.index(shape)]
         # Each release adds types.
-        said.append(from_flaw(at.block, moved(flaw, start), "warning" if flaw.code == UNKNOWN_TYPE else "error"))
+        said.append(
+            from_parse_error(
+                at.block, moved(parse_error, start), "warning" if parse_error.code == UNKNOWN_TYPE else "error"
+            )
+        )
     return tensor
 
 
 def _submodule(at: At, name: str, said: list[Diagnostic]) -> Graph:
-    flaws = sorted(at.block.flaws, reverse=True)
+    parse_errors = sorted(at.block.parse_errors, reverse=True)
     nodes = []
     for line in list(at.children())[1:]:
-        while flaws and flaws[-1].start < line.start:
-            flaws.pop()
-        nodes.append(_instruction(line, said, broken=bool(flaws) and flaws[-1].start < line.place.end))
+        while parse_errors and parse_errors[-1].start < line.start:
+            parse_errors.pop()
+        nodes.append(_instruction(line, said, broken=bool(parse_errors) and parse_errors[-1].start < line.place.end))
     returns = [node for node in nodes if node.role is Role.OUTPUT]
     for unreached in returns[1:]:
         unreached.role = Role.OPERATOR
@@ -111,4 +115,4 @@ def _submodule(at: At, name: str, said: list[Diagnostic]) -> Graph:
     parameters = sorted((node for node in nodes if node.role is Role.INPUT), key=lambda node: node.data.parameter)
     defined = {node.name for node in nodes}
     closure = any(name not in defined for node in nodes for name in node.inputs) or any(node.calls for node in nodes)
-    return Graph(at, name, nodes, parameters, closure, data=Module(bool(returns), bool(at.block.flaws)))
+    return Graph(at, name, nodes, parameters, closure, data=Module(bool(returns), bool(at.block.parse_errors)))

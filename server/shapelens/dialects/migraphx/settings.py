@@ -12,19 +12,17 @@ from shapelens.dialects.migraphx.sizes import dynamic, is_dynamic, low, show_siz
 from shapelens.dialects.migraphx.tensors import override
 from shapelens.dialects.migraphx.write import set_attributes, set_shape
 from shapelens.graph.model import Node, Role
+from shapelens.graph.rewrite import Rewrite
 from shapelens.graph.settings import (
     DimsKind,
     DimsSetting,
     NumberKind,
     NumberSetting,
     PadSetting,
-    Rewrite,
     Setting,
-    Site,
     WindowSetting,
-    inputs_of,
-    is_shared,
 )
+from shapelens.graph.site import Site, inputs_of, is_shared
 from shapelens.shapes.dims import differ, product
 from shapelens.shapes.lists import fitted
 from shapelens.shapes.tensor import Shape, Tensor

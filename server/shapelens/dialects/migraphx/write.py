@@ -9,7 +9,7 @@ from shapelens.dialects.migraphx.catalog import value_of, written_name
 from shapelens.dialects.migraphx.marks import part
 from shapelens.dialects.migraphx.notation import elements, spell_shape
 from shapelens.graph.model import Mark, Node
-from shapelens.graph.settings import Rewrite
+from shapelens.graph.rewrite import Rewrite
 from shapelens.shapes.tensor import Tensor
 from shapelens.syntax.migraphx.cursor import items
 from shapelens.syntax.migraphx.parser import is_header, is_remark
@@ -63,7 +63,7 @@ def set_value(at: At, new: str) -> list[Edit]:
 def set_shape(line: At, tensor: Tensor, text: str) -> Sequence[Edit] | None:
     """Writes an instruction's `->` shape. Ranges keep the notation that its block has."""
     spelt, shape = spell_shape(tensor, dotted=".." in text.replace("...", "")), part(line, "shape")
-    if spelt is None or line.block.flaws:
+    if spelt is None or line.block.parse_errors:
         return None
     if shape is None:
         return [_after([at for at in line.children() if at.field.name != "suffix"][-1], f" -> {spelt}")]

@@ -16,7 +16,8 @@ from shapelens.dialects.onnx.writer import FormWriter
 from shapelens.graph.context import Context, FileFacts
 from shapelens.graph.dialect import Binding, Dialect, Member
 from shapelens.graph.model import Node, Record, Role
-from shapelens.graph.settings import Setting, Site
+from shapelens.graph.settings import Setting
+from shapelens.graph.site import Site
 from shapelens.graph.spot import Word
 from shapelens.shapes.compare import contradicts, merge_tensors
 from shapelens.shapes.failure import Failure

@@ -10,7 +10,7 @@ from shapelens.dialects.onnx.model import Stored, input_key
 from shapelens.dialects.onnx.writer import FormWriter
 from shapelens.graph.copies import fresh_name
 from shapelens.graph.model import Node, Role
-from shapelens.graph.settings import Site, inputs_of, is_shared, way_to_origin
+from shapelens.graph.site import Site, inputs_of, is_shared, way_to_origin
 from shapelens.shapes.dtypes import is_float, pack
 from shapelens.shapes.lists import whole
 from shapelens.shapes.tensor import Shape, Tensor

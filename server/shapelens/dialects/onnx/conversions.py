@@ -14,7 +14,8 @@ from shapelens.dialects.onnx.types import NAME_BY_DTYPE, NUMBER_BY_DTYPE
 from shapelens.dialects.onnx.versions import migration
 from shapelens.graph.conversions import Conversions, Migration, StatedType, Tie
 from shapelens.graph.model import Role
-from shapelens.graph.settings import Rewrite, Site, rewrite_of
+from shapelens.graph.rewrite import Rewrite, rewrite_of
+from shapelens.graph.site import Site
 from shapelens.shapes.encoding import encoded
 from shapelens.shapes.failure import Failure
 from shapelens.shapes.tensor import Tensor
@@ -46,7 +47,7 @@ class OnnxConversions(Conversions):
 
     def stated_type(self, site: Site) -> StatedType | None:
         node = site.node
-        if node.at.block.flaws:
+        if node.at.block.parse_errors:
             return None
         if node.role is Role.INPUT:
             return StatedType(partial(self._set_input, site), "shape")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shapelens.dialects.onnx.resolve import arguments_at
 from shapelens.dialects.onnx.windows import weights_input
-from shapelens.graph.settings import Site
+from shapelens.graph.site import Site
 from shapelens.shapes.dims import add
 from shapelens.shapes.tensor import Shape, Tensor
 

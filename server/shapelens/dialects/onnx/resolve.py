@@ -11,7 +11,7 @@ from shapelens.dialects.onnx.conformance import check_form
 from shapelens.dialects.onnx.model import IR_VERSION, Operation, Reference, opset_key
 from shapelens.dialects.onnx.signatures import Signature
 from shapelens.graph.context import FileFacts
-from shapelens.graph.settings import Site
+from shapelens.graph.site import Site
 from shapelens.shapes.failure import Failure
 
 FIRST_IR_WITH_OPSETS = 3

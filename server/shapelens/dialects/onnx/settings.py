@@ -13,18 +13,17 @@ from shapelens.dialects.onnx.resolve import arguments_at
 from shapelens.dialects.onnx.windows import PADDINGS, POOLS, spatial_rank, weights_input, window_of
 from shapelens.dialects.onnx.writer import Value
 from shapelens.graph.model import Role
+from shapelens.graph.rewrite import Rewrite, rewrite_of
 from shapelens.graph.settings import (
     DimsKind,
     DimsSetting,
     NumberKind,
     NumberSetting,
     PadSetting,
-    Rewrite,
     Setting,
-    Site,
     WindowSetting,
-    rewrite_of,
 )
+from shapelens.graph.site import Site
 from shapelens.shapes.failure import Failure
 from shapelens.shapes.lists import whole
 from shapelens.shapes.tensor import Shape, Tensor, show_shape

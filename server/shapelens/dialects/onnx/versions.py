@@ -14,7 +14,8 @@ from shapelens.dialects.onnx.signatures import Parameter, Signature
 from shapelens.dialects.onnx.types import NUMBER_BY_DTYPE
 from shapelens.dialects.onnx.writer import FormWriter
 from shapelens.graph.conversions import Migration
-from shapelens.graph.settings import Rewrite, Site
+from shapelens.graph.rewrite import Rewrite
+from shapelens.graph.site import Site
 from shapelens.shapes.dtypes import is_float
 from shapelens.shapes.encoding import encoded
 
@@ -29,7 +30,7 @@ _FIRST_WITH_CAST_LIKE = 15
 def migration(site: Site, writer: FormWriter, converter: FormConverter, taken: Container[str]) -> Migration | None:
     node = site.node
     signature = signature_of(node.data, opset_of(node.data, site), site.inputs)
-    if signature is None or not node.inputs or node.at.block.flaws:
+    if signature is None or not node.inputs or node.at.block.parse_errors:
         return None
     if len(node.inputs) > len(signature.inputs):
         return _to_attributes(site, signature, converter)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shapelens.dialects.recipe.operation import option
-from shapelens.graph.settings import Site, inputs_of
+from shapelens.graph.site import Site, inputs_of
 from shapelens.shapes.dims import total
 from shapelens.shapes.tensor import UNKNOWN, Shape
 

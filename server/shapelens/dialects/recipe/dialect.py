@@ -14,7 +14,8 @@ from shapelens.graph.context import Context, FileFacts
 from shapelens.graph.dialect import Dialect
 from shapelens.graph.model import Fact, Item, Mark, Node, Record
 from shapelens.graph.proto_dialect import ProtoDialect
-from shapelens.graph.settings import Setting, Site
+from shapelens.graph.settings import Setting
+from shapelens.graph.site import Site
 from shapelens.graph.spot import Word
 from shapelens.shapes.dims import is_known
 from shapelens.shapes.tensor import Shape, Tensor

@@ -11,20 +11,17 @@ from shapelens.dialects.recipe.ops.windows import AXES, DILATED, DILATIONS, FILT
 from shapelens.dialects.recipe.write import INT32, elements_fit, in_copy, refill, restate, set_options
 from shapelens.graph.copies import fresh_name
 from shapelens.graph.model import Record, Role
+from shapelens.graph.rewrite import Rewrite, combined, rewrite_of
 from shapelens.graph.settings import (
     DimsKind,
     DimsSetting,
     NumberKind,
     NumberSetting,
     PadSetting,
-    Rewrite,
     Setting,
-    Site,
     WindowSetting,
-    combined,
-    is_shared,
-    rewrite_of,
 )
+from shapelens.graph.site import Site, is_shared
 from shapelens.shapes.dims import product
 from shapelens.shapes.lists import filled_from, paired
 from shapelens.shapes.tensor import Shape, show_shape

@@ -11,7 +11,7 @@ from shapelens.dialects.recipe.schema import SCHEMA
 from shapelens.graph.copies import duplicate
 from shapelens.graph.model import Node
 from shapelens.graph.proto_marks import strings
-from shapelens.graph.settings import Site
+from shapelens.graph.site import Site
 from shapelens.shapes.dims import Dim
 from shapelens.shapes.tensor import Shape
 from shapelens.syntax.proto.decode import decode_message

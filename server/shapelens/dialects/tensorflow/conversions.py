@@ -14,7 +14,8 @@ from shapelens.dialects.tensorflow.operation import Attributes
 from shapelens.dialects.tensorflow.signature import width
 from shapelens.dialects.tensorflow.write import set_scalar
 from shapelens.graph.conversions import Conversions, StatedType, Tie
-from shapelens.graph.settings import Rewrite, Site
+from shapelens.graph.rewrite import Rewrite
+from shapelens.graph.site import Site
 from shapelens.shapes.encoding import decoded, encoded, from_listed, listed
 from shapelens.syntax.proto.literals import quote_bytes, to_bytes, to_int
 from shapelens.syntax.proto.writer import Writer

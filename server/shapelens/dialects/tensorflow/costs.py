@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shapelens.graph.settings import Site, inputs_of
+from shapelens.graph.site import Site, inputs_of
 from shapelens.shapes.dims import Dim, merge
 from shapelens.shapes.tensor import UNKNOWN, Shape, Tensor
 

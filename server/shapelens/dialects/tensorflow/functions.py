@@ -52,7 +52,7 @@ def read_function(at: At, message: Message) -> Sequence[Item]:
     results = list(_results(at, message, definition, wiring))
     graph = Graph(at, name, [*parameters, *nodes, *results], parameters, data=definition)
     calls = [fact for node in nodes if node.calls for fact in call_facts(node, name)]
-    return [Fact(at, function_key(name), graph), *calls, *(() if at.block.flaws else wiring.faults)]
+    return [Fact(at, function_key(name), graph), *calls, *(() if at.block.parse_errors else wiring.faults)]
 
 
 def _messages(at: At | None, message: Message, field: str) -> list[tuple[At, Message]]:

@@ -48,9 +48,9 @@ def infer(node: Node, given: tuple[Tensor | None, ...], context: Context) -> Seq
             for report in unknown_attributes(op):
                 context.report(report)
             raise
-        from shapelens.dialects.tensorflow.opencv import despite
+        from shapelens.dialects.tensorflow.opencv import opencv_outputs
 
-        return despite(op, failure, computed=node.role is Role.OPERATOR)
+        return opencv_outputs(op, failure, computed=node.role is Role.OPERATOR)
     for report in (*op.reports, *unknown_attributes(op)):
         context.report(report)
     return outputs

@@ -40,7 +40,7 @@ def layer_output(op: str, inputs: Sequence[Tensor]) -> Tensor:
     return Tensor(_BLOB, (1, 1, None, 7)) if op == "DetectionOutput" else x.with_dtype(_BLOB)
 
 
-def despite(op: Op, failure: Failure, *, computed: bool) -> Sequence[Tensor]:
+def opencv_outputs(op: Op, failure: Failure, *, computed: bool) -> Sequence[Tensor]:
     """The outputs of a node that TensorFlow would refuse: the rule's own, if only types and attributes are amiss."""
     sound = all(fault.code in ("missing-attribute", "type-mismatch") for fault in op.faults)
     if op.name == "Reshape" and 0 in (op.inputs[-1].value or () if op.inputs else ()):

@@ -75,7 +75,7 @@ def main_node(at: At, message: Message) -> Sequence[Item]:
         items += call_facts(node, "")
         if node.op in OPENCV_OPERATORS:
             items.append(Fact(at, OPENCV, OPENCV_OPERATORS[node.op]))
-    if not at.block.flaws and (node.controls or not (node.op and is_name(node.name) and all(node.inputs))):
+    if not at.block.parse_errors and (node.controls or not (node.op and is_name(node.name) and all(node.inputs))):
         items += _faults(node, message)
     return items
 

@@ -9,17 +9,9 @@ from shapelens.dialects.tensorflow import write
 from shapelens.dialects.tensorflow.ops.variables import held
 from shapelens.dialects.tensorflow.window_settings import TRANSPOSED, window_settings
 from shapelens.graph.model import Role
-from shapelens.graph.settings import (
-    DimsKind,
-    DimsSetting,
-    NumberKind,
-    NumberSetting,
-    PadSetting,
-    Rewrite,
-    Setting,
-    Site,
-    rewrite_of,
-)
+from shapelens.graph.rewrite import Rewrite, rewrite_of
+from shapelens.graph.settings import DimsKind, DimsSetting, NumberKind, NumberSetting, PadSetting, Setting
+from shapelens.graph.site import Site
 from shapelens.shapes.lists import filled_from, paired
 from shapelens.shapes.tensor import Shape, show_shape
 from shapelens.shapes.values import dims_of, ints

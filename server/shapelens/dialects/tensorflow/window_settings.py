@@ -7,16 +7,9 @@ from typing import Any
 
 from shapelens.dialects.tensorflow import opdefs, write
 from shapelens.dialects.tensorflow.geometry import OTHER_LAYOUT, Geometry
-from shapelens.graph.settings import (
-    LayoutSetting,
-    Rewrite,
-    Setting,
-    Site,
-    WindowSetting,
-    combined,
-    inputs_of,
-    rewrite_of,
-)
+from shapelens.graph.rewrite import Rewrite, combined, rewrite_of
+from shapelens.graph.settings import LayoutSetting, Setting, WindowSetting
+from shapelens.graph.site import Site, inputs_of
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 from shapelens.shapes.values import ints
 from shapelens.shapes.window import Window

@@ -14,7 +14,7 @@ from shapelens.dialects.tensorflow.read import split_port
 from shapelens.graph.copies import duplicate, fresh_name
 from shapelens.graph.model import Record, Role
 from shapelens.graph.proto_marks import strings
-from shapelens.graph.settings import Site, is_shared, way_to_origin
+from shapelens.graph.site import Site, is_shared, way_to_origin
 from shapelens.shapes.dims import Dim
 from shapelens.shapes.dtypes import pack
 from shapelens.shapes.tensor import Shape, Tensor

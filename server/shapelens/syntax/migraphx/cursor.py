@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from shapelens.syntax.tree import Field, Flaw
+from shapelens.syntax.tree import Field, ParseError
 
 _BLANK = re.compile(r"\s*+")
 _BRACKET = re.compile(r"[\[\](){}]")
@@ -20,11 +20,11 @@ class Broken(Exception):
 
     def __init__(self, start: int, end: int, message: str, code: str = "syntax-error") -> None:
         super().__init__(message)
-        self.flaw = Flaw(start, end, message, code)
+        self.parse_error = ParseError(start, end, message, code)
 
 
-def moved(flaw: Flaw, distance: int) -> Flaw:
-    return flaw._replace(start=flaw.start + distance, end=flaw.end + distance)
+def moved(parse_error: ParseError, distance: int) -> ParseError:
+    return parse_error._replace(start=parse_error.start + distance, end=parse_error.end + distance)
 
 
 def leaf(name: str, raw: str) -> Field:

@@ -29,8 +29,8 @@ def format_program(text: str) -> str:
 
 
 def _line(line: str) -> str:
-    field, flaw = parse_line(line)
-    if field is None or flaw:
+    field, parse_error = parse_line(line)
+    if field is None or parse_error:
         return line
     if is_instruction(field):
         return "".join(map(_part, field.children))

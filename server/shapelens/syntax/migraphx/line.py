@@ -13,7 +13,7 @@ from itertools import accumulate
 
 from shapelens.syntax.migraphx.cursor import Broken, Cursor, items, leaf, moved
 from shapelens.syntax.migraphx.shapes import parse_shape
-from shapelens.syntax.tree import Field, Flaw
+from shapelens.syntax.tree import Field, ParseError
 
 _PLAIN_NAME = re.compile(r"([^\s=\[(]++)\s*+=")
 _PLAIN_LIST = re.compile(r"\((?:[^\s\[\](){},]++,)*+[^\s\[\](){},]++\)")
@@ -26,21 +26,21 @@ _SUFFIX = re.compile(r"(?:,\s*+target_id\s*+=\s*+\d++\s*+)?(?::\s*+[\d.e+-]++ms[
 _SHAPE_END = re.compile(r"[:#]|,\s*+target_id|$")
 
 
-def parse_instruction(line: str) -> tuple[Field | None, Flaw | None]:
+def parse_instruction(line: str) -> tuple[Field | None, ParseError | None]:
     """What can be read of a line that has no blanks around it, and its first fault."""
     name, equals = split_name(line)
     if not name:
-        return None, Flaw(0, len(line), "Expected an instruction, such as '@1 = relu(x)', or a module's header")
-    cursor, flaw = Cursor(line), None
+        return None, ParseError(0, len(line), "Expected an instruction, such as '@1 = relu(x)', or a module's header")
+    cursor, parse_error = Cursor(line), None
     cursor.add(leaf("name", name))
     cursor.move(equals)
     try:
         _operation(cursor)
         _result(cursor)
     except Broken as broken:
-        flaw = broken.flaw
+        parse_error = broken.parse_error
         _rescue(cursor)
-    return Field(name, len(line), equals, None, cursor.children, cursor.offsets), flaw
+    return Field(name, len(line), equals, None, cursor.children, cursor.offsets), parse_error
 
 
 def split_name(line: str) -> tuple[str, int]:
@@ -106,7 +106,7 @@ def _attributes(cursor: Cursor) -> None:
     try:
         cursor.add(_shared_attributes(text))
     except Broken as broken:
-        broken.flaw = moved(broken.flaw, cursor.position)
+        broken.parse_error = moved(broken.parse_error, cursor.position)
         raise
 
 

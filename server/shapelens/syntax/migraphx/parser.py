@@ -9,7 +9,7 @@ from enum import Enum
 from shapelens.syntax.migraphx import driver
 from shapelens.syntax.migraphx.cursor import leaf, moved
 from shapelens.syntax.migraphx.line import parse_instruction
-from shapelens.syntax.tree import Block, Field, Flaw
+from shapelens.syntax.tree import Block, Field, ParseError
 
 HEADER = "module:"  # names a header's field, and a submodule's, which holds a header and then instructions
 
@@ -47,12 +47,12 @@ def is_header(line: str) -> bool:
     return _HEADER_START.match(line) is not None
 
 
-def parse_line(line: str) -> tuple[Field | None, Flaw | None]:
+def parse_line(line: str) -> tuple[Field | None, ParseError | None]:
     if not is_header(line):
         return parse_instruction(line)
     header = _HEADER.fullmatch(line)
     if header is None:
-        return Field(HEADER, len(line), len(line)), Flaw(0, len(line), 'Expected a header such as module: "main"')
+        return Field(HEADER, len(line), len(line)), ParseError(0, len(line), 'Expected a header such as module: "main"')
     return Field(HEADER, len(line), header.start(1), None, [leaf("module", header[1])], [header.start(1)]), None
 
 
@@ -72,9 +72,16 @@ class ProgramSyntax:
         assert isinstance(state, _Seen)
         for kind, lines, after in _runs(text, state):
             first = lines[0][0]
-            field, flaws = _PARSERS[kind](lines)
+            field, parse_errors = _PARSERS[kind](lines)
             end, lead = _line_end(text, lines[-1][0]), first - position
-            yield Block(end - position, state, (), field, lead, tuple([moved(flaw, lead) for flaw in flaws]))
+            yield Block(
+                end - position,
+                state,
+                (),
+                field,
+                lead,
+                tuple([moved(parse_error, lead) for parse_error in parse_errors]),
+            )
             position, state = end, after
         yield Block(len(text) - position, state)
 
@@ -132,31 +139,31 @@ def _after(seen: _Seen, line: str) -> _Seen:
     return _Seen.HEADLESS if seen is _Seen.NOTHING and _FIRST.match(line) else _Seen.PLAIN
 
 
-def _single(lines: _Lines) -> tuple[Field | None, list[Flaw]]:
-    field, flaw = parse_line(lines[0][1])
-    return field, [flaw] if flaw else []
+def _single(lines: _Lines) -> tuple[Field | None, list[ParseError]]:
+    field, parse_error = parse_line(lines[0][1])
+    return field, [parse_error] if parse_error else []
 
 
-def _echo(lines: _Lines) -> tuple[None, list[Flaw]]:
+def _echo(lines: _Lines) -> tuple[None, list[ParseError]]:
     """Only its syntax is checked. `perf` ends no line after a @return, so the next module's first follows at once."""
     first = lines[0][0]
     parsed = [(start, parse_line(line)[1]) for start, line in lines if not is_remark(line) and "@return(" not in line]
-    return None, [moved(flaw, start - first) for start, flaw in parsed if flaw]
+    return None, [moved(parse_error, start - first) for start, parse_error in parsed if parse_error]
 
 
-def _submodule(lines: _Lines) -> tuple[Field, list[Flaw]]:
+def _submodule(lines: _Lines) -> tuple[Field, list[ParseError]]:
     first = lines[0][0]
     children, offsets = ([], []) if is_header(lines[0][1]) else ([Field(HEADER, 0, 0)], [0])
-    flaws = []
+    parse_errors = []
     for start, line in lines:
-        field, flaw = parse_line(line)
+        field, parse_error = parse_line(line)
         if field:
             children.append(field)
             offsets.append(start - first)
-        if flaw:
-            flaws.append(moved(flaw, start - first))
+        if parse_error:
+            parse_errors.append(moved(parse_error, start - first))
     size = lines[-1][0] + len(lines[-1][1]) - first
-    return Field(HEADER, size, children[0].value_start, None, children, offsets), flaws
+    return Field(HEADER, size, children[0].value_start, None, children, offsets), parse_errors
 
 
 _PARSERS = {_Kind.LINE: _single, _Kind.SUBMODULE: _submodule, _Kind.ECHO: _echo}

@@ -9,7 +9,7 @@ from typing import TypeAlias
 from shapelens.syntax.onnx import tokens
 from shapelens.syntax.onnx.tokens import CLOSING_QUOTE, NUMBER, OPEN_NAME, WORD
 from shapelens.syntax.spelling import closest, did_you_mean
-from shapelens.syntax.tree import Field, Flaw
+from shapelens.syntax.tree import Field, ParseError
 
 Opening: TypeAlias = tuple[int, int]  # how many fields came before a group, and where it starts
 
@@ -34,14 +34,14 @@ class Cursor:
     failures, until the parser is sure of its footing again.
     """
 
-    __slots__ = ("children", "depth", "end", "failures", "flaws", "offsets", "position", "quiet", "text")
+    __slots__ = ("children", "depth", "end", "failures", "offsets", "parse_errors", "position", "quiet", "text")
 
     def __init__(self, text: str, quiet: bool = False) -> None:
         self.text = text
         self.quiet = quiet
         self.children: list[Field] = []
         self.offsets: list[int] = []
-        self.flaws: list[Flaw] = []
+        self.parse_errors: list[ParseError] = []
         self.failures = self.depth = 0
         self.move(0)
 
@@ -93,7 +93,7 @@ class Cursor:
     def fail(self, start: int, end: int, message: str, code: str = "syntax-error", mend: str | None = None) -> None:
         self.failures += 1
         if not self.quiet:
-            self.flaws.append(Flaw(start, end, message, code, mend))
+            self.parse_errors.append(ParseError(start, end, message, code, mend))
         self.quiet = True
 
     def expected(self, what: str) -> None:

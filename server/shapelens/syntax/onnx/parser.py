@@ -9,7 +9,7 @@ from typing import cast
 from shapelens.syntax.onnx import nodes, signature, tokens
 from shapelens.syntax.onnx.cursor import Cursor
 from shapelens.syntax.onnx.signature import INPUT, NODES
-from shapelens.syntax.tree import Block, Flaw
+from shapelens.syntax.tree import Block, ParseError
 
 _HEADER, _NAME, _FUNCTIONS = "header", "name", "functions"
 _FIRST_REMARK = re.compile(r"[ \t\ufeff]*+//[^\r\n]*+")
@@ -39,7 +39,7 @@ class OnnxSyntax:
                 return
             if cursor.failures == failures:
                 cursor.quiet = cursor.quiet and not cursor.children
-            elif not cursor.flaws:
+            elif not cursor.parse_errors:
                 cursor.children.clear()  # the wreck of an earlier error, which must not be taken for sound
             block = _block(cursor, start, position, cursor.end, state, path)
             block.nesting = 0 if block.field else (section == NODES) - (before == NODES)
@@ -85,13 +85,13 @@ def _block(cursor: Cursor, start: int, first: int, end: int, state: Hashable, se
     if cursor.children:
         block.field, block.field_start = cursor.children.pop(), cursor.offsets[-1] - start
     cursor.offsets.clear()
-    if cursor.flaws:
-        block.flaws = tuple(_within(flaw, start, first, end) for flaw in cursor.flaws)
-        cursor.flaws.clear()
+    if cursor.parse_errors:
+        block.parse_errors = tuple(_within(parse_error, start, first, end) for parse_error in cursor.parse_errors)
+        cursor.parse_errors.clear()
     return block
 
 
-def _within(flaw: Flaw, start: int, first: int, end: int) -> Flaw:
+def _within(parse_error: ParseError, start: int, first: int, end: int) -> ParseError:
     """A flaw stays in its block: the `first` token stands in for what lies before, and the last for what follows."""
-    left, right = (flaw.start, flaw.end) if flaw.start >= start else (first, first + 1)
-    return flaw._replace(start=max(min(left, end - 1) - start, 0), end=min(right, end) - start)
+    left, right = (parse_error.start, parse_error.end) if parse_error.start >= start else (first, first + 1)
+    return parse_error._replace(start=max(min(left, end - 1) - start, 0), end=min(right, end) - start)

@@ -59,7 +59,7 @@ def oddities(items: list[Item], owner: MessageType) -> list[Oddity]:
         else:
             weight = item.indent is not None and item.indent > level.indent
         if item.kind is Kind.OPEN:
-            in_list = index and not item.name and not item.flaw
+            in_list = index and not item.name and not item.parse_error
             stack.append(_Level(level.owner if in_list else level.owner.inner(item.name), line_indent))
         if weight:
             found.append(Oddity(index, weight))

@@ -16,18 +16,18 @@ from shapelens.syntax.proto.literals import INTEGER_RANGES, SCALAR_READERS, is_s
 from shapelens.syntax.proto.runs import Numbers, Run
 from shapelens.syntax.proto.schema import EnumType, FieldType, MessageType
 from shapelens.syntax.spelling import closest
-from shapelens.syntax.tree import Block, Field, Flaw
+from shapelens.syntax.tree import Block, Field, ParseError
 
 INVALID = "!invalid"
 MAX_FLAWS = 100  # in one message
 
-_Result = tuple[Any, Sequence[Flaw]]
+_Result = tuple[Any, Sequence[ParseError]]
 # What `Field.decoded` holds: the holder's type, the field's type, how the value joins its message, the value, flaws.
-_Decoded = tuple[MessageType, FieldType | None, int, Any, Sequence[Flaw]]
+_Decoded = tuple[MessageType, FieldType | None, int, Any, Sequence[ParseError]]
 _SET, _APPEND, _OTHER = range(3)
 
 
-def decode(block: Block, message_type: MessageType) -> tuple[Any, Sequence[Flaw]]:
+def decode(block: Block, message_type: MessageType) -> tuple[Any, Sequence[ParseError]]:
     """The value of a block's field, as a field of `message_type`, and its flaws with offsets in the block.
 
     The value is a list only if it is written as one, and None if it is bad or unknown. A block with a syntax flaw
@@ -37,11 +37,11 @@ def decode(block: Block, message_type: MessageType) -> tuple[Any, Sequence[Flaw]
     if field is None:
         return None, ()
     cached = field.decoded
-    _, _, _, value, flaws = cached if cached and cached[0] is message_type else _decode(field, message_type)
-    return value, _shifted(flaws, block.field_start) if flaws and not block.flaws else ()
+    _, _, _, value, parse_errors = cached if cached and cached[0] is message_type else _decode(field, message_type)
+    return value, _shifted(parse_errors, block.field_start) if parse_errors and not block.parse_errors else ()
 
 
-def decode_message(field: Field, message_type: MessageType) -> tuple[dict[str, Any], Sequence[Flaw]]:
+def decode_message(field: Field, message_type: MessageType) -> tuple[dict[str, Any], Sequence[ParseError]]:
     """The content of a message of `message_type`, and its flaws with offsets from the start of the field."""
     values: dict[str, Any] = {}
     for child in field.children:
@@ -62,19 +62,19 @@ def decode_message(field: Field, message_type: MessageType) -> tuple[dict[str, A
     return _decode_with_care(field, message_type)
 
 
-def _decode_with_care(field: Field, owner: MessageType) -> tuple[dict[str, Any], Sequence[Flaw]]:
+def _decode_with_care(field: Field, owner: MessageType) -> tuple[dict[str, Any], Sequence[ParseError]]:
     """A message with lists, oneofs or flaws."""
     values: dict[str, Any] = {}
     runs: dict[str, list[Sequence[Any]]] = {}
     taken: dict[str, str] = {}
     invalid: dict[str, None] = {}
-    flaws: list[Flaw] = []
+    parse_errors: list[ParseError] = []
     for child, offset in zip(field.children, field.offsets, strict=True):
         cached = child.decoded
         _, spec, _, value, found = cached if cached and cached[0] is owner else _decode(child, owner)
         name = child.name
-        if found and len(flaws) < MAX_FLAWS:
-            flaws += _shifted(found, offset)
+        if found and len(parse_errors) < MAX_FLAWS:
+            parse_errors += _shifted(found, offset)
         if spec is None:
             continue
         if value is None:
@@ -82,7 +82,7 @@ def _decode_with_care(field: Field, owner: MessageType) -> tuple[dict[str, Any],
         elif not spec.repeated:
             slot = "@" + spec.oneof if spec.oneof else name
             if slot in taken:
-                flaws.append(_duplicate(name, taken[slot], offset))
+                parse_errors.append(_duplicate(name, taken[slot], offset))
                 del values[taken[slot]]
             taken[slot], values[name] = name, value
         elif isinstance(value, Numbers):
@@ -94,7 +94,7 @@ def _decode_with_care(field: Field, owner: MessageType) -> tuple[dict[str, Any],
     if invalid:
         values = {name: value for name, value in values.items() if name not in invalid or _keeps_rest(owner, name)}
         values[INVALID] = list(invalid)
-    return values, tuple(flaws[:MAX_FLAWS])
+    return values, tuple(parse_errors[:MAX_FLAWS])
 
 
 def _keeps_rest(owner: MessageType, name: str) -> bool:
@@ -112,9 +112,9 @@ def _decode(field: Field, owner: MessageType) -> _Decoded:
     elif raw and spec.type == "string" and raw[0] == '"' and not spec.oneof:
         decoded = (owner, spec, spec.repeated, to_text(raw), ())
     else:
-        value, flaws = _list(field, spec) if field.is_list else _value(field, spec)
-        plain = value is not None and not (flaws or field.is_list or spec.oneof)
-        decoded = (owner, spec, spec.repeated if plain else _OTHER, value, flaws)
+        value, parse_errors = _list(field, spec) if field.is_list else _value(field, spec)
+        plain = value is not None and not (parse_errors or field.is_list or spec.oneof)
+        decoded = (owner, spec, spec.repeated if plain else _OTHER, value, parse_errors)
     field.decoded = decoded
     return decoded
 
@@ -137,13 +137,13 @@ def _list(field: Field, spec: FieldType) -> _Result:
     if isinstance(field, Run):
         return _run(field, spec)
     values = []
-    flaws: list[Flaw] = []
+    parse_errors: list[ParseError] = []
     for child, offset in zip(field.children, field.offsets, strict=True):
         value, found = _value(child, spec)
         values.append(value)
-        if found and len(flaws) < MAX_FLAWS:
-            flaws += _shifted(found, offset)
-    return None if None in values else values, tuple(flaws)
+        if found and len(parse_errors) < MAX_FLAWS:
+            parse_errors += _shifted(found, offset)
+    return None if None in values else values, tuple(parse_errors)
 
 
 def _run(run: Run, spec: FieldType) -> _Result:
@@ -179,7 +179,7 @@ def _wanted(spec: FieldType) -> str:
     return {"bool": "true or false", "string": "a quoted string", "bytes": "a quoted string"}.get(spec.type, "a number")
 
 
-def _bad_value(raw: str, start: int, spec: FieldType) -> Flaw:
+def _bad_value(raw: str, start: int, spec: FieldType) -> ParseError:
     wanted, code, mended = _wanted(spec), "invalid-value", None
     bare = to_text(raw) if is_string(raw) and len(raw) < 200 else raw
     limits = INTEGER_RANGES.get(spec.type)
@@ -202,25 +202,28 @@ def _bad_value(raw: str, start: int, spec: FieldType) -> Flaw:
     message = f"'{spec.name}' takes {wanted}, but has {shown}"
     if mended and code == "unknown-enum-value":
         message += f"; did you mean {mended}?"
-    return Flaw(start, start + len(raw), message, code, mended)
+    return ParseError(start, start + len(raw), message, code, mended)
 
 
-def _unknown(field: Field, owner: MessageType) -> Sequence[Flaw]:
+def _unknown(field: Field, owner: MessageType) -> Sequence[ParseError]:
     if owner.lenient or field.raw == "":
         return ()
     meant = closest(field.name, owner.fields)
     message = f"{owner.name} has no field {excerpt(field.name)}" + (f"; did you mean '{meant}'?" if meant else "")
-    return (Flaw(0, len(field.name), message, "unknown-field", meant),)
+    return (ParseError(0, len(field.name), message, "unknown-field", meant),)
 
 
-def _duplicate(name: str, earlier: str, offset: int) -> Flaw:
+def _duplicate(name: str, earlier: str, offset: int) -> ParseError:
     message = f"'{name}' can be given only once" if name == earlier else f"'{name}' cannot be given with '{earlier}'"
-    return Flaw(offset, offset + len(name), message, "duplicate-field")
+    return ParseError(offset, offset + len(name), message, "duplicate-field")
 
 
-def _at_name(field: Field, message: str) -> Flaw:
-    return Flaw(0, min(len(field.name), field.value_start) or field.size, message, "invalid-value")
+def _at_name(field: Field, message: str) -> ParseError:
+    return ParseError(0, min(len(field.name), field.value_start) or field.size, message, "invalid-value")
 
 
-def _shifted(flaws: Sequence[Flaw], offset: int) -> list[Flaw]:
-    return [flaw._replace(start=flaw.start + offset, end=flaw.end + offset) for flaw in flaws]
+def _shifted(parse_errors: Sequence[ParseError], offset: int) -> list[ParseError]:
+    return [
+        parse_error._replace(start=parse_error.start + offset, end=parse_error.end + offset)
+        for parse_error in parse_errors
+    ]

@@ -19,7 +19,7 @@ def format_blocks(text: str, blocks: Iterable[Block], indent: str) -> str:
     """Lays out the text that these blocks tile. If one has a flaw, the text stays as it is."""
     fields, pos = [], 0
     for block in blocks:
-        if block.flaws:
+        if block.parse_errors:
             return text
         if block.field:
             fields.append((block.field, pos + block.field_start))

@@ -13,7 +13,7 @@ from shapelens.syntax.proto import tokens
 from shapelens.syntax.proto.runs import list_run
 from shapelens.syntax.proto.schema import MessageType
 from shapelens.syntax.proto.tokens import GAP, LOOSE_STRING, NUMBER, STRING, WORD, line_end, skip
-from shapelens.syntax.tree import Field, Flaw
+from shapelens.syntax.tree import Field, ParseError
 
 
 class Kind(Enum):
@@ -31,14 +31,14 @@ class Item(NamedTuple):
     name: str = ""
     bracket: str = ""  # empty where it is missing
     field: Field | None = None
-    flaw: Flaw | None = None
+    parse_error: ParseError | None = None
     reach: int = 0  # how far a string that lacks a quote was followed
     indent: int | None = None  # recovery's record of the column, for an item that begins its line
 
 
 class _Value(NamedTuple):
     end: int
-    flaw: Flaw | None = None
+    parse_error: ParseError | None = None
     reach: int = 0
 
 
@@ -74,8 +74,8 @@ def read_item(text: str, pos: int, owner: MessageType, damaged: bool = False) ->
         reach = line_end(text, pos) if char in "\"'" and not _match_end(LOOSE_STRING, text, pos) else 0
         if reach - pos > _LONGEST_MENDED_STRING:
             end = reach
-        flaw = Flaw(pos, end, f"Expected a field name, but found {excerpt(text[pos:end])}")
-        return Item(Kind.JUNK, pos, end, flaw=flaw, reach=reach)
+        parse_error = ParseError(pos, end, f"Expected a field name, but found {excerpt(text[pos:end])}")
+        return Item(Kind.JUNK, pos, end, parse_error=parse_error, reach=reach)
     name = head[1] if char != "[" else "".join(re.sub(tokens.COMMENT, "", head[1]).split())
     start = skip(text, head.end())
     bracket = text[start : start + 1]
@@ -98,14 +98,16 @@ def _without_colon(text: str, item: Item, name_end: int, value: int, owner: Mess
     """`name value`, unless the value is more likely the start of something else."""
     if line_end(text, name_end) < value or (text[value].isalpha() and not owner.holds(item.name, False)):
         return None
-    flaw = Flaw(item.start, name_end, f"Expected ':' after {excerpt(item.name)}", replacement=item.name + ":")
-    return item._replace(flaw=flaw)
+    parse_error = ParseError(
+        item.start, name_end, f"Expected ':' after {excerpt(item.name)}", replacement=item.name + ":"
+    )
+    return item._replace(parse_error=parse_error)
 
 
 def _stump(name: str, start: int, end: int, has_colon: bool) -> Item:
     wanted = "a value" if has_colon else "':' or '{'"
-    flaw = Flaw(start, end, f"Expected {wanted} after {excerpt(name)}")
-    return Item(Kind.LEAF, start, end, name, field=Field(name, end - start, end - start, ""), flaw=flaw)
+    parse_error = ParseError(start, end, f"Expected {wanted} after {excerpt(name)}")
+    return Item(Kind.LEAF, start, end, name, field=Field(name, end - start, end - start, ""), parse_error=parse_error)
 
 
 def _read_scalar(text: str, name: str, start: int, pos: int, damaged: bool) -> Item | None:
@@ -113,12 +115,12 @@ def _read_scalar(text: str, name: str, start: int, pos: int, damaged: bool) -> I
     if not value:
         return None
     field = Field(name, value.end - start, pos - start, _raw(text, pos, value))
-    return Item(Kind.LEAF, start, value.end, name, field=field, flaw=value.flaw, reach=value.reach)
+    return Item(Kind.LEAF, start, value.end, name, field=field, parse_error=value.parse_error, reach=value.reach)
 
 
 def _raw(text: str, pos: int, value: _Value) -> str:
     """A value as written; nothing for a lone quote or a number that cannot be read."""
-    if value.flaw and (value.end == pos + 1 or not (text[pos] in "\"'" or text[value.end - 1] == '"')):
+    if value.parse_error and (value.end == pos + 1 or not (text[pos] in "\"'" or text[value.end - 1] == '"')):
         return ""
     return text[pos : value.end]
 
@@ -128,44 +130,48 @@ def _read_list(text: str, name: str, start: int, bracket: int, damaged: bool) ->
         return Item(Kind.LEAF, start, start + run.size, name, field=run)
     children: list[Field] = []
     offsets: list[int] = []
-    flaw, reach, comma = None, 0, False
+    parse_error, reach, comma = None, 0, False
     end = bracket + 1
     pos = skip(text, end)
     while value := _read_value(text, pos, damaged):
         if children and not comma:
-            flaw = flaw or Flaw(end, end, "Expected ',' between the values of a list", replacement=",")
+            parse_error = parse_error or ParseError(
+                end, end, "Expected ',' between the values of a list", replacement=","
+            )
         children.append(Field(name, value.end - pos, 0, _raw(text, pos, value)))
         offsets.append(pos - start)
-        flaw, reach, end = flaw or value.flaw, max(reach, value.reach), value.end
+        parse_error, reach, end = parse_error or value.parse_error, max(reach, value.reach), value.end
         pos = skip(text, end)
         if comma := text.startswith(",", pos):
             end = pos + 1
             pos = skip(text, end)
     if text.startswith("]", pos):
         if comma:
-            flaw = flaw or Flaw(end - 1, end, "A list cannot end with ','", replacement="")
+            parse_error = parse_error or ParseError(end - 1, end, "A list cannot end with ','", replacement="")
         end = pos + 1
     else:
-        flaw = flaw or Flaw(bracket, bracket + 1, f"The list of {excerpt(name)} lacks its closing ']'")
+        parse_error = parse_error or ParseError(
+            bracket, bracket + 1, f"The list of {excerpt(name)} lacks its closing ']'"
+        )
     field = Field(name, end - start, bracket - start, None, children, offsets, is_list=True)
-    return Item(Kind.LEAF, start, end, name, field=field, flaw=flaw, reach=reach)
+    return Item(Kind.LEAF, start, end, name, field=field, parse_error=parse_error, reach=reach)
 
 
 def _read_value(text: str, pos: int, damaged: bool) -> _Value | None:
     if text.startswith(('"', "'"), pos):
         value = _read_string(text, pos, damaged)
-        while not value.flaw and text.startswith(('"', "'"), pos := skip(text, value.end)):
+        while not value.parse_error and text.startswith(('"', "'"), pos := skip(text, value.end)):
             value = _read_string(text, pos, damaged)
         return value
     if damaged and (end := _match_end(_NO_OPENING_QUOTE, text, pos)):
-        return _Value(end, Flaw(pos, end, "This string lacks its opening quote", replacement='"' + text[pos:end]))
+        return _Value(end, ParseError(pos, end, "This string lacks its opening quote", replacement='"' + text[pos:end]))
     if bare := _BARE.match(text, pos):
         if bare.end(1) - bare.start(1) <= tokens.MAX_NUMBER_LENGTH:
             return _Value(bare.end())
         message = f"A number can have at most {tokens.MAX_NUMBER_LENGTH} characters"
-        return _Value(bare.end(), Flaw(pos, bare.end(), message, "limit-exceeded"))
+        return _Value(bare.end(), ParseError(pos, bare.end(), message, "limit-exceeded"))
     if end := _match_end(_MALFORMED, text, pos):
-        return _Value(end, Flaw(pos, end, f"{excerpt(text[pos:end])} is not a number"))
+        return _Value(end, ParseError(pos, end, f"{excerpt(text[pos:end])} is not a number"))
     return None
 
 
@@ -178,7 +184,7 @@ def _read_string(text: str, pos: int, damaged: bool) -> _Value:
         return _unclosed(text, pos, end - 1)
     if not sound and (escape := re.compile(_BAD_ESCAPE).match(text, pos, end)):
         message = f"'{escape[1]}' is not a valid escape"
-        return _Value(end, Flaw(*escape.span(1), message, replacement="\\" + escape[1]))
+        return _Value(end, ParseError(*escape.span(1), message, replacement="\\" + escape[1]))
     return _Value(end)
 
 
@@ -193,10 +199,10 @@ def _unclosed(text: str, pos: int, reach: int) -> _Value:
     """A string without its closing quote ends where what follows looks like fields or braces again."""
     message = "This string lacks its closing quote"
     if reach - pos > _LONGEST_MENDED_STRING:
-        return _Value(reach, Flaw(pos, reach, message), reach)
+        return _Value(reach, ParseError(pos, reach, message), reach)
     rest = re.compile(_AFTER_STRING).search(text, pos + 1, reach)
     end = rest.start() if rest else reach
-    return _Value(end, Flaw(pos, end, message, replacement=text[pos:end] + text[pos]), reach)
+    return _Value(end, ParseError(pos, end, message, replacement=text[pos:end] + text[pos]), reach)
 
 
 def _match_end(pattern: str, text: str, pos: int) -> int:

@@ -83,7 +83,7 @@ class MessageReader:
                     inner, end = opening[1], opening.end()
                 else:
                     item = read_item(text, pos, owner)
-                    if item.flaw or item.kind not in (Kind.LEAF, Kind.OPEN):
+                    if item.parse_error or item.kind not in (Kind.LEAF, Kind.OPEN):
                         return pos
                     inner, end = item.name, item.end
                 if bool(inner) == (closer == "]"):

@@ -12,7 +12,7 @@ from shapelens.syntax.proto.recovery import Reading, Recovery, as_opening, has_s
 from shapelens.syntax.proto.schema import ANY, MessageType
 from shapelens.syntax.proto.scope import Scope
 from shapelens.syntax.proto.tokens import CLOSERS, GAP, WORD, indent_after, past_separator, skip
-from shapelens.syntax.tree import Block, Field, Flaw
+from shapelens.syntax.tree import Block, Field, ParseError
 
 Path = tuple[str, ...]
 
@@ -78,7 +78,7 @@ class ProtoSyntax:
                     yield Block(end - pos, now, now.path, field, start - pos)
                 else:
                     reading = self._check_ending(text, pos, start, field, scope)
-                    if reading.flaw:
+                    if reading.parse_error:
                         break
                     end, head = reading.end, None
                     yield _block(pos, start, now, reading)
@@ -100,30 +100,30 @@ class ProtoSyntax:
         item = read_item(text, start, scope.owner)
         path, closers, seen = state[:3]
         if item.kind is Kind.END:
-            return Block(len(text) - pos, state, path, flaws=_unclosed_container(state)), None
+            return Block(len(text) - pos, state, path, parse_errors=_unclosed_container(state)), None
         if scope.is_left_at(item):
-            block = Block(0, state, path, flaws=_unclosed_container(state), nesting=-1)
+            block = Block(0, state, path, parse_errors=_unclosed_container(state), nesting=-1)
             return block, _State(path[:-1], closers[:-1], seen)
         if item.kind is Kind.CLOSE and item.bracket != "]" and not scope.is_stray(text, item, patient=True):
-            wrong = Flaw(start, item.end, f"Expected '{closers[-1]}'", replacement=closers[-1])
+            wrong = ParseError(start, item.end, f"Expected '{closers[-1]}'", replacement=closers[-1])
             reading = Reading(past_separator(text, item.end), None, None if item.bracket == closers[-1] else wrong)
             return _block(pos, start, state, reading, -1), _State(path[:-1], closers[:-1], seen)
         inner = (*path, item.name)
         if inner in self._containers and inner not in seen and (opening := _container_opening(text, pos, item, scope)):
-            block = _block(pos, start, state, Reading(opening.end, None, opening.flaw), 1)
+            block = _block(pos, start, state, Reading(opening.end, None, opening.parse_error), 1)
             block.path = inner
             closers += CLOSERS.get(opening.bracket, "}")
-            return block, _State(inner, closers, seen | {inner}, bool(opening.flaw))
+            return block, _State(inner, closers, seen | {inner}, bool(opening.parse_error))
         reading = self._read_field(text, pos, item, scope)
-        return _block(pos, start, state, reading), _State(path, closers, seen, bool(reading.flaw))
+        return _block(pos, start, state, reading), _State(path, closers, seen, bool(reading.parse_error))
 
     def _read_field(self, text: str, pos: int, item: Item, scope: Scope) -> Reading:
         if item.kind is Kind.CLOSE and scope.outer:
             return Reading(past_separator(text, item.end), None, stray_flaw(item))
         if item.kind is Kind.OPEN and not item.name and scope.outer and scope.goes_on(text, item.end, patient=True):
-            flaw = Flaw(item.start, item.end, f"This '{item.bracket}' opens nothing", replacement="")
-            return Reading(item.end, None, flaw)
-        if item.kind is Kind.LEAF and not item.flaw and not _touches_next(text, item):
+            parse_error = ParseError(item.start, item.end, f"This '{item.bracket}' opens nothing", replacement="")
+            return Reading(item.end, None, parse_error)
+        if item.kind is Kind.LEAF and not item.parse_error and not _touches_next(text, item):
             return Reading(past_separator(text, item.end), item.field, None)
         fault = None
         if item.kind is Kind.OPEN and item.name:
@@ -143,7 +143,7 @@ class ProtoSyntax:
             or has_spilled(text, end, scope.owner.inner(field.name), scope)
         ):
             reading = Recovery(text, pos, start, scope).read()
-            if reading.flaw:
+            if reading.parse_error:
                 return reading
         return Reading(past_separator(text, end), field, None)
 
@@ -152,7 +152,7 @@ def _touches_next(text: str, item: Item) -> bool:
     """Whether a value runs into something that is no field, as it does when a quote is missing."""
     if text[item.end : item.end + 1] in " \t\r\n\f\v,;#}>":
         return False
-    return read_item(text, item.end, ANY).flaw is not None
+    return read_item(text, item.end, ANY).parse_error is not None
 
 
 def _container_opening(text: str, pos: int, item: Item, scope: Scope) -> Item | None:
@@ -161,16 +161,18 @@ def _container_opening(text: str, pos: int, item: Item, scope: Scope) -> Item | 
     return item if item.kind is Kind.OPEN and item.bracket != "[" else None
 
 
-def _unclosed_container(state: _State) -> tuple[Flaw, ...]:
+def _unclosed_container(state: _State) -> tuple[ParseError, ...]:
     if not state.path or state.excused:
         return ()
     closer = state.closers[-1]
-    return (Flaw(0, 0, f"'{state.path[-1]}' lacks its closing '{closer}'", replacement=" " + closer),)
+    return (ParseError(0, 0, f"'{state.path[-1]}' lacks its closing '{closer}'", replacement=" " + closer),)
 
 
 def _block(pos: int, start: int, state: _State, reading: Reading, nesting: int = 0) -> Block:
-    end, field, flaw = reading
-    if flaw:
-        next_block = flaw.next_block and (flaw.next_block[0] - pos, flaw.next_block[1] - pos)
-        flaw = flaw._replace(start=min(flaw.start, end) - pos, end=min(flaw.end, end) - pos, next_block=next_block)
-    return Block(end - pos, state, state.path, field, start - pos, (flaw,) if flaw else (), nesting)
+    end, field, parse_error = reading
+    if parse_error:
+        next_block = parse_error.next_block and (parse_error.next_block[0] - pos, parse_error.next_block[1] - pos)
+        parse_error = parse_error._replace(
+            start=min(parse_error.start, end) - pos, end=min(parse_error.end, end) - pos, next_block=next_block
+        )
+    return Block(end - pos, state, state.path, field, start - pos, (parse_error,) if parse_error else (), nesting)

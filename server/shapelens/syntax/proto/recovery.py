@@ -14,7 +14,7 @@ from shapelens.syntax.proto.runs import line_run
 from shapelens.syntax.proto.schema import MessageType
 from shapelens.syntax.proto.scope import Scope
 from shapelens.syntax.proto.tokens import CLOSERS, MAX_NESTING, indent_after, line_end, past_separator, skip
-from shapelens.syntax.tree import Field, Flaw
+from shapelens.syntax.tree import Field, ParseError
 
 _MOST_FLAWS = 100  # after so many, the rest of a block is skipped
 _MOST_PLACED = 4  # further missing closings go at the end
@@ -27,11 +27,11 @@ class Reading(NamedTuple):
 
     end: int
     field: Field | None
-    flaw: Flaw | None
+    parse_error: ParseError | None
 
 
-def stray_flaw(closing: Item) -> Flaw:
-    return Flaw(closing.start, closing.end, f"This '{closing.bracket}' closes nothing", replacement="")
+def stray_flaw(closing: Item) -> ParseError:
+    return ParseError(closing.start, closing.end, f"This '{closing.bracket}' closes nothing", replacement="")
 
 
 def is_stump(item: Item) -> bool:
@@ -48,7 +48,7 @@ def as_opening(text: str, stump: Item, indent: int | None, owner: MessageType) -
     column = indent_after(text, stump.end, following.start)
     if following.kind is Kind.CLOSE:
         plausible = column is None or column == indent
-    elif following.name and not following.flaw:
+    elif following.name and not following.parse_error:
         deeper = column is None or (indent is not None and column > indent)
         plausible = deeper or inner.holds(following.name, following.kind is Kind.OPEN)
     else:
@@ -56,8 +56,8 @@ def as_opening(text: str, stump: Item, indent: int | None, owner: MessageType) -
     if not plausible:
         return None
     mended = text[stump.start : stump.end] + " {"
-    flaw = Flaw(stump.start, stump.end, f"Expected '{{' after {excerpt(stump.name)}", replacement=mended)
-    return Item(Kind.OPEN, stump.start, stump.end, stump.name, flaw=flaw, indent=indent)
+    parse_error = ParseError(stump.start, stump.end, f"Expected '{{' after {excerpt(stump.name)}", replacement=mended)
+    return Item(Kind.OPEN, stump.start, stump.end, stump.name, parse_error=parse_error, indent=indent)
 
 
 class Recovery:
@@ -86,19 +86,23 @@ class Recovery:
             return Reading(self._scope.next_start(self._text, self._end, self._indent), None, limit)
         if len(self._items) == 1 and (pile := self._pile_of_openings()):
             return pile
-        flaw = None
+        parse_error = None
         if self._missing or self._open:
             self._place_closings(self._missing + len(self._open))
         elif self._scope.is_left_at(self._scope.item_after(self._text, self._end)):
             self._return_containers_closing()
         else:
-            flaw = self._take_spilled_fields()
+            parse_error = self._take_spilled_fields()
         field, unclosed, used = _build(self._text, self._items)
         unclosed = unclosed and unclosed._replace(next_block=self._next_block)
-        flaw = next((item.flaw for item in self._items if item.flaw), None) or unclosed or flaw
-        if not flaw and fault is not None:
-            flaw = Flaw(fault, min(fault + 1, self._end), f"Unexpected {excerpt(self._text[fault : fault + 1])}")
-        return Reading(self._block_end(used), field, flaw)
+        parse_error = (
+            next((item.parse_error for item in self._items if item.parse_error), None) or unclosed or parse_error
+        )
+        if not parse_error and fault is not None:
+            parse_error = ParseError(
+                fault, min(fault + 1, self._end), f"Unexpected {excerpt(self._text[fault : fault + 1])}"
+            )
+        return Reading(self._block_end(used), field, parse_error)
 
     def _next(self) -> Item:
         text, previous = self._text, self._end
@@ -116,7 +120,7 @@ class Recovery:
     def _owner(self) -> MessageType:
         return self._open[-1][0] if self._open else self._scope.owner
 
-    def _collect(self) -> Flaw | None:
+    def _collect(self) -> ParseError | None:
         """Reads one field, up to its closing or the start of another block. Returns the flaw if it gives up."""
         while True:
             item = self._next()
@@ -132,9 +136,9 @@ class Recovery:
                 del self._open[len(self._open) - count :]
             self._add(item)
             if len(self._open) > MAX_NESTING:
-                return Flaw(item.start, item.end, _TOO_DEEP, "limit-exceeded")
+                return ParseError(item.start, item.end, _TOO_DEEP, "limit-exceeded")
             if self._flaws > _MOST_FLAWS + MAX_NESTING:
-                return next(item.flaw for item in self._items if item.flaw)
+                return next(item.parse_error for item in self._items if item.parse_error)
             if not self._open:
                 return None
 
@@ -147,9 +151,11 @@ class Recovery:
         self._mend_list(item)
         in_list = bool(self._open) and self._open[-1][1] == "["
         if item.kind is Kind.CLOSE and (not self._open or (item.bracket == "]") != in_list):
-            item = item._replace(kind=Kind.JUNK, flaw=stray_flaw(item))
+            item = item._replace(kind=Kind.JUNK, parse_error=stray_flaw(item))
         elif item.kind is Kind.OPEN and not item.name and not in_list:
-            item = item._replace(flaw=Flaw(item.start, item.end, f"Expected a field name before '{item.bracket}'"))
+            item = item._replace(
+                parse_error=ParseError(item.start, item.end, f"Expected a field name before '{item.bracket}'")
+            )
             self._guess = self._guess or (len(self._items), item._replace(kind=Kind.JUNK))
         elif (
             is_stump(item) and not self._guess and (opening := as_opening(self._text, item, item.indent, self._owner()))
@@ -161,15 +167,15 @@ class Recovery:
             self._closed.add(self._open.pop()[0])
         self._items.append(item)
         self._end = item.end
-        self._flaws += item.flaw is not None
+        self._flaws += item.parse_error is not None
         self._reach = max(self._reach, item.reach)
 
     def _mend_list(self, item: Item) -> None:
         """In a list of messages, the brackets show at once where an element lacks a brace."""
         brackets = [bracket for _, bracket in self._open[-2:]]
         if brackets[-1:] == ["["] and item.name:
-            flaw = Flaw(item.start, item.start, "Expected '{' before this field", replacement="{ ")
-            self._items.append(Item(Kind.OPEN, item.start, item.start, flaw=flaw))
+            parse_error = ParseError(item.start, item.start, "Expected '{' before this field", replacement="{ ")
+            self._items.append(Item(Kind.OPEN, item.start, item.start, parse_error=parse_error))
             self._open.append((self._owner(), "{"))
         elif len(brackets) == 2 and brackets[0] == "[" and not item.name and item.bracket in ("]", "{", "<"):
             self._items.append(braces.missing_closing(self._end))
@@ -179,16 +185,18 @@ class Recovery:
         """A faulty field outside any message, and the junk that follows it."""
         first = self._items[0]
         owner = self._scope.owner
-        while first.flaw and not (first.field and first.field.raw):
+        while first.parse_error and not (first.field and first.field.raw):
             item = self._next()
-            sound = item.kind is Kind.LEAF and (not item.flaw or item.name in owner.fields)
+            sound = item.kind is Kind.LEAF and (not item.parse_error or item.name in owner.fields)
             if sound or item.kind in (Kind.END, Kind.OPEN) or (item.kind is Kind.CLOSE and self._scope.outer):
                 break
             self._end, self._reach = item.end, max(self._reach, item.reach)
             self._flaws += 1
             if self._flaws > _MOST_FLAWS:
-                return Reading(self._scope.next_start(self._text, self._end, self._indent), first.field, first.flaw)
-        return Reading(self._block_end(len(self._items)), first.field, first.flaw)
+                return Reading(
+                    self._scope.next_start(self._text, self._end, self._indent), first.field, first.parse_error
+                )
+        return Reading(self._block_end(len(self._items)), first.field, first.parse_error)
 
     def _pile_of_openings(self) -> Reading | None:
         """`layer { layer { layer {` is one block up to the last, however long it goes on."""
@@ -199,7 +207,7 @@ class Recovery:
             return None
         if pile[0].count(head.name) < MAX_NESTING:
             return Reading(pile.end(), None, _unclosed_flaw(self._text, head, head.end))
-        return Reading(pile.end(), None, Flaw(head.start, head.end, _TOO_DEEP, "limit-exceeded"))
+        return Reading(pile.end(), None, ParseError(head.start, head.end, _TOO_DEEP, "limit-exceeded"))
 
     def _withdraw_guess(self) -> bool:
         if not self._guess or (self._guess[0] == 0 and len(self._items) > 1):
@@ -222,7 +230,7 @@ class Recovery:
             if braces.cost(mended, owner) < braces.cost(self._items, owner):
                 self._items = mended
 
-    def _take_spilled_fields(self) -> Flaw | None:
+    def _take_spilled_fields(self) -> ParseError | None:
         """After an extra closing, the rest of a message follows it, and then its true closing."""
         scope, head = self._scope, self._items[0]
         inner = scope.owner.inner(head.name)
@@ -247,7 +255,7 @@ class Recovery:
             return None
         spilled = next(item for item in self._items[last + 1 :] if not _fits(item, scope.owner))
         message = f"{excerpt(spilled.name)} stands outside the {excerpt(head.name)} that it belongs in"
-        return Flaw(spilled.start, spilled.start + len(spilled.name), message, "unknown-field")
+        return ParseError(spilled.start, spilled.start + len(spilled.name), message, "unknown-field")
 
     def _collect_inner(self) -> bool:
         """Reads to the end of a spilled message. Returns whether it is closed."""
@@ -262,7 +270,7 @@ class Recovery:
         text, end = self._text, self._end
         if used == len(self._items) - 1:
             last = self._items[-1]
-            if not last.flaw and last.start < last.end and (last.kind is not Kind.CLOSE or self._scope.outer):
+            if not last.parse_error and last.start < last.end and (last.kind is not Kind.CLOSE or self._scope.outer):
                 end = self._items[-2].end
         if self._reach > end and not re.compile(_WITHIN_NEXT_BLOCK).fullmatch(text, end, self._reach):
             return line_end(text, self._reach)
@@ -273,7 +281,7 @@ def has_spilled(text: str, end: int, inner: MessageType, scope: Scope) -> bool:
     """Whether one of the two fields after a message of type `inner` can only belong inside it."""
     for _ in range(2):
         item = scope.item_after(text, end)
-        if item.flaw or scope.owner.lenient or not _fits(item, inner):
+        if item.parse_error or scope.owner.lenient or not _fits(item, inner):
             return False
         if not _fits(item, scope.owner):
             return _may_spill(item, inner, scope)
@@ -295,12 +303,12 @@ def _may_spill(item: Item, inner: MessageType, scope: Scope) -> bool:
     return _fits(item, inner) or not _fits(item, scope.owner)
 
 
-def _build(text: str, items: list[Item]) -> tuple[Field | None, Flaw | None, int]:
+def _build(text: str, items: list[Item]) -> tuple[Field | None, ParseError | None, int]:
     """The first field in the items, the flaw of its first unclosed message, and how many items it takes."""
     if items[0].kind is not Kind.OPEN:
         return items[0].field, None, 1
     stack: list[tuple[Item, str, list[Field], list[int]]] = []
-    flaw = None
+    parse_error = None
     index = 0
     while True:
         item = items[index] if index < len(items) else braces.missing_closing(items[-1].end)
@@ -312,20 +320,20 @@ def _build(text: str, items: list[Item]) -> tuple[Field | None, Flaw | None, int
         elif item.kind is Kind.CLOSE:
             opening, name, children, offsets = stack.pop()
             if not item.bracket:
-                flaw = flaw or _unclosed_flaw(text, opening, item.end)
+                parse_error = parse_error or _unclosed_flaw(text, opening, item.end)
             start = opening.start
             value_start = opening.end - len(opening.bracket) - start
             field = Field(name, item.end - start, value_start, None, children, offsets, opening.bracket == "[")
             if not stack:
-                return field if name else None, flaw, min(index, len(items))
+                return field if name else None, parse_error, min(index, len(items))
         if field and field.name:
             stack[-1][2].append(field)
             stack[-1][3].append(start - stack[-1][0].start)
 
 
-def _unclosed_flaw(text: str, opening: Item, end: int) -> Flaw:
+def _unclosed_flaw(text: str, opening: Item, end: int) -> ParseError:
     closer = CLOSERS.get(opening.bracket, "}")
     message = f"{excerpt(opening.name) if opening.name else 'This message'} lacks its closing '{closer}'"
     if end - opening.start < 200 and end <= line_end(text, opening.start):
-        return Flaw(opening.start, end, message, replacement=f"{text[opening.start : end]} {closer}")
-    return Flaw(opening.start, opening.end, message)
+        return ParseError(opening.start, end, message, replacement=f"{text[opening.start : end]} {closer}")
+    return ParseError(opening.start, opening.end, message)

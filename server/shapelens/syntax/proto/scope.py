@@ -45,7 +45,7 @@ class Scope:
     def goes_on(self, text: str, end: int, patient: bool) -> bool:
         """Whether a block that can only stand here comes next. A `patient` look goes past one scalar field."""
         item = self.item_after(text, end)
-        if patient and item.kind is Kind.LEAF and not item.flaw:
+        if patient and item.kind is Kind.LEAF and not item.parse_error:
             item = self.item_after(text, item.end)
         fits_outside = self.outer is not None and item.name in self.outer.own_starts
         return item.kind is Kind.OPEN and item.name in self.own_starts and not fits_outside

@@ -31,7 +31,7 @@ def _parse(kind: str, inner: str) -> tuple[str, At] | None:
     """The text of an "attr" or a "desc", wrapped as a message, and that message if it is sound."""
     text = f"{kind} {{\n{inner}\n}}"
     block = next(_INNER.scan(text, _INNER.start))
-    if block.field is None or block.flaws or block.size < len(text):
+    if block.field is None or block.parse_errors or block.size < len(text):
         return None
     return text, At(block, block.field, block.field_start)
 
@@ -85,7 +85,7 @@ class TorchairForm(IrForm):
 
     def _unreadable(self, node: Node) -> Iterator[Diagnostic]:
         for name, value in node.attrs.items():
-            if value is None and not node.at.block.flaws and (entry := self.entry(node.at, name)):
+            if value is None and not node.at.block.parse_errors and (entry := self.entry(node.at, name)):
                 message = f"'{name}' needs GE's text for a value inside its quotes, such as 'i: 1'"
                 yield Diagnostic("invalid-value", "warning", message, (entry.get("value") or entry).place, node.label)
 

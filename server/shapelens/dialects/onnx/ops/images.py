@@ -25,7 +25,7 @@ _COORDINATES = (
 @rule("Upsample")
 def upsample(op: Op) -> Tensor:
     if op.version < 7:
-        return _scaled(op, (1.0, 1.0, op.value("height_scale"), op.value("width_scale")), "height_scale", None)
+        return _scaled(op, (1.0, 1.0, op.value("height_scale"), op.value("width_scale")), "height_scale")
     if op.version < 9:
         return _scaled(op, op.value("scales"), "scales")
     return _scaled(op, elements_of(op[1]), 1)

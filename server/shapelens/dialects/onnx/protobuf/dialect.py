@@ -37,7 +37,7 @@ class ProtobufDialect(OnnxDialect, ProtoDialect):
         field = block.field
         assert field is not None
         at = At(block, field, block.field_start)
-        is_node = field.name == "node" and not block.flaws and bool(block.path) != self.bare
+        is_node = field.name == "node" and not block.parse_errors and bool(block.path) != self.bare
         if is_node and (node := familiar_node(at)):
             return (node,)
         value, faults = self.decode(block)

@@ -19,7 +19,7 @@ _LARGEST_SHARED = 1024  # characters of a list of attributes
 
 
 def read_header(at: At) -> list[Fact]:
-    facts = [Fact(at, BROKEN_HEADER, True)] if at.block.flaws else []
+    facts = [Fact(at, BROKEN_HEADER, True)] if at.block.parse_errors else []
     for entry in at.all("entry"):
         key, number = text_of(entry.field, "key"), text_of(entry.field, "int")
         if key == "ir_version" and number:

@@ -38,7 +38,7 @@ class TextualWriter:
 
     def set_attributes(self, node: Node, changes: Mapping[str, Value | None]) -> Sequence[Edit] | None:
         op, listed, written = node.at.get("op"), node.at.get("attributes"), attributes_of(node.at)
-        if op is None or node.at.block.flaws:
+        if op is None or node.at.block.parse_errors:
             return None
         names = [text_of(at.field, "name") for at in written]
         typed = any(at.get("kind") for at in written)
@@ -83,7 +83,7 @@ class TextualWriter:
             changes = constant_list(node, dims, values)
             return self.set_attributes(node, changes) if changes else None
         declared, elements = at.get("type"), at.get("elements")
-        if declared is None or at.block.flaws:
+        if declared is None or at.block.parse_errors:
             return None
         edits = self._set_type(declared, Tensor(None, tuple(dims)))
         if values is None:
@@ -97,7 +97,7 @@ class TextualWriter:
     def give_constant(
         self, node: Node, index: int, name: str, dtype: str, numbers: Sequence[float]
     ) -> Sequence[Edit] | None:
-        if node.at.block.flaws:
+        if node.at.block.parse_errors:
             return None
         value = f"{NAME_BY_DTYPE[dtype]}[{len(numbers)}] {{{self._comma.join(map(str, numbers))}}}"
         constant = put_before(node.at, self._text, f"{spelt(name)} = Constant <value = {value}> ()")
@@ -117,7 +117,7 @@ class TextualWriter:
 
     def set_type(self, item: Node | Record, tensor: Tensor) -> Sequence[Edit] | None:
         at = item.at
-        if at.block.flaws:
+        if at.block.parse_errors:
             return None
         if declared := at.get("type"):
             return self._set_type(declared, tensor)
