@@ -52,7 +52,7 @@ class Dialect(ABC):
 
     @abstractmethod
     def read(self, block: Block) -> Sequence[Item]:
-        """What a block with a field holds, whatever its state of repair. The engine reports `block.flaws` itself."""
+        """What a block with a field holds, whatever its state of repair. The engine reports its parse errors."""
 
     @abstractmethod
     def marks(self, item: Node | Record | Fact) -> Iterable[Mark]:

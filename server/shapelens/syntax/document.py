@@ -108,7 +108,7 @@ class Document:
 
     def _unchanged(self, added: list[Block], first: int, stop: int, start: int) -> Iterator[Block]:
         """The leading blocks that were parsed again only for their lookahead, and came out the same."""
-        essence = attrgetter("size", "state", "path", "flaws", "nesting", "field_start")
+        essence = attrgetter("size", "state", "path", "parse_errors", "nesting", "field_start")
         for old, new in zip(self.blocks[first:stop], added, strict=False):
             same_kind = (old.field is None) == (new.field is None)
             if not same_kind or self.start(old) + old.size > start or essence(old) != essence(new):

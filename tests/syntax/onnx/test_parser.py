@@ -52,7 +52,7 @@ def test_the_element_types_are_those_of_onnx():
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_what_onnx_parses_has_no_flaw_and_keeps_its_meaning_when_formatted(seed):
+def test_what_onnx_parses_has_no_error_and_keeps_its_meaning_when_formatted(seed):
     rng, accepted = random.Random(seed), 0
     for _ in range(250):
         start = rng.randrange(TOUR.index("<"), len(TOUR))
@@ -87,7 +87,7 @@ def test_what_onnx_parses_has_no_flaw_and_keeps_its_meaning_when_formatted(seed)
         ("y =", "=", "Expected an operator"),
     ],
 )
-def test_what_onnx_refuses_is_one_flaw(node, marked, message):
+def test_what_onnx_refuses_is_one_error(node, marked, message):
     text, start = model("float x", node, "z = Relu(x)"), 0
     assert upstream(text) is None
     found = []
@@ -117,7 +117,7 @@ def test_limits(text):
     assert [parse_error.code for parse_error in parse_errors(text)] == ["limit-exceeded"]
 
 
-def test_any_soup_of_tokens_is_tiled_with_flaws_inside_their_blocks():
+def test_any_soup_of_tokens_is_tiled_with_errors_inside_their_blocks():
     rng = random.Random(0)
     words = [*re.findall(r'\w+|"[^"\n]*"|=>|\S', TOUR), "\n", '"', "\\"]
     for _ in range(400):

@@ -120,7 +120,7 @@ def values(syntax, text):
 
 
 def parse_errors(syntax, text):
-    """Every flaw of syntax and schema, with offsets in the text."""
+    """Every parse error of syntax and schema, with offsets in the text."""
     found, pos = [], 0
     for block in scan(syntax, text):
         for parse_error in (*block.parse_errors, *decode(block, syntax.message_at(block.path))[1]):

@@ -44,7 +44,7 @@ def test_values():
         ("attr { value { i: 1 shape {} } }", "duplicate-field", "shape", None),
     ],
 )
-def test_flaws(body, code, spot, replacement):
+def test_parse_errors(body, code, spot, replacement):
     text = f"# first\nnode {{ {body} }}"
     (parse_error,) = parse_errors(flat(), text)
     assert (parse_error.code, text[parse_error.start : parse_error.end], parse_error.replacement) == (

@@ -52,7 +52,7 @@ def test_spellings(text):
     assert values(flat(), text)[0][2]["name"] == "a"
 
 
-def test_unknown_fields_get_no_syntax_flaw():
+def test_unknown_fields_get_no_syntax_error():
     text = "node {\n  custom {\n    node {\n    }\n  }\n}\nnode { custom { node { } } }\nother { node { } }"
     assert {parse_error.code for parse_error in parse_errors(flat(), text)} == {"unknown-field"}
 

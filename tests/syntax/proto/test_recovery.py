@@ -16,7 +16,7 @@ DOCUMENTS = {
 
 @pytest.mark.parametrize("char", '{}"')
 @pytest.mark.parametrize("document", DOCUMENTS)
-def test_one_deleted_character_is_one_flaw_and_loses_nothing(document, char):
+def test_one_deleted_character_is_one_error_and_loses_nothing(document, char):
     make, text = DOCUMENTS[document]
     syntax = make()
     expected = values(syntax, text)
@@ -30,7 +30,7 @@ def test_one_deleted_character_is_one_flaw_and_loses_nothing(document, char):
 
 @pytest.mark.parametrize("extra", ["}", "{"])
 @pytest.mark.parametrize("document", ["flat", "nested"])
-def test_one_extra_brace_is_one_flaw_and_loses_nothing(document, extra):
+def test_one_extra_brace_is_one_error_and_loses_nothing(document, extra):
     make, text = DOCUMENTS[document]
     syntax = make()
     expected = values(syntax, text)
@@ -117,7 +117,7 @@ def test_limits(text):
 
 
 @pytest.mark.parametrize("filling", ["x", '\\"', "a: 1 ", " "])
-def test_a_huge_unclosed_string_is_one_flaw(filling):
+def test_a_huge_unclosed_string_is_one_error(filling):
     text = 'node {\n  name: "' + filling * 200_000 + '\n}\nnode { name: "b" }'
     assert len(parse_errors(flat(), text)) == 1
     assert values(flat(), text)[-1][2] == {"name": "b"}

@@ -24,7 +24,7 @@ def within(parse_error: ParseError, at: At) -> bool:
 
 
 def _path(at: At, parse_error: ParseError) -> list[At]:
-    """The fields inside `at` that hold a flaw, the outermost first."""
+    """The fields inside `at` that hold a parse error, the outermost first."""
     path = []
     while inner := next((child for child in at.children() if within(parse_error, child)), None):
         path.append(at := inner)

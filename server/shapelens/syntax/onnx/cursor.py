@@ -1,4 +1,4 @@
-"""A position in the text, with the fields that have been read up to it and the flaws that were met."""
+"""A position in the text, with the fields that have been read up to it and the parse errors that were met."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ _ANYTHING = re.compile(
 class Cursor:
     """It rests on the first character of the next token, and `end` is where the last one ended.
 
-    Nothing is raised: a production reads what it can. After a flaw the cursor is `quiet`, and only counts further
+    Nothing is raised: a production reads what it can. After a parse error the cursor is `quiet`, and only counts further
     failures, until the parser is sure of its footing again.
     """
 
@@ -88,7 +88,7 @@ class Cursor:
         while not self.done and not stop():
             self.skip()
 
-    # Flaws
+    # Parse errors
 
     def fail(self, start: int, end: int, message: str, code: str = "syntax-error", mend: str | None = None) -> None:
         self.failures += 1

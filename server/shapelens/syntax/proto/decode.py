@@ -19,19 +19,19 @@ from shapelens.syntax.spelling import closest
 from shapelens.syntax.tree import Block, Field, ParseError
 
 INVALID = "!invalid"
-MAX_FLAWS = 100  # in one message
+MAX_ERRORS = 100  # in one message
 
 _Result = tuple[Any, Sequence[ParseError]]
-# What `Field.decoded` holds: the holder's type, the field's type, how the value joins its message, the value, flaws.
+# What `Field.decoded` holds: the holder's type, the field's type, how the value joins its message, the value, parse errors.
 _Decoded = tuple[MessageType, FieldType | None, int, Any, Sequence[ParseError]]
 _SET, _APPEND, _OTHER = range(3)
 
 
 def decode(block: Block, message_type: MessageType) -> tuple[Any, Sequence[ParseError]]:
-    """The value of a block's field, as a field of `message_type`, and its flaws with offsets in the block.
+    """The value of a block's field, as a field of `message_type`, and its parse errors with offsets in the block.
 
-    The value is a list only if it is written as one, and None if it is bad or unknown. A block with a syntax flaw
-    gets no further flaws, for they may be its consequences.
+    The value is a list only if it is written as one, and None if it is bad or unknown. A block with a syntax parse error
+    gets no further parse errors, for they may be its consequences.
     """
     field = block.field
     if field is None:
@@ -42,7 +42,7 @@ def decode(block: Block, message_type: MessageType) -> tuple[Any, Sequence[Parse
 
 
 def decode_message(field: Field, message_type: MessageType) -> tuple[dict[str, Any], Sequence[ParseError]]:
-    """The content of a message of `message_type`, and its flaws with offsets from the start of the field."""
+    """The content of a message of `message_type`, and its parse errors with offsets from the start of the field."""
     values: dict[str, Any] = {}
     for child in field.children:
         cached = child.decoded
@@ -63,7 +63,7 @@ def decode_message(field: Field, message_type: MessageType) -> tuple[dict[str, A
 
 
 def _decode_with_care(field: Field, owner: MessageType) -> tuple[dict[str, Any], Sequence[ParseError]]:
-    """A message with lists, oneofs or flaws."""
+    """A message with lists, oneofs or parse errors."""
     values: dict[str, Any] = {}
     runs: dict[str, list[Sequence[Any]]] = {}
     taken: dict[str, str] = {}
@@ -73,7 +73,7 @@ def _decode_with_care(field: Field, owner: MessageType) -> tuple[dict[str, Any],
         cached = child.decoded
         _, spec, _, value, found = cached if cached and cached[0] is owner else _decode(child, owner)
         name = child.name
-        if found and len(parse_errors) < MAX_FLAWS:
+        if found and len(parse_errors) < MAX_ERRORS:
             parse_errors += _shifted(found, offset)
         if spec is None:
             continue
@@ -94,7 +94,7 @@ def _decode_with_care(field: Field, owner: MessageType) -> tuple[dict[str, Any],
     if invalid:
         values = {name: value for name, value in values.items() if name not in invalid or _keeps_rest(owner, name)}
         values[INVALID] = list(invalid)
-    return values, tuple(parse_errors[:MAX_FLAWS])
+    return values, tuple(parse_errors[:MAX_ERRORS])
 
 
 def _keeps_rest(owner: MessageType, name: str) -> bool:
@@ -141,7 +141,7 @@ def _list(field: Field, spec: FieldType) -> _Result:
     for child, offset in zip(field.children, field.offsets, strict=True):
         value, found = _value(child, spec)
         values.append(value)
-        if found and len(parse_errors) < MAX_FLAWS:
+        if found and len(parse_errors) < MAX_ERRORS:
             parse_errors += _shifted(found, offset)
     return None if None in values else values, tuple(parse_errors)
 

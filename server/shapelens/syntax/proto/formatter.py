@@ -16,7 +16,7 @@ _BLANKS = " \t\f\v"
 
 
 def format_blocks(text: str, blocks: Iterable[Block], indent: str) -> str:
-    """Lays out the text that these blocks tile. If one has a flaw, the text stays as it is."""
+    """Lays out the text that these blocks tile. If one has a parse error, the text stays as it is."""
     fields, pos = [], 0
     for block in blocks:
         if block.parse_errors:

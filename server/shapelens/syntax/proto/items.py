@@ -1,6 +1,6 @@
 """The token-level reader: one field, opening or closing at a time, however it is spelt or misspelt.
 
-Offsets here, those of flaws too, count from the start of the text.
+Offsets here, those of parse errors too, count from the start of the text.
 """
 
 from __future__ import annotations

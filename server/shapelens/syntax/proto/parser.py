@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 
 from shapelens.syntax.proto.items import Item, Kind, read_item
 from shapelens.syntax.proto.messages import MessageReader
-from shapelens.syntax.proto.recovery import Reading, Recovery, as_opening, has_spilled, is_stump, stray_flaw
+from shapelens.syntax.proto.recovery import Reading, Recovery, as_opening, has_spilled, is_stump, stray_error
 from shapelens.syntax.proto.schema import ANY, MessageType
 from shapelens.syntax.proto.scope import Scope
 from shapelens.syntax.proto.tokens import CLOSERS, GAP, WORD, indent_after, past_separator, skip
@@ -23,7 +23,7 @@ class _State(NamedTuple):
     path: Path = ()
     closers: str = ""  # the bracket that each open container waits for
     seen: frozenset[Path] = frozenset()
-    excused: bool = False  # the block before has a flaw, which may explain a container's missing closing
+    excused: bool = False  # the block before has a parse error, which may explain a container's missing closing
     first: bool = False
 
 
@@ -119,7 +119,7 @@ class ProtoSyntax:
 
     def _read_field(self, text: str, pos: int, item: Item, scope: Scope) -> Reading:
         if item.kind is Kind.CLOSE and scope.outer:
-            return Reading(past_separator(text, item.end), None, stray_flaw(item))
+            return Reading(past_separator(text, item.end), None, stray_error(item))
         if item.kind is Kind.OPEN and not item.name and scope.outer and scope.goes_on(text, item.end, patient=True):
             parse_error = ParseError(item.start, item.end, f"This '{item.bracket}' opens nothing", replacement="")
             return Reading(item.end, None, parse_error)

@@ -1,4 +1,4 @@
-"""Reads a damaged block: finds where it ends, mends its braces and names one flaw.
+"""Reads a damaged block: finds where it ends, mends its braces and names one parse error.
 
 A block may depend on no more than the next two, so whatever is searched here becomes part of the block.
 """
@@ -16,7 +16,7 @@ from shapelens.syntax.proto.scope import Scope
 from shapelens.syntax.proto.tokens import CLOSERS, MAX_NESTING, indent_after, line_end, past_separator, skip
 from shapelens.syntax.tree import Field, ParseError
 
-_MOST_FLAWS = 100  # after so many, the rest of a block is skipped
+_MOST_ERRORS = 100  # after so many, the rest of a block is skipped
 _MOST_PLACED = 4  # further missing closings go at the end
 _TOO_DEEP = f"Messages can nest at most {MAX_NESTING} deep"
 _WITHIN_NEXT_BLOCK = r"[\s,;]*+(?:\}\s*+)?\w*+\s*+:?\s*+(?:\{[^{}]*+|#.*+)?"
@@ -30,7 +30,7 @@ class Reading(NamedTuple):
     parse_error: ParseError | None
 
 
-def stray_flaw(closing: Item) -> ParseError:
+def stray_error(closing: Item) -> ParseError:
     return ParseError(closing.start, closing.end, f"This '{closing.bracket}' closes nothing", replacement="")
 
 
@@ -73,7 +73,7 @@ class Recovery:
         self._closed: set[MessageType] = set()
         self._next_block: tuple[int, int] | None = None  # the name that ended a block which was still open
         self._missing = 0
-        self._flaws = 0
+        self._parse_errors = 0
         self._reach = 0
         self._guess: tuple[int, Item] | None = None  # an opening that may be none, and what it would be instead
 
@@ -121,7 +121,7 @@ class Recovery:
         return self._open[-1][0] if self._open else self._scope.owner
 
     def _collect(self) -> ParseError | None:
-        """Reads one field, up to its closing or the start of another block. Returns the flaw if it gives up."""
+        """Reads one field, up to its closing or the start of another block. Returns the parse error if it gives up."""
         while True:
             item = self._next()
             if item.kind is Kind.END:
@@ -137,7 +137,7 @@ class Recovery:
             self._add(item)
             if len(self._open) > MAX_NESTING:
                 return ParseError(item.start, item.end, _TOO_DEEP, "limit-exceeded")
-            if self._flaws > _MOST_FLAWS + MAX_NESTING:
+            if self._parse_errors > _MOST_ERRORS + MAX_NESTING:
                 return next(item.parse_error for item in self._items if item.parse_error)
             if not self._open:
                 return None
@@ -151,7 +151,7 @@ class Recovery:
         self._mend_list(item)
         in_list = bool(self._open) and self._open[-1][1] == "["
         if item.kind is Kind.CLOSE and (not self._open or (item.bracket == "]") != in_list):
-            item = item._replace(kind=Kind.JUNK, parse_error=stray_flaw(item))
+            item = item._replace(kind=Kind.JUNK, parse_error=stray_error(item))
         elif item.kind is Kind.OPEN and not item.name and not in_list:
             item = item._replace(
                 parse_error=ParseError(item.start, item.end, f"Expected a field name before '{item.bracket}'")
@@ -167,7 +167,7 @@ class Recovery:
             self._closed.add(self._open.pop()[0])
         self._items.append(item)
         self._end = item.end
-        self._flaws += item.parse_error is not None
+        self._parse_errors += item.parse_error is not None
         self._reach = max(self._reach, item.reach)
 
     def _mend_list(self, item: Item) -> None:
@@ -191,8 +191,8 @@ class Recovery:
             if sound or item.kind in (Kind.END, Kind.OPEN) or (item.kind is Kind.CLOSE and self._scope.outer):
                 break
             self._end, self._reach = item.end, max(self._reach, item.reach)
-            self._flaws += 1
-            if self._flaws > _MOST_FLAWS:
+            self._parse_errors += 1
+            if self._parse_errors > _MOST_ERRORS:
                 return Reading(
                     self._scope.next_start(self._text, self._end, self._indent), first.field, first.parse_error
                 )
@@ -206,7 +206,7 @@ class Recovery:
         if not pile:
             return None
         if pile[0].count(head.name) < MAX_NESTING:
-            return Reading(pile.end(), None, _unclosed_flaw(self._text, head, head.end))
+            return Reading(pile.end(), None, _unclosed_error(self._text, head, head.end))
         return Reading(pile.end(), None, ParseError(head.start, head.end, _TOO_DEEP, "limit-exceeded"))
 
     def _withdraw_guess(self) -> bool:
@@ -239,7 +239,7 @@ class Recovery:
             return None
         if has_spilled(self._text, self._end, inner, scope):
             self._open.append((inner, head.bracket))
-            while _may_spill(item := self._next(), inner, scope) and self._flaws <= _MOST_FLAWS:
+            while _may_spill(item := self._next(), inner, scope) and self._parse_errors <= _MOST_ERRORS:
                 self._open.clear()
                 self._open.append((inner, head.bracket))
                 self._add(item)
@@ -250,7 +250,7 @@ class Recovery:
         if closing.bracket == CLOSERS.get(head.bracket, "}") and scope.is_stray(self._text, closing):
             self._items.append(closing)
             self._end = closing.end
-            return stray_flaw(self._items.pop(braces.extra_closing(self._items, scope.owner)))
+            return stray_error(self._items.pop(braces.extra_closing(self._items, scope.owner)))
         if last == len(self._items) - 1:
             return None
         spilled = next(item for item in self._items[last + 1 :] if not _fits(item, scope.owner))
@@ -304,7 +304,7 @@ def _may_spill(item: Item, inner: MessageType, scope: Scope) -> bool:
 
 
 def _build(text: str, items: list[Item]) -> tuple[Field | None, ParseError | None, int]:
-    """The first field in the items, the flaw of its first unclosed message, and how many items it takes."""
+    """The first field in the items, the parse error of its first unclosed message, and how many items it takes."""
     if items[0].kind is not Kind.OPEN:
         return items[0].field, None, 1
     stack: list[tuple[Item, str, list[Field], list[int]]] = []
@@ -320,7 +320,7 @@ def _build(text: str, items: list[Item]) -> tuple[Field | None, ParseError | Non
         elif item.kind is Kind.CLOSE:
             opening, name, children, offsets = stack.pop()
             if not item.bracket:
-                parse_error = parse_error or _unclosed_flaw(text, opening, item.end)
+                parse_error = parse_error or _unclosed_error(text, opening, item.end)
             start = opening.start
             value_start = opening.end - len(opening.bracket) - start
             field = Field(name, item.end - start, value_start, None, children, offsets, opening.bracket == "[")
@@ -331,7 +331,7 @@ def _build(text: str, items: list[Item]) -> tuple[Field | None, ParseError | Non
             stack[-1][3].append(start - stack[-1][0].start)
 
 
-def _unclosed_flaw(text: str, opening: Item, end: int) -> ParseError:
+def _unclosed_error(text: str, opening: Item, end: int) -> ParseError:
     closer = CLOSERS.get(opening.bracket, "}")
     message = f"{excerpt(opening.name) if opening.name else 'This message'} lacks its closing '{closer}'"
     if end - opening.start < 200 and end <= line_end(text, opening.start):
