@@ -12,9 +12,9 @@ def net(above="", inside="", after=""):
 layer {{ name: "in" type: "Input" top: "x" input_param {{ shape {{ dim: 1 }} }} }}
 layer {{ name: "a" type: "MyOwnLayer" bottom: "x" top: "a" }}
 {above}
-layer {{ name: "b" type: "MyOwnLayer" {inside}
+layer {{ name: "b" type: "MyOtherLayer" {inside}
   bottom: "x" top: "b" }} {after}
-layer {{ name: "c" type: "MyOwnLayer" bottom: "x" top: "c" }}
+layer {{ name: "c" type: "MyThirdLayer" bottom: "x" top: "c" }}
 """
 
 

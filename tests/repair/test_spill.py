@@ -1,7 +1,6 @@
 import pytest
 
 from shapelens.graph.rewrite import Rewrite
-from shapelens.graph.settings import NumberUse
 from shapelens.syntax.tree import Edit, Place
 from tests.drawn import analyse, errors
 from tests.nets import layer, residual
@@ -21,14 +20,14 @@ def first_fix(monkeypatch, other):
     """With a dialect that writes a scale into the constant, whoever else reads it."""
     analysis = analyse(UPSAMPLED.replace("OTHER", other))
 
-    def settings(site):
-        if site.node.label == "up":
-            block = site.producer(2).node.at.block
-            start = site.text(block).index("2.0, 2.0")
-            place = Place(block, start, start + len("2.0, 2.0"))
-            yield NumberUse("scale", 2, lambda n: Rewrite([Edit(place, f"{n}.0, {n}.0")], f"scale {n}"))
+    def write(site, use, n):
+        if site.node.label != "up":
+            return None
+        block = site.producer(2).node.at.block
+        start = site.text(block).index("2.0, 2.0")
+        return Rewrite([Edit(Place(block, start, start + len("2.0, 2.0")), f"{n}.0, {n}.0")], f"scale {n}")
 
-    monkeypatch.setattr(analysis.dialect, "settings", settings)
+    monkeypatch.setattr(analysis.dialect, "write", write)
     return errors(analysis)[0].fixes[0]
 
 

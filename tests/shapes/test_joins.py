@@ -43,5 +43,5 @@ def test_splits_that_do_not_fit():
     assert refusal(split_even, tensor(7), 0, 10**9).code == "limit-exceeded"
     assert refusal(split_sizes, tensor(7), 0, (3, 3)).likely == (tensor(3),) * 2
     assert refusal(split_sizes, tensor(7), 0, (8, -1), infer=True).code == "shape-mismatch"
-    assert refusal(split_sizes, tensor(7), 0, (8, -1), sizes_input=1).code == "invalid-input"
+    assert refusal(split_sizes, tensor(7), 0, (8, -1), source=1).code == "invalid-input"
     assert refusal(unstack, tensor(3, 2), 0, 2).likely == (tensor(2),) * 2

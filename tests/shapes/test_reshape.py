@@ -85,7 +85,7 @@ def test_block_moves():
     assert depth_to_space(x, 2, 1, (2, 3)) == tensor(n, 2, 2 * h, 6)
     assert space_to_depth(tensor(n, 2, 2 * h, 6), 2, 1, (2, 3)) == x
     assert refusal(space_to_depth, x, 2, 1, (2, 3)).certain == (tensor(n, 32, h // 2, None),)
-    assert refusal(depth_to_space, x, 0, 1, (2, 3), attribute="blocksize").attribute == "blocksize"
+    assert refusal(depth_to_space, x, 0, 1, (2, 3), source="blocksize").attribute == "blocksize"
 
 
 def test_reducing_what_is_not_known():

@@ -30,7 +30,7 @@ _ANYTHING = re.compile(
 class Cursor:
     """It rests on the first character of the next token, and `end` is where the last one ended.
 
-    Nothing is raised: a production reads what it can. After a parse error the cursor is `quiet`, and only counts further
+    Nothing is raised: a production reads what it can. After an error the cursor is `quiet`, and only counts further
     failures, until the parser is sure of its footing again.
     """
 

@@ -92,6 +92,6 @@ def _block(cursor: Cursor, start: int, first: int, end: int, state: Hashable, se
 
 
 def _within(parse_error: ParseError, start: int, first: int, end: int) -> ParseError:
-    """A parse error stays in its block: the `first` token stands in for what lies before, and the last for what follows."""
+    """An error stays in its block: the `first` token stands in for what lies before, and the last for what follows."""
     left, right = (parse_error.start, parse_error.end) if parse_error.start >= start else (first, first + 1)
     return parse_error._replace(start=max(min(left, end - 1) - start, 0), end=min(right, end) - start)

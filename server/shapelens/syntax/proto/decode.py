@@ -22,7 +22,7 @@ INVALID = "!invalid"
 MAX_ERRORS = 100  # in one message
 
 _Result = tuple[Any, Sequence[ParseError]]
-# What `Field.decoded` holds: the holder's type, the field's type, how the value joins its message, the value, parse errors.
+# What `Field.decoded` holds: the holder's type, the field's type, how the value joins its message, the value, errors.
 _Decoded = tuple[MessageType, FieldType | None, int, Any, Sequence[ParseError]]
 _SET, _APPEND, _OTHER = range(3)
 
@@ -30,7 +30,7 @@ _SET, _APPEND, _OTHER = range(3)
 def decode(block: Block, message_type: MessageType) -> tuple[Any, Sequence[ParseError]]:
     """The value of a block's field, as a field of `message_type`, and its parse errors with offsets in the block.
 
-    The value is a list only if it is written as one, and None if it is bad or unknown. A block with a syntax parse error
+    The value is a list only if it is written as one, and None if it is bad or unknown. A block with a syntax error
     gets no further parse errors, for they may be its consequences.
     """
     field = block.field

@@ -5,9 +5,9 @@ from __future__ import annotations
 from shapelens.dialects.recipe.operation import Operation
 from shapelens.dialects.recipe.ops import rule
 from shapelens.shapes.broadcast import broadcast
-from shapelens.shapes.checks import bad_setting, normalise_axes, normalise_axis, require_dim, same_shape
+from shapelens.shapes.checks import normalise_axes, normalise_axis, require_dim, same_shape
 from shapelens.shapes.dims import differ
-from shapelens.shapes.failure import OP, Side
+from shapelens.shapes.failure import OP, Side, refused
 from shapelens.shapes.tensor import Tensor
 from shapelens.shapes.values import cast, elementwise, fold, ints
 
@@ -131,12 +131,12 @@ def reverse_sequence(op: Operation) -> Tensor:
     x, lengths = op[0].plain(), op.ranked(1, 1)
     for name in ("seq_dim", "batch_dim"):
         if op.option(name) < 0:
-            raise bad_setting(f"{OP} needs a {name} of at least 0, but it is {op.option(name)}", name, None)
+            raise refused(f"{OP} needs a {name} of at least 0, but it is {op.option(name)}", name)
         if x.rank is not None:
-            normalise_axis(op.option(name), x.rank, attribute=name)
+            normalise_axis(op.option(name), x.rank, source=name)
     batch = op.option("batch_dim")
     if op.option("seq_dim") == batch:
-        failure = bad_setting(f"{OP} needs seq_dim and batch_dim to differ, but both are {batch}", "seq_dim", None)
+        failure = refused(f"{OP} needs seq_dim and batch_dim to differ, but both are {batch}", "seq_dim")
         return op.tolerate(failure, x, "ONE's compiler takes it, but LiteRT does not")
     require_dim(lengths, 0, x.dim(batch), input=1, other=Side(0, batch), likely=[x], certain=[x])
     return x
