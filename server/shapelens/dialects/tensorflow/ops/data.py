@@ -38,7 +38,7 @@ def next_element(op: Op, *inputs: Tensor) -> list[Tensor]:
 
 @rules(*filter(re.compile(r"(?!Reduce)\w+Dataset(V\d)?").fullmatch, opdefs.names()))
 def dataset(op: Op, *inputs: Tensor) -> list[Tensor]:
-    return [SCALAR if y.dtype == "variant" else y for y in op.outputs]
+    return [SCALAR] * len(op.outputs)
 
 
 @rules("FIFOQueueV2", "PaddingFIFOQueueV2", "RandomShuffleQueueV2")

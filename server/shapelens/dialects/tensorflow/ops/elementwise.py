@@ -7,6 +7,7 @@ from shapelens.dialects.tensorflow.ops import rules
 from shapelens.shapes import values
 from shapelens.shapes.broadcast import broadcast
 from shapelens.shapes.checks import require_dim, require_rank, same_shape
+from shapelens.shapes.dims import differ
 from shapelens.shapes.dtypes import item_bits
 from shapelens.shapes.failure import Failure, Side
 from shapelens.shapes.tensor import Tensor
@@ -105,8 +106,10 @@ def equal_shapes(op: Op, *inputs: Tensor) -> Tensor:
 
 @rules("InvGrad", "ReciprocalGrad", "RsqrtGrad", "SigmoidGrad", "SqrtGrad", "TanhGrad")
 def gradient_from_output(op: Op, y: Tensor, gradient: Tensor) -> Tensor:
-    with op.at_run():
-        same_shape([y, gradient])
+    """The kernel asks only for as many elements."""
+    if differ(y.size, gradient.size):
+        with op.at_run():
+            same_shape([y, gradient])
     return y.plain()
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shapelens.dialects.tensorflow.operation import Op
 from shapelens.dialects.tensorflow.ops import rules
-from shapelens.dialects.tensorflow.ops.patterns import apply
+from shapelens.dialects.tensorflow.ops.patterns import apply, match
 from shapelens.shapes.tensor import Tensor
 
 _TABLE = {
@@ -108,8 +108,28 @@ _TABLE = {
     "[n] [?] -> [n] []": "SparseFillEmptyRowsGrad",
 }
 _PATTERNS = {name: pattern for pattern, names in _TABLE.items() for name in names.split()}
+# All that the import asks of these inputs. The rest of the pattern is left to the kernel.
+_AT_IMPORT = {
+    "_": """
+        CropAndResizeGradBoxes Dilation2DBackpropFilter DrawBoundingBoxesV2 ResizeBicubicGrad ResizeBilinearGrad
+        ScaleAndTranslateGrad SparseSlice
+    """,
+    "[*,n,n] _": "CholeskyGrad",
+    "[?,?,?,?] [?,?,4]": "DrawBoundingBoxes",
+    "[b,?] [b] _": "InTopKV2",
+    "[?,?]": "LowerBound UpperBound",
+    "_ _ [?] _": "SparseAdd",
+    "[?,?] _": "SparseDenseCwiseAdd SparseDenseCwiseMul SparseDenseCwiseDiv",
+    "[?,?] [?] [?]": "SparseReorder",
+}
+_IMPORT_PATTERNS = {name: pattern for pattern, names in _AT_IMPORT.items() for name in names.split()}
 
 
 @rules(*_PATTERNS)
 def fixed(op: Op, *inputs: Tensor) -> list[Tensor]:
-    return apply(op, _PATTERNS[op.name])
+    if op.name not in _IMPORT_PATTERNS:
+        return apply(op, _PATTERNS[op.name])
+    match(op, _IMPORT_PATTERNS[op.name])
+    with op.at_run():
+        return apply(op, _PATTERNS[op.name])
+    return []

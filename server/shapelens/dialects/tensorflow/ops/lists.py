@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from contextlib import nullcontext
 
-from shapelens.dialects.tensorflow.operation import SCALAR, Op, dims_from, joined, shaped
+from shapelens.dialects.tensorflow.operation import SCALAR, Op, dims_from, joined, refined, shaped
 from shapelens.dialects.tensorflow.ops import rules
 from shapelens.dialects.tensorflow.ops.variables import content, held, holding
 from shapelens.shapes.checks import require_dim, require_rank, same_shape
+from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.failure import Side, bad_operand, operand
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.shapes.values import shape_of
@@ -115,7 +116,10 @@ def get_item(op: Op, handle: Tensor, index: Tensor, element_shape: Tensor) -> Te
 
 @rules("TensorListPopBack")
 def pop(op: Op, handle: Tensor, element_shape: Tensor) -> list[Tensor]:
-    return [Tensor(None, (), inner=handle.inner), Tensor(None, _element(op, 1))]
+    """The stated shape serves only for an element that was never set, so it may contradict the list's."""
+    element, stated = content(op, "element_dtype"), _element_shape(op, 1)
+    popped = element if shapes_differ(element.shape, stated) else refined(element, stated)
+    return [Tensor(None, (), inner=handle.inner), Tensor(None, popped.shape)]
 
 
 @rules("TensorListStack")
@@ -126,7 +130,8 @@ def stack(op: Op, handle: Tensor, element_shape: Tensor) -> Tensor:
 
 @rules("TensorListGather")
 def gather_items(op: Op, handle: Tensor, indices: Tensor, element_shape: Tensor) -> Tensor:
-    return joined(op.ranked(1, 1).shape, _element(op, 2))
+    """Indices that are no vector pass, but the import and the kernel then disagree on the result."""
+    return joined((indices.dim(0),) if indices.rank in (1, None) else None, _element(op, 2))
 
 
 @rules("TensorListConcat", "TensorListConcatV2")

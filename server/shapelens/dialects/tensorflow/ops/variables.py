@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import nullcontext
+
 from shapelens.dialects.tensorflow import opdefs
 from shapelens.dialects.tensorflow.operation import Op, dims_from, joined
 from shapelens.dialects.tensorflow.ops import rules
@@ -18,6 +20,8 @@ _OPTIMISERS = """
     KerasMomentum Momentum PowerSign ProximalAdagrad ProximalGradientDescent RMSProp
 """
 _GRADIENTS = ("grad", "delta")
+# The import of the other optimisers of resources takes the gradient for a handle, and so learns nothing of its shape.
+_GRADIENT_SEEN_AT_IMPORT = ("ResourceApplyGradientDescent", "ResourceApplyProximalAdagrad")
 
 
 def held(handle: Tensor) -> Tensor:
@@ -116,12 +120,15 @@ def optimiser(op: Op, *inputs: Tensor) -> Tensor:
         if index not in slots and name not in (*_GRADIENTS, "indices"):
             op.ranked(index, 0)
     states, step = [_state(op, index) for index in slots], inputs[gradient]
+    unseen = op.name.startswith("Resource") and op.name not in _GRADIENT_SEEN_AT_IMPORT
     if "indices" in names:
         rows = names.index("indices")
-        require_rank(step, min=1, input=gradient)
-        require_dim(op.ranked(rows, 1), 0, step.dim(0), input=rows, other=Side(gradient, 0))
+        indices = op.ranked(rows, 1)
+        with op.at_run() if unseen else nullcontext():
+            require_rank(step, min=1, input=gradient)
+            require_dim(indices, 0, step.dim(0), input=rows, other=Side(gradient, 0))
         step = joined((None,), dims_from(step, 1))
-    if op.name.startswith("Resource"):
+    if unseen:
         with op.at_run():
             same_shape([states[0], step], [0, gradient])
         step = UNKNOWN

@@ -196,7 +196,7 @@ def pool_by_inputs(op: Op, x: Tensor, ksize: Tensor, strides: Tensor) -> Tensor:
 
 
 @rules("MaxPoolGrad", "MaxPoolGradV2", "MaxPool3DGrad", "MaxPoolGradWithArgmax", "Conv2DBackpropInputV2")
-@rules("Conv3DBackpropInput", "Dilation2DBackpropInput", "FractionalMaxPoolGrad")
+@rules("Conv3DBackpropInput", "FractionalMaxPoolGrad")
 def input_gradient(op: Op, x: Tensor, *others: Tensor) -> Tensor:
     result = op.ranked(0, 5 if "3D" in op.name else 4).plain()
     if op.name in ("MaxPoolGrad", "MaxPool3DGrad"):
@@ -211,6 +211,13 @@ def dilation(op: Op, x: Tensor, weights: Tensor) -> Tensor:
     x, weights = _image(op, 0, "NHWC"), op.ranked(1, 3)
     channels = require_dim(x, 3, weights.dim(2), other=Side(1, 2))
     return _slide_loosely(op, x, geometry, (weights.dim(0), weights.dim(1)), channels)
+
+
+@rules("Dilation2DBackpropInput")
+def dilation_gradient(op: Op, x: Tensor, *others: Tensor) -> Tensor:
+    with op.at_run():
+        x = op.ranked(0, 4)
+    return x.plain()
 
 
 @rules("ExtractImagePatches", "ExtractVolumePatches")
