@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
 from shapelens.config.layers import options_from_json
-from shapelens.config.options import UsageError as UsageError
 from shapelens.config.settings import resolve
 from shapelens.dialects.models import read_graph
 from shapelens.engine.analysis import Analysis
 from shapelens.repair.diagnose import diagnose
 from shapelens.reports.data import Json, show_tensor
 from shapelens.reports.result import file_json
+from shapelens.syntax.usage import UsageError as UsageError
 
 Dim: TypeAlias = int | str | None
 Dims: TypeAlias = str | Sequence[Dim]

@@ -1,6 +1,7 @@
 import pytest
 
-from shapelens.config.options import UsageError, parse_input
+from shapelens.config.options import parse_input
+from shapelens.syntax.usage import UsageError
 
 
 @pytest.mark.parametrize(

@@ -6,11 +6,12 @@ import pytest
 from jsonschema import Draft7Validator
 
 from shapelens.config.layers import options_from_json, options_to_json
-from shapelens.config.options import PHASES, SEVERITIES, Options, UsageError, parse_input
+from shapelens.config.options import PHASES, SEVERITIES, Options, parse_input
 from shapelens.config.reader import OVERRIDE_KEYS, TOP_KEYS
 from shapelens.config.settings import ConfigError, load_config, resolve
 from shapelens.dialects.detect import FORMS
 from shapelens.graph.codes import GRADED
+from shapelens.syntax.usage import UsageError
 
 SCHEMA = json.loads(files("shapelens.config").joinpath("shapelens.schema.json").read_text())
 CONFIG = """\

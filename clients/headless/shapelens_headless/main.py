@@ -11,8 +11,8 @@ from shapelens.cli.console import complain
 from shapelens.cli.flags import Settings, analysis_options, lint_options, path_options
 from shapelens.cli.gather import gather
 from shapelens.cli.verdict import conclude, judge_inputs
-from shapelens.config.options import UsageError
 from shapelens.lsp.framing import parse_address
+from shapelens.syntax.usage import UsageError
 from shapelens_headless.client import ServerLost
 from shapelens_headless.lint import lint_all
 

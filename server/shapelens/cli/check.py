@@ -15,10 +15,10 @@ from shapelens.cli.flags import Settings, analysis_options, jobs_option, lint_op
 from shapelens.cli.gather import Target, gather
 from shapelens.cli.lint import Lint
 from shapelens.cli.verdict import conclude, exit_status, judge_inputs
-from shapelens.config.options import UsageError
 from shapelens.dialects.models import is_model
 from shapelens.reports.data import counted, fails, printable
 from shapelens.reports.failures import render_failures
+from shapelens.syntax.usage import UsageError
 
 
 @click.command()

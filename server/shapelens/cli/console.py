@@ -8,8 +8,8 @@ from collections.abc import Callable
 from functools import wraps
 from typing import NoReturn, ParamSpec, TextIO
 
-from shapelens.config.options import UsageError
 from shapelens.reports.data import printable
+from shapelens.syntax.usage import UsageError
 from shapelens.text.files import cause, encode
 
 CLEAN, FAULTY, WRONG_CALL = 0, 1, 2

@@ -5,8 +5,8 @@ from __future__ import annotations
 import click
 
 from shapelens.cli.console import CLEAN, exits, write
-from shapelens.config.options import UsageError
 from shapelens.dialects.models import MODEL_SUFFIXES, is_model, read_graph
+from shapelens.syntax.usage import UsageError
 from shapelens.text.files import cause
 
 

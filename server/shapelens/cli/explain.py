@@ -6,9 +6,9 @@ import click
 
 from shapelens.cli.console import CLEAN, exits, write
 from shapelens.cli.flags import format_option
-from shapelens.config.layers import one_of
 from shapelens.graph.codes import CODES
 from shapelens.reports.explanations import render_list, render_markdown, render_page, render_text
+from shapelens.syntax.usage import one_of
 
 
 @click.command()

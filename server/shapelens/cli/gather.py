@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from shapelens.cli.console import complain
 from shapelens.cli.flags import Settings
-from shapelens.config.options import Options, UsageError
+from shapelens.config.options import Options
 from shapelens.config.patterns import Patterns, is_valid
 from shapelens.dialects.models import read_graph, read_graph_stream
+from shapelens.syntax.usage import UsageError
 
 STDIN = "-"
 

@@ -10,9 +10,9 @@ import click
 
 from shapelens.cli.console import CLEAN, exits, write
 from shapelens.cli.flags import Settings
-from shapelens.config.options import UsageError
 from shapelens.config.patterns import Patterns
 from shapelens.config.settings import Config, ConfigError
+from shapelens.syntax.usage import UsageError
 from shapelens.text.files import cause
 
 

@@ -8,10 +8,10 @@ from shapelens.cli.batch import analysed
 from shapelens.cli.flags import Settings
 from shapelens.cli.gather import gather
 from shapelens.cli.verdict import judge_inputs
-from shapelens.config.options import UsageError
 from shapelens.engine.analysis import Analysis
 from shapelens.reports.data import Json
 from shapelens.reports.result import plain_json
+from shapelens.syntax.usage import UsageError
 from shapelens.text.files import cause
 
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import Any, TypeAlias
 
-from shapelens.config.options import PHASES, SEVERITIES, InputShape, Options, UsageError, parse_input
+from shapelens.config.options import PHASES, SEVERITIES, InputShape, Options, parse_input
 from shapelens.dialects.detect import FORMS
-from shapelens.syntax.spelling import closest
+from shapelens.syntax.usage import UsageError, one_of
 
 Layer: TypeAlias = Mapping[str, Any]
 
@@ -44,16 +44,6 @@ def options_from_json(layer: Layer, base: Options = _DEFAULTS) -> Options:
     return base._replace(**changes)
 
 
-def one_of(word: object, choices: Collection[str], what: str) -> str:
-    if isinstance(word, str) and word in choices:
-        return word
-    near = closest(str(word), choices) or next(
-        (choice for choice in choices if word and choice.startswith(str(word))), ""
-    )
-    hint = f"did you mean '{near}'?" if near else f"expected one of {', '.join(choices)}"
-    raise UsageError(f"unknown {what} '{str(word)[:80]}'; {hint}")
-
-
 def _typed(key: str, value: object, kind: type) -> Any:
     if not isinstance(value, kind):
         raise UsageError(f"option '{key}' must be a {kind.__name__}, not a {type(value).__name__}")
@@ -63,7 +53,7 @@ def _typed(key: str, value: object, kind: type) -> Any:
 def _rules(operators: Layer) -> dict[str, str]:
     rules = {name: json.dumps(rule) for name, rule in operators.items()}
     for name, rule in rules.items():
-        from shapelens.config.rules import load_rule
+        from shapelens.custom.rules import load_rule
 
         try:
             load_rule(rule)

@@ -8,13 +8,10 @@ from shapelens.shapes.dims import Dim, parse_dim, show
 from shapelens.shapes.dtypes import KNOWN
 from shapelens.shapes.tensor import MAX_RANK, Shape
 from shapelens.syntax.spelling import closest, did_you_mean
+from shapelens.syntax.usage import UsageError
 
 PHASES = ("train", "test")
 SEVERITIES = ("error", "warning", "information", "hint", "off")
-
-
-class UsageError(ValueError):
-    """The call is wrong, rather than the graph."""
 
 
 class InputShape(NamedTuple):
@@ -35,7 +32,7 @@ class Options(NamedTuple):
     strict_type: bool = False
     strict_lens: bool = False
     severity: tuple[tuple[str, str], ...] = ()  # codes, each with its severity or "off"
-    operators: tuple[tuple[str, str], ...] = ()  # names, each with its rule as JSON text; see rules.load_rule
+    operators: tuple[tuple[str, str], ...] = ()  # names, each with its rule as JSON text; see custom.rules
 
 
 def _parse_dim(text: str) -> Dim:

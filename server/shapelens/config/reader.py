@@ -10,38 +10,31 @@ import yaml
 
 from shapelens.config.options import PHASES, SEVERITIES, parse_input
 from shapelens.config.patterns import Patterns, is_valid
-from shapelens.config.rule_reader import read_operators
-from shapelens.config.settings import Config, ConfigError
-from shapelens.config.yaml_nodes import Mistake, blamed_on, choice, compose, entries, is_null, items, mistake, scalar
+from shapelens.custom.reader import read_operators
 from shapelens.dialects.detect import FORMS
 from shapelens.graph.codes import GRADED
-from shapelens.text.files import cause, encode, read_text
+from shapelens.syntax.yaml_nodes import blamed_on, choice, compose, entries, is_null, items, mistake, scalar
+from shapelens.text.files import encode, read_text
 
 MAX_CONFIG_BYTES = 256 << 10
 TOP_KEYS = ("exclude", "include", "phase", "severity", "operators", "overrides")
 OVERRIDE_KEYS = ("files", "inputs", "phase", "dialect", "severity", "operators")
 
 
-def read_config(path: str) -> Config:
-    try:
-        # YAML refuses the stand-ins for bytes that are no UTF-8, even in a comment.
-        root = compose(encode(read_text(path, MAX_CONFIG_BYTES)).decode("utf-8", "replace"))
-        return Config(path) if root is None else _config(path, root)
-    except OSError as error:
-        raise ConfigError(path, cause(error)) from error
-    except Mistake as error:
-        raise ConfigError(path, error.message, error.line + 1, error.column + 1) from error
-
-
-def _config(path: str, root: yaml.Node) -> Config:
+def read_config(path: str) -> dict[str, Any]:
+    """What the file states, by the fields of a `Config`. Raises OSError or Mistake."""
+    # YAML refuses the stand-ins for bytes that are no UTF-8, even in a comment.
+    root = compose(encode(read_text(path, MAX_CONFIG_BYTES)).decode("utf-8", "replace"))
+    if root is None:
+        return {}
     folder = os.path.dirname(os.path.abspath(path))
     for key, node in entries(root, "settings as 'key: value'").items():
         if key in OVERRIDE_KEYS and key not in TOP_KEYS:
             raise mistake(node, f"'{key}' belongs in an entry of 'overrides'")
     top = entries(root, "settings as 'key: value'", TOP_KEYS)
     overrides = items(top["overrides"], "a list, each entry starting with '- files:'") if "overrides" in top else []
-    exclude, include = (_patterns(folder, top.get(key)) for key in ("exclude", "include"))
-    return Config(path, _layer(top), tuple(_override(folder, node) for node in overrides), exclude, include)
+    patterns = {key: _patterns(folder, top.get(key)) for key in ("exclude", "include")}
+    return {"layer": _layer(top), "overrides": tuple(_override(folder, node) for node in overrides), **patterns}
 
 
 def _override(folder: str, node: yaml.Node) -> tuple[Patterns, dict[str, Any]]:

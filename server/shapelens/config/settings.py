@@ -7,8 +7,10 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from shapelens.config.layers import Layer, options_from_json
-from shapelens.config.options import Options, UsageError
+from shapelens.config.options import Options
 from shapelens.config.patterns import Patterns
+from shapelens.syntax.usage import UsageError
+from shapelens.text.files import cause
 
 FILENAME = "shapelens.yaml"
 
@@ -54,8 +56,14 @@ def load_config(path: str | None) -> Config:
     if path is None:
         return Config()
     from shapelens.config.reader import read_config
+    from shapelens.syntax.yaml_nodes import Mistake
 
-    return read_config(path)
+    try:
+        return Config(path, **read_config(path))
+    except OSError as error:
+        raise ConfigError(path, cause(error)) from error
+    except Mistake as error:
+        raise ConfigError(path, error.message, error.line + 1, error.column + 1) from error
 
 
 def resolve(path: str, layer: Layer | None = None, config_path: str | None = None) -> Options:

@@ -58,7 +58,7 @@ def read(dialect: Dialect, block: Block, options: Options) -> Sequence[Item]:
 
 
 def _with_rules(dialect: Dialect, items: Sequence[Item], options: Options) -> Sequence[Item]:
-    from shapelens.engine.custom import with_custom_rules
+    from shapelens.custom.nodes import with_custom_rules
 
     return with_custom_rules(dialect, items, dict(options.operators))
 

@@ -69,7 +69,7 @@ class RuleRun:
                 self.remark(f"By your rule, it is like {node.op}")
             outputs = tuple(dialect.infer(node, inputs, self))
         else:
-            from shapelens.engine.custom_run import run_rule
+            from shapelens.custom.run import run_rule
 
             outputs = tuple(run_rule(dialect, node, inputs, self))
         for output in outputs:

@@ -9,7 +9,7 @@ from pygls.uris import from_fs_path
 
 from shapelens.config.reader import MAX_CONFIG_BYTES
 from shapelens.config.settings import FILENAME, find_config
-from shapelens.config.starter import add_rule
+from shapelens.custom.starter import add_rule
 from shapelens.graph.diagnostic import Diagnostic
 from shapelens.lsp.server import Server
 from shapelens.lsp.view import View

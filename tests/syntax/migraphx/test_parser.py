@@ -1,6 +1,6 @@
 import pytest
 
-from shapelens.syntax.migraphx.line import parse_instruction
+from shapelens.syntax.migraphx.instruction import parse_instruction
 from shapelens.syntax.migraphx.parser import ProgramSyntax
 from shapelens.syntax.tree import At
 

@@ -9,7 +9,7 @@ from shapelens.graph.diagnostic import Diagnostic, from_parse_error
 from shapelens.graph.model import Fact, Graph, Item, Node, Record, Role
 from shapelens.shapes.tensor import UNKNOWN, Tensor
 from shapelens.syntax.migraphx.cursor import moved
-from shapelens.syntax.migraphx.parser import is_instruction
+from shapelens.syntax.migraphx.line import is_instruction
 from shapelens.syntax.tree import At, Block, Field
 
 MODULE_NAMES = "modules"  # the key of one fact for each submodule's name

@@ -9,8 +9,8 @@ from shapelens.dialects.migraphx.dtypes import DTYPES
 from shapelens.dialects.migraphx.read import MODULE_NAMES
 from shapelens.graph.context import FileFacts
 from shapelens.graph.spot import Spot, Word
-from shapelens.syntax.migraphx.line import split_name
-from shapelens.syntax.migraphx.parser import is_header, is_remark
+from shapelens.syntax.migraphx.instruction import split_name
+from shapelens.syntax.migraphx.line import is_header, is_remark
 
 _NAME = re.compile(r"[^\s,=()\[\]{}]*+")
 _WORD = re.compile(r"\w*+")

@@ -12,7 +12,7 @@ from shapelens.graph.model import Mark, Node
 from shapelens.graph.rewrite import Rewrite
 from shapelens.shapes.tensor import Tensor
 from shapelens.syntax.migraphx.cursor import items
-from shapelens.syntax.migraphx.parser import is_header, is_remark
+from shapelens.syntax.migraphx.line import is_header, is_remark
 from shapelens.syntax.tree import At, Edit, Place
 
 _NAME = re.compile(r"(?!.*->)[^\s,=()\[\]{}\ufeff]++")

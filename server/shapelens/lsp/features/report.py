@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any
 
 from shapelens.config.layers import options_from_json
-from shapelens.config.options import UsageError
 from shapelens.lsp.publishing import announce
 from shapelens.lsp.registry import RequestFailed, feature, parameter
 from shapelens.lsp.server import Server
@@ -14,6 +13,7 @@ from shapelens.lsp.view import View
 from shapelens.repair.diagnose import diagnose_steps
 from shapelens.reports.data import Json
 from shapelens.reports.result import file_json
+from shapelens.syntax.usage import UsageError
 
 
 @feature("shapelens/report")

@@ -9,10 +9,10 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from shapelens.config.layers import options_from_json
-from shapelens.config.options import UsageError
 from shapelens.lsp.publishing import reconfigure
 from shapelens.lsp.registry import feature
 from shapelens.lsp.server import NAME, Server, Settings
+from shapelens.syntax.usage import UsageError
 
 
 def subscribe(server: Server) -> None:

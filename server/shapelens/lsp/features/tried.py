@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from shapelens.config.layers import Layer, options_from_json
-from shapelens.config.options import UsageError
 from shapelens.lsp.document import OpenDocument
 from shapelens.lsp.publishing import announce, reconfigure
 from shapelens.lsp.registry import feature, parameter
 from shapelens.lsp.server import Server
+from shapelens.syntax.usage import UsageError
 
 
 @feature("shapelens/setOptions")

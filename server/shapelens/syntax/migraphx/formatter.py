@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from shapelens.syntax.migraphx.cursor import items
-from shapelens.syntax.migraphx.parser import is_header, is_instruction, is_remark, parse_line
+from shapelens.syntax.migraphx.line import is_header, is_instruction, is_remark, parse_line
 from shapelens.syntax.tree import Field
 
 _LINE_END = re.compile(r"\r\n?|\n")

@@ -7,16 +7,11 @@ from collections.abc import Hashable, Iterator
 from enum import Enum
 
 from shapelens.syntax.migraphx import driver
-from shapelens.syntax.migraphx.cursor import leaf, moved
-from shapelens.syntax.migraphx.line import parse_instruction
+from shapelens.syntax.migraphx.cursor import moved
+from shapelens.syntax.migraphx.line import HEADER, is_header, is_remark, parse_line
 from shapelens.syntax.tree import Block, Field, ParseError
 
-HEADER = "module:"  # names a header's field, and a submodule's, which holds a header and then instructions
-
 _LINE = re.compile(r"[\s\ufeff]*+([^\r\n]*+)")
-_HEADER_START = re.compile(r'module\s*+(?::\s*+(?:"|$)|:\s(?!\s*+=)|"|$)')
-_HEADER = re.compile(r'module\s*+:\s*+"([^"]*+)"\s*+(?:#.*+)?')
-_COMMENT = re.compile(r"#(?!\S++\s++=\s++@param:#)")  # an output buffer is named like '#output_0'
 _FIRST = re.compile(r"(?:main:)?@0\s*+=")
 _BLANK_LINE = re.compile(r"(?:\r\n?+|\n)[ \t]*+[\r\n]")
 
@@ -37,23 +32,6 @@ class _Kind(Enum):
     LINE = "a line of the main module"
     SUBMODULE = "a submodule, or the main module of a later program"
     ECHO = "the program again, as `run` and `perf` print it after they have executed it"
-
-
-def is_remark(line: str) -> bool:
-    return _COMMENT.match(line) is not None or driver.is_message(line)
-
-
-def is_header(line: str) -> bool:
-    return _HEADER_START.match(line) is not None
-
-
-def parse_line(line: str) -> tuple[Field | None, ParseError | None]:
-    if not is_header(line):
-        return parse_instruction(line)
-    header = _HEADER.fullmatch(line)
-    if header is None:
-        return Field(HEADER, len(line), len(line)), ParseError(0, len(line), 'Expected a header such as module: "main"')
-    return Field(HEADER, len(line), header.start(1), None, [leaf("module", header[1])], [header.start(1)]), None
 
 
 def _line_end(text: str, start: int) -> int:
@@ -167,8 +145,3 @@ def _submodule(lines: _Lines) -> tuple[Field, list[ParseError]]:
 
 
 _PARSERS = {_Kind.LINE: _single, _Kind.SUBMODULE: _submodule, _Kind.ECHO: _echo}
-
-
-def is_instruction(field: Field) -> bool:
-    """An instruction's field bears the instruction's name, which may be anything, so its first child tells."""
-    return bool(field.children) and field.children[0].name == "name"

@@ -9,12 +9,11 @@ from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
-from shapelens.config.expressions import MAX_NUMBER, Term, parse
-from shapelens.config.layers import one_of
-from shapelens.config.options import UsageError
-from shapelens.config.rule_types import as_numbers, as_words, is_word
+from shapelens.custom.expressions import MAX_NUMBER, Term, parse
+from shapelens.custom.rule_types import as_numbers, as_words, is_word
 from shapelens.shapes.dtypes import KNOWN
 from shapelens.syntax.spelling import closest
+from shapelens.syntax.usage import UsageError, one_of
 
 MAX_ITEMS = 64  # of any list in a rule
 RULE_KEYS = ("like", "inputs", "attributes", "require", "outputs")

@@ -9,10 +9,10 @@ from typing import Any
 
 import yaml
 
-from shapelens.config.rules import Path, RuleError, load_rule
-from shapelens.config.yaml_nodes import entries, is_null, mistake
+from shapelens.custom.rules import Path, RuleError, load_rule
 from shapelens.dialects.detect import FORMS, load
 from shapelens.syntax.spelling import closest, did_you_mean
+from shapelens.syntax.yaml_nodes import entries, is_null, mistake
 
 
 def read_operators(node: yaml.Node) -> dict[str, Any]:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from shapelens.config.rules import Pattern, Rule, Written, is_type_name
-from shapelens.engine import formulas
-from shapelens.engine.formulas import Number, Value, as_number, equal, evaluate, listed, value_of
+from shapelens.custom import formulas
+from shapelens.custom.formulas import Number, Value, as_number, equal, evaluate, listed, value_of
+from shapelens.custom.rules import Pattern, Rule, Written, is_type_name
 from shapelens.graph.context import Context
 from shapelens.graph.dialect import Dialect
 from shapelens.graph.model import Node

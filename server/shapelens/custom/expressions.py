@@ -7,8 +7,7 @@ import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from shapelens.config.layers import one_of
-from shapelens.config.options import UsageError
+from shapelens.syntax.usage import UsageError, one_of
 
 MAX_LENGTH = 500
 MAX_PARTS = 200

@@ -8,8 +8,8 @@ import pytest
 
 from shapelens.config.layers import options_from_json
 from shapelens.config.options import Options
-from shapelens.config.rule_reader import read_operators
-from shapelens.config.yaml_nodes import compose, entries
+from shapelens.custom.reader import read_operators
+from shapelens.syntax.yaml_nodes import compose, entries
 from tests.drawn import analyse, check, edited, errors, shapes, total_cost
 
 

@@ -7,8 +7,7 @@ from contextlib import contextmanager
 
 import yaml
 
-from shapelens.config.layers import one_of
-from shapelens.config.options import UsageError
+from shapelens.syntax.usage import UsageError, one_of
 
 MAX_DEPTH = 20
 MAX_VALUES = 50_000  # with every alias written out

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from shapelens.config.rules import load_rule
-from shapelens.engine.places import find_mark
+from shapelens.custom.rules import load_rule
 from shapelens.graph.diagnostic import Diagnostic
 from shapelens.graph.dialect import Dialect
 from shapelens.graph.model import Item, Node
 from shapelens.graph.nesting import walk
+from shapelens.syntax.tree import At
 
 _STRANGE = ("unknown-operator", "unknown-enum-value", "unknown-field")
 
@@ -37,10 +37,16 @@ def _is_explained(dialect: Dialect, item: Item, node: Node) -> bool:
     """A fork's own type or field is no news once it has a rule, but a misspelt field still is."""
     if not isinstance(item, Diagnostic) or item.code not in _STRANGE:
         return False
-    mark = find_mark(dialect, node, ("op", None))
+    mark = next((mark for mark in dialect.marks(node) if mark.kind == "op"), None)
     if mark and mark.place.start <= item.place.start < mark.place.end:
         return True
     if not node.at.start <= item.place.start < node.at.place.end or item.code != "unknown-field":
         return False
-    is_read = any(f"'{name}'" in item.message.partition(";")[0] for name in node.rule.attributes)
+    is_read = _field_name(node.at, item.place.start) in node.rule.attributes
     return item.severity != "error" and (is_read or not item.replacement)
+
+
+def _field_name(at: At, offset: int) -> str:
+    """The name of the innermost field at an offset."""
+    inner = next((child for child in at.children() if child.start <= offset < child.place.end), None)
+    return _field_name(inner, offset) if inner else at.field.name

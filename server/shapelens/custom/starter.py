@@ -8,10 +8,10 @@ from collections.abc import Sequence
 
 import yaml
 
-from shapelens.config.rule_reader import read_operators
-from shapelens.config.rules import MAX_ITEMS
-from shapelens.config.yaml_nodes import Mistake, compose, entries
+from shapelens.custom.reader import read_operators
+from shapelens.custom.rules import MAX_ITEMS
 from shapelens.shapes.tensor import Tensor
+from shapelens.syntax.yaml_nodes import Mistake, compose, entries
 from shapelens.text.edits import Replacement, apply
 
 _ADVICE = "# A guess: mend it, or replace it with 'like: OPERATOR'."

@@ -8,10 +8,10 @@ import pytest
 import yaml
 
 from shapelens.config.layers import options_from_json, options_to_json
-from shapelens.config.options import UsageError
 from shapelens.config.settings import ConfigError, load_config
-from shapelens.config.starter import add_rule
+from shapelens.custom.starter import add_rule
 from shapelens.shapes.tensor import Tensor
+from shapelens.syntax.usage import UsageError
 from shapelens.text.edits import apply
 
 SCHEMA = json.loads(files("shapelens.config").joinpath("shapelens.schema.json").read_text())

@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import reduce
 from typing import NamedTuple, TypeAlias
 
-from shapelens.config.expressions import Term
+from shapelens.custom.expressions import Term
 from shapelens.shapes import dims
 from shapelens.shapes.dims import Dim, Expr, mul
 

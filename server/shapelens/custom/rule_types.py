@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 
-from shapelens.config.expressions import Term
+from shapelens.custom.expressions import Term
 
 _COMPARISONS = ("==", "!=")
 
