@@ -4,6 +4,7 @@ import pytest
 
 from shapelens.dialects.onnx import signatures
 from shapelens.dialects.onnx.ops import rule
+from shapelens.graph.uses import Adjustable, DimsUse, NumberUse
 from tests.dialects.onnx.support import Raw, declare, graph, single
 from tests.drawn import analyse
 
@@ -52,13 +53,14 @@ def some_model(rng, name):
 
 
 @pytest.mark.parametrize("seed", range(ROUNDS))
-def test_absurd_nodes_break_no_rule_and_no_setting(seed):
+def test_absurd_nodes_break_no_rule_and_no_writer(seed):
     rng = random.Random(seed)
     for name in rule.names():
         text = some_model(rng, name)
         analysis = analyse(text)
         assert not [f.diagnostic for f in analysis.findings() if f.diagnostic.code == "internal-error"], text
         for cell in analysis.scope.cells.values():
-            analysis.dialect.multiply_adds(analysis.site(cell))
-            for setting in analysis.dialect.settings(analysis.site(cell)):
-                setting.write(setting.dims if hasattr(setting, "dims") else getattr(setting, "value", setting[0]))
+            site = analysis.site(cell)
+            for use in site.uses:
+                if isinstance(use, Adjustable):
+                    analysis.dialect.write(site, use, use[1] if isinstance(use, DimsUse | NumberUse) else use[0])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
 
 from shapelens.dialects.onnx import custom, signatures
 from shapelens.dialects.onnx.functions import ABSENT
@@ -14,14 +15,16 @@ from shapelens.dialects.onnx.sources import graph_input, initializer
 from shapelens.dialects.onnx.types import members_of, show_type
 from shapelens.dialects.onnx.writer import FormWriter
 from shapelens.graph.context import Context, FileFacts
+from shapelens.graph.conversions import Conversions
 from shapelens.graph.dialect import Binding, Dialect, Member
 from shapelens.graph.model import Node, Record, Role
-from shapelens.graph.settings import Setting
+from shapelens.graph.rewrite import Rewrite
 from shapelens.graph.site import Site
 from shapelens.graph.spot import Word
+from shapelens.graph.uses import Adjustable, Use
 from shapelens.shapes.compare import contradicts, merge_tensors
 from shapelens.shapes.failure import Failure
-from shapelens.shapes.tensor import Shape, Tensor
+from shapelens.shapes.tensor import Tensor
 from shapelens.syntax.tree import Edit
 
 
@@ -38,7 +41,7 @@ class OnnxDialect(Dialect):
     def infer(self, node: Node, inputs: tuple[Tensor | None, ...], context: Context) -> Sequence[Tensor]:
         if node.role is Role.OPERATOR:
             given = [None if x == ABSENT else x for x in inputs] if ABSENT in inputs else inputs
-            return infer_operator(node.data, given, context, bare=self.bare)
+            return infer_operator(node, given, context, bare=self.bare)
         if node.role is Role.CONSTANT:
             return (initializer(node, context),)
         return (graph_input(node, context),) if node.role is Role.INPUT else ()
@@ -72,15 +75,18 @@ class OnnxDialect(Dialect):
         length = "" if members is None else f", of length {len(members)}"
         return [show_type(tensor) + length] if tensor.inner else []
 
-    def multiply_adds(self, site: Site) -> Shape | None:
-        from shapelens.dialects.onnx.costs import multiply_adds
+    def unnoted_roles(self, node: Node) -> tuple[Use, ...]:
+        return ()
 
-        return multiply_adds(site)
+    def write(self, site: Site, use: Adjustable, value: Any) -> Rewrite | None:
+        from shapelens.dialects.onnx.rewrites import write
 
-    def settings(self, site: Site) -> Iterable[Setting]:
-        from shapelens.dialects.onnx.settings import settings
+        return write(site, use, value, self.writer)
 
-        return settings(site, self.writer)
+    def conversions(self) -> Conversions:
+        from shapelens.dialects.onnx.conversions import OnnxConversions
+
+        return OnnxConversions(self.writer)
 
     def refresh(self, record: Record, tensor: Tensor, text: str) -> Sequence[Edit] | None:
         return self.writer(text).set_type(record, tensor)

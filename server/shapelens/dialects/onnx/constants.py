@@ -6,12 +6,14 @@ from collections.abc import Callable, Sequence
 from math import prod
 from typing import TypeAlias
 
+from shapelens.dialects.onnx.converter import Literal, new_constant, stored_in
 from shapelens.dialects.onnx.model import Stored, input_key
 from shapelens.dialects.onnx.writer import FormWriter
 from shapelens.graph.copies import fresh_name
 from shapelens.graph.model import Node, Role
 from shapelens.graph.site import Site, inputs_of, is_shared, way_to_origin
-from shapelens.shapes.dtypes import is_float, pack
+from shapelens.graph.uses import DimsUse
+from shapelens.shapes.encoding import encoded
 from shapelens.shapes.lists import whole
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.syntax.tree import Edit
@@ -42,13 +44,18 @@ def set_values(site: Site, index: int, word: str, values: Sequence[float], write
     if (value := _stored(source.node)) and value.payload and value.tensor.value is None:
         return None
     if is_shared(*way):
-        dtype = inputs_of(site, index + 1)[index].dtype
-        numbers = [float(value) if is_float(dtype) else int(value) for value in values]
-        if dtype is None or dtype == "float16" or pack(dtype, numbers) is None:
-            return None
-        return writer_at(site, writers).give_constant(site.node, index, fresh_name(site, word), dtype, numbers)
+        return _give_constant(site, index, fresh_name(site, word), values, writer_at(site, writers))
     edits = writer_at(source, writers).set_constant(source.node, (len(values),), values)
     return _with_declaration(source, (len(values),), edits, writers)
+
+
+def _give_constant(site: Site, index: int, name: str, values: Sequence[float], writer: FormWriter) -> list[Edit] | None:
+    node, dtype = site.node, inputs_of(site, index + 1)[index].dtype
+    data = encoded(dtype, values) if dtype else None
+    if dtype is None or data is None or node.at.block.parse_errors:
+        return None
+    constant = new_constant(name, Literal(dtype, (len(values),), data))
+    return [*writer.insert_before(node, [constant]), *writer.set_input(node, index, name)]
 
 
 def set_weights(site: Site, index: int, dims: Shape, writers: Writers) -> Sequence[Edit] | None:
@@ -65,8 +72,9 @@ def set_dims(source: Site, dims: Shape, writers: Writers) -> Sequence[Edit] | No
     node = source.node
     if node.role is Role.INPUT:
         return writer_at(source, writers).set_type(node, Tensor(None, dims))
-    if node.op == "ConstantOfShape":
-        return set_values(source, 0, "shape", numbers, writers)
+    for use in source.uses:
+        if isinstance(use, DimsUse) and use.kind == "constant" and isinstance(use.operand, int):
+            return set_values(source, use.operand, "shape", numbers, writers)
     value = _stored(node)
     if value is None or (value.payload and not value.payload.fits(value.tensor.dtype, prod(numbers))):
         return None
@@ -74,8 +82,7 @@ def set_dims(source: Site, dims: Shape, writers: Writers) -> Sequence[Edit] | No
 
 
 def _stored(node: Node) -> Stored | None:
-    value = node.data[0] if node.role is Role.CONSTANT else node.attrs.get("value") if is_constant(node) else None
-    return value if isinstance(value, Stored) else None
+    return stored_in(node) if is_constant(node) else None
 
 
 def _with_declaration(source: Site, dims: Shape, edits: Sequence[Edit] | None, writers: Writers) -> list[Edit] | None:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Container, Sequence
 from functools import partial
 
 from shapelens.dialects.onnx.constants import Writers, is_constant, writer_at
-from shapelens.dialects.onnx.converter import Edits, FormConverter, Literal, Typed, stored_in
+from shapelens.dialects.onnx.converter import Edits, Literal, Typed, stored_in
 from shapelens.dialects.onnx.model import input_key
-from shapelens.dialects.onnx.resolve import opset_of, signature_of
+from shapelens.dialects.onnx.resolve import signature_at
 from shapelens.dialects.onnx.signatures import Parameter
 from shapelens.dialects.onnx.types import NAME_BY_DTYPE, NUMBER_BY_DTYPE
 from shapelens.dialects.onnx.versions import migration
@@ -24,16 +24,12 @@ _NUMBERS = ("value_float", "value_floats", "value_int", "value_ints")
 
 
 class OnnxConversions(Conversions):
-    def __init__(self, writers: Writers, converters: Callable[[str], FormConverter]) -> None:
+    def __init__(self, writers: Writers) -> None:
         self._writers = writers
-        self._converters = converters
-
-    def _converter(self, site: Site) -> FormConverter:
-        return self._converters(site.text(site.node.at.block))
 
     def ties(self, site: Site) -> Sequence[Tie] | None:
         node = site.node
-        signature = signature_of(node.data, opset_of(node.data, site), site.inputs)
+        signature = signature_at(site)
         if signature is None:
             return None
         ties: dict[object, Tie] = {}
@@ -53,7 +49,7 @@ class OnnxConversions(Conversions):
             return StatedType(partial(self._set_input, site), "shape")
         if is_constant(node) or node.data.full_name == "ConstantOfShape":
             return StatedType(partial(self._set_constant, site), next(iter(node.attrs), None))
-        signature = signature_of(node.data, opset_of(node.data, site), site.inputs)
+        signature = signature_at(site)
         for name in ("to", "dtype") if signature and node.op != "BitCast" else ():
             if signature and name in signature.attributes and isinstance(node.attrs.get(name, 0), int | str):
                 return StatedType(partial(self._set_attribute, site, name), name)
@@ -62,7 +58,7 @@ class OnnxConversions(Conversions):
     def migration(self, site: Site, failure: Failure, taken: Container[str]) -> Migration | None:
         if site.node.role is not Role.OPERATOR or failure.code not in ("unknown-attribute", "wrong-arity"):
             return None
-        return migration(site, writer_at(site, self._writers), self._converter(site), taken)
+        return migration(site, writer_at(site, self._writers), taken)
 
     def _set_input(self, site: Site, dtype: str) -> Rewrite | None:
         return rewrite_of(writer_at(site, self._writers).set_type(site.node, Tensor(dtype)), dtype)
@@ -83,12 +79,12 @@ class OnnxConversions(Conversions):
         return Rewrite(edits, dtype)
 
     def _converted(self, site: Site, dtype: str) -> Edits | None:
-        node, converter = site.node, self._converter(site)
+        node, writer = site.node, writer_at(site, self._writers)
         if stored := stored_in(node):
             old = stored.tensor.dtype or ""
-            elements = converter.elements(node, old)
+            elements = writer.elements(node, old)
             data = encoded(dtype, elements) if elements is not None and len(elements) == stored.tensor.size else None
-            return None if data is None else converter.set_elements(node, old, dtype, data)
+            return None if data is None else writer.set_elements(node, old, dtype, data)
         name = next(iter(node.attrs), "")
         if name not in _NUMBERS and (name or node.op != "ConstantOfShape"):
             return None
@@ -97,7 +93,7 @@ class OnnxConversions(Conversions):
         data = encoded(dtype, numbers) if all(isinstance(number, int | float) for number in numbers) else None
         if data is None:
             return None
-        return converter.put_attributes(node, {"value": Typed("tensor", Literal(dtype, dims, data))}, name)
+        return writer.put_attributes(node, {"value": Typed("tensor", Literal(dtype, dims, data))}, name)
 
 
 def _slots(names: Sequence[str], parameters: Sequence[Parameter]) -> list[tuple[int, object, Parameter]]:

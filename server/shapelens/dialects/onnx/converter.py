@@ -32,6 +32,10 @@ class NewNode(NamedTuple):
     attributes: Mapping[str, Typed]
 
 
+def new_constant(name: str, value: Literal) -> NewNode:
+    return NewNode("Constant", (), name, {"value": Typed("tensor", value)})
+
+
 Edits: TypeAlias = Sequence[Edit]
 
 
@@ -52,6 +56,8 @@ class FormConverter(Protocol):
 
     def put_attributes(self, node: Node, attributes: Mapping[str, Typed], replacing: str = "") -> Edits:
         """Adds attributes, or writes them in the place of one."""
+
+    def set_input(self, node: Node, index: int, name: str) -> Edits: ...
 
     def set_inputs(self, node: Node, kept: int, names: Sequence[str]) -> Edits:
         """Writes these names in place of all inputs past the first `kept`, which are at least one."""

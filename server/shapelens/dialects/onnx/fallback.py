@@ -18,8 +18,9 @@ from shapelens.shapes.values import ints
 _PLAIN = (int, float, str)
 
 
-def ask_onnx(operation: Operation, op: Op) -> list[Tensor]:
+def ask_onnx(op: Op) -> list[Tensor]:
     """It takes only plain attributes and tensors of known type; with others, the outputs are unknown."""
+    operation: Operation = op.node.data
     given = {f"x{index}": x for index, x in enumerate(op.inputs) if x is not None}
     if not all(x.dtype in NUMBER_BY_DTYPE for x in given.values()) or not all(map(_is_plain, op.written.values())):
         return []

@@ -13,7 +13,9 @@ from shapelens.dialects.onnx.model import IR_VERSION, Attribute, Operation, func
 from shapelens.dialects.onnx.ops import rule
 from shapelens.dialects.onnx.resolve import opset_of, signature_of
 from shapelens.dialects.onnx.signatures import Signature
+from shapelens.graph.arguments import apply_rule
 from shapelens.graph.context import Context
+from shapelens.graph.model import Node
 from shapelens.shapes.failure import OP, Failure
 from shapelens.shapes.tensor import Tensor
 from shapelens.syntax.spelling import closest
@@ -26,10 +28,9 @@ _TOLERATED = (
 )
 
 
-def infer_operator(
-    operation: Operation, inputs: Sequence[Tensor | None], context: Context, *, bare: bool
-) -> Sequence[Tensor]:
+def infer_operator(node: Node, inputs: Sequence[Tensor | None], context: Context, *, bare: bool) -> Sequence[Tensor]:
     """A `bare` graph has no header, so no opset."""
+    operation: Operation = node.data
     if not operation.name:
         raise Failure("invalid-graph", "A node needs an op_type")
     opset = opset_of(operation, context)
@@ -37,6 +38,7 @@ def infer_operator(
         _check_header(operation, opset, context)
     for name, attribute in operation.attributes.items():
         if attribute.fault:
+            _note_uses(node, inputs, context, signature_of(operation, opset, inputs))
             raise Failure("invalid-attribute", f"The attribute '{name}' {attribute.fault}", attribute=name)
     attributes = bound_attributes(operation, context)
     if attributes is None:
@@ -44,7 +46,7 @@ def infer_operator(
     signature = signature_of(operation, opset, inputs)
     if signature and not signature.deprecated:
         try:
-            return _standard(operation, attributes, inputs, context, signature)
+            return _standard(node, attributes, inputs, context, signature)
         except Failure as failure:
             if failure.code not in ("shape-mismatch", "window-too-large") and _is_future(operation.domain, opset):
                 failure.severity = "warning"
@@ -57,7 +59,7 @@ def infer_operator(
         return call_function(functions[-1], operation, attributes, inputs, context)
     standard = operation.domain in signatures.newest_opsets() and operation.name not in _TOLERATED
     if not standard and rule.get(operation.full_name):
-        return _run(_op(operation, attributes, inputs, context, None))
+        return _run(Op(node, inputs, context, None, attributes))
     raise _unknown(operation, opset, signature, proven=standard and not _is_future(operation.domain, opset))
 
 
@@ -78,41 +80,42 @@ def _is_future(domain: str, opset: int | None) -> bool:
     return opset > installed.newest_opsets()[domain]
 
 
-def _op(
-    operation: Operation,
-    attributes: Mapping[str, Attribute],
-    inputs: Sequence[Tensor | None],
-    context: Context,
-    signature: Signature | None,
-) -> Op:
-    own = attributes is operation.attributes
-    values = operation.values if own else {name: attribute.value for name, attribute in attributes.items()}
-    op = Op(operation.full_name, signature, values, inputs)
-    op.context, op.outputs = context, len(operation.wanted)
-    return op
-
-
 def _run(op: Op) -> Sequence[Tensor]:
     found = rule.get(op.name)
-    result = found(op) if found else ()
-    return (result,) if isinstance(result, Tensor) else result
+    return apply_rule(found, op) if found else ()
+
+
+def _note_uses(node: Node, inputs: Sequence[Tensor | None], context: Context, signature: Signature | None) -> None:
+    """A fix may mend an attribute that is badly written, so the rule notes what it reads of the others."""
+    if signature is None or node.bodies:
+        return
+    kinds = {name: expected.kind for name, expected in signature.attributes.items()}
+    attributes = bound_attributes(node.data, context) or {}
+    fitting = {name: attribute for name, attribute in attributes.items() if attribute.kind == kinds.get(name)}
+    op = Op(node, inputs, context, signature, fitting)
+    op.quiet = True
+    with suppress(Failure):
+        check_form(node.data, fitting, inputs, signature)
+        _run(op)
 
 
 def _standard(
-    operation: Operation,
+    node: Node,
     attributes: Mapping[str, Attribute],
     inputs: Sequence[Tensor | None],
     context: Context,
     signature: Signature,
 ) -> Sequence[Tensor]:
+    operation: Operation = node.data
     try:
         check_form(operation, attributes, inputs, signature)
     except Failure as failure:
+        _note_uses(node, inputs, context, signature)
         with suppress(Failure):  # the fix for a later node may need the type of its input
             bound = bind_types(inputs[:1], signature) if signature.inputs else {}
             failure.likely = failure.certain = tuple(typed((), len(operation.wanted), signature, bound))
         raise
-    op = _op(operation, attributes, inputs, context, signature)
+    op = Op(node, inputs, context, signature, attributes)
     try:
         bound = bind_types(inputs, signature)
     except Failure as failure:
@@ -126,7 +129,7 @@ def _standard(
         else:
             from shapelens.dialects.onnx.fallback import ask_onnx
 
-            outputs = ask_onnx(operation, op)
+            outputs = ask_onnx(op)
     except Failure as failure:
         failure.likely = tuple(typed(failure.likely, op.outputs, signature, bound))
         failure.certain = tuple(typed(failure.certain, op.outputs, signature, bound))

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from shapelens.dialects.onnx import signatures
-from shapelens.dialects.onnx.arguments import Arguments
 from shapelens.dialects.onnx.conformance import check_form
-from shapelens.dialects.onnx.model import IR_VERSION, Operation, Reference, opset_key
+from shapelens.dialects.onnx.model import IR_VERSION, Operation, opset_key
 from shapelens.dialects.onnx.signatures import Signature
 from shapelens.graph.context import FileFacts
 from shapelens.graph.site import Site
@@ -38,12 +37,5 @@ def signature_of(operation: Operation, opset: int | None, inputs: Sequence[objec
     return versions[-1] if versions else None
 
 
-def arguments_at(site: Site) -> Arguments | None:
-    """Those of a standard operator, unless its attributes depend on a call."""
-    operation = site.node.data
-    if not isinstance(operation, Operation) or any(isinstance(v, Reference) for v in operation.values.values()):
-        return None
-    signature = signature_of(operation, opset_of(operation, site), site.inputs)
-    if signature is None:
-        return None
-    return Arguments(operation.full_name, signature, operation.values, site.inputs)
+def signature_at(site: Site) -> Signature | None:
+    return signature_of(site.node.data, opset_of(site.node.data, site), site.inputs)

@@ -1,4 +1,4 @@
-"""Which attribute spells each setting of a window."""
+"""Which attribute spells each part of a window."""
 
 from __future__ import annotations
 

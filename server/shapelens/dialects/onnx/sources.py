@@ -5,6 +5,7 @@ from __future__ import annotations
 from shapelens.dialects.onnx.model import IR_VERSION, Stored, input_key
 from shapelens.graph.context import Context, with_symbols
 from shapelens.graph.model import Node
+from shapelens.graph.uses import DimsUse
 from shapelens.shapes.checks import limit_rank
 from shapelens.shapes.dims import less, show
 from shapelens.shapes.failure import Failure
@@ -16,6 +17,8 @@ FIRST_IR_WITH_CONSTANTS = 4
 def graph_input(node: Node, context: Context) -> Tensor:
     """A dim without a name still equals itself."""
     declared: Tensor = node.data
+    if declared.shape:
+        context.note(DimsUse("input", declared.shape))
     if declared.dtype is None and context.fact(IR_VERSION) and _is_main(node, context):
         context.report(Failure("invalid-graph", f"The input '{node.label}' needs an element type", output=0))
     if declared.shape is None or None not in declared.shape:
@@ -31,12 +34,19 @@ def _is_main(node: Node, context: Context) -> bool:
 
 def initializer(node: Node, context: Context) -> Tensor:
     value, main = node.data
+    note_constant(value.tensor, context)
     if main and context.fact(IR_VERSION, FIRST_IR_WITH_CONSTANTS) < FIRST_IR_WITH_CONSTANTS:
         context.bindings()  # the verdict depends on the name, so equal initializers must not share it
         if context.fact(input_key(node.outputs[0])) is None:
             message = f"Before IR version 4 an initializer must also be a graph input, but '{node.label}' is not"
             context.report(Failure("invalid-graph", message, output=0))
     return checked(value)
+
+
+def note_constant(x: Tensor, context: Context) -> Tensor:
+    if x.shape:
+        context.note(DimsUse("constant", x.shape))
+    return x
 
 
 def checked(value: Stored, attribute: str | None = None) -> Tensor:

@@ -7,9 +7,9 @@ from typing import Any, cast
 
 from shapelens.dialects.onnx import signatures
 from shapelens.dialects.onnx.constants import is_constant
-from shapelens.dialects.onnx.converter import FormConverter, Literal, NewNode, Typed
+from shapelens.dialects.onnx.converter import Literal, NewNode, Typed, new_constant
 from shapelens.dialects.onnx.model import Attribute, Reference
-from shapelens.dialects.onnx.resolve import opset_of, signature_of
+from shapelens.dialects.onnx.resolve import opset_of, signature_at
 from shapelens.dialects.onnx.signatures import Parameter, Signature
 from shapelens.dialects.onnx.types import NUMBER_BY_DTYPE
 from shapelens.dialects.onnx.writer import FormWriter
@@ -27,14 +27,14 @@ _FIRST_WITH_INTEGERS = 9  # before it, a Constant holds only floats
 _FIRST_WITH_CAST_LIKE = 15
 
 
-def migration(site: Site, writer: FormWriter, converter: FormConverter, taken: Container[str]) -> Migration | None:
+def migration(site: Site, writer: FormWriter, taken: Container[str]) -> Migration | None:
     node = site.node
-    signature = signature_of(node.data, opset_of(node.data, site), site.inputs)
+    signature = signature_at(site)
     if signature is None or not node.inputs or node.at.block.parse_errors:
         return None
     if len(node.inputs) > len(signature.inputs):
-        return _to_attributes(site, signature, converter)
-    return _to_inputs(site, signature, writer, converter, taken)
+        return _to_attributes(site, signature, writer)
+    return _to_inputs(site, signature, writer, taken)
 
 
 def _positions(op: str, names: Container[str], signature: Signature) -> dict[int, str]:
@@ -44,9 +44,7 @@ def _positions(op: str, names: Container[str], signature: Signature) -> dict[int
     return {index: name for index, name in found if index and name in names}
 
 
-def _to_inputs(
-    site: Site, signature: Signature, writer: FormWriter, converter: FormConverter, taken: Container[str]
-) -> Migration | None:
+def _to_inputs(site: Site, signature: Signature, writer: FormWriter, taken: Container[str]) -> Migration | None:
     node = site.node
     moved = _positions(node.op, node.attrs.keys() - signature.attributes.keys(), signature)
     if not moved or any(node.inputs[index] for index in moved if index < len(node.inputs)):
@@ -64,7 +62,7 @@ def _to_inputs(
         value = _constant(site, signature, parameter, attribute, (node.op, moved.get(index)) in _VECTORS)
         if opset < _FIRST_WITH_INTEGERS and (doubles := _as_doubles(attribute)):
             plain = _fresh(f"{names[index]}_float", taken)
-            added.append(NewNode("Constant", (), plain, {"value": Typed("tensor", doubles)}))
+            added.append(new_constant(plain, doubles))
             added.append(NewNode("Cast", (plain,), names[index], {"to": Typed("int", NUMBER_BY_DTYPE["int64"])}))
         elif value:
             added.append(NewNode("Constant", (), names[index], value))
@@ -78,7 +76,7 @@ def _to_inputs(
     if removal is None:
         return None
     kept = min(*attributes, len(node.inputs))
-    edits = [*converter.insert_before(node, added), *converter.set_inputs(node, kept, names[kept:]), *removal]
+    edits = [*writer.insert_before(node, added), *writer.set_inputs(node, kept, names[kept:]), *removal]
     history = signatures.history(node.data.full_name)
     exact = node.op == "Resize" or all(any(name in old.attributes for old in history) for name in moved.values())
     title = f"Give {_quoted(moved)} as {'inputs' if len(moved) > 1 else 'an input'}"
@@ -120,7 +118,7 @@ def _constant(
     return {"value": Typed("tensor", Literal(dtype, dims, payload))}
 
 
-def _to_attributes(site: Site, signature: Signature, converter: FormConverter) -> Migration | None:
+def _to_attributes(site: Site, signature: Signature, writer: FormWriter) -> Migration | None:
     node, kept = site.node, len(signature.inputs)
     later = (new for new in signatures.history(node.data.full_name) if new.version > signature.version)
     newer = next((new for new in later if len(new.inputs) >= len(node.inputs)), None)
@@ -143,7 +141,7 @@ def _to_attributes(site: Site, signature: Signature, converter: FormConverter) -
         attributes[name] = Typed(kind, values if kind[-1] == "s" else values[0])
     if not attributes:
         return None
-    edits = [*converter.set_inputs(node, kept, ()), *converter.put_attributes(node, attributes)]
+    edits = [*writer.set_inputs(node, kept, ()), *writer.put_attributes(node, attributes)]
     title = f"Give {_quoted(moved)} as {'attributes' if len(attributes) > 1 else 'an attribute'}"
     return Migration(title, Rewrite(edits, ""), exact=True)
 

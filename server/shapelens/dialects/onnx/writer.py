@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Protocol, TypeAlias
 
+from shapelens.dialects.onnx.converter import FormConverter
 from shapelens.graph.model import Node, Record
 from shapelens.shapes.tensor import Tensor
 from shapelens.syntax.tree import Edit
@@ -26,7 +27,7 @@ def constant_list(node: Node, dims: Sequence[int], values: Sequence[float] | Non
     return {name: tuple(map(int if name == "value_ints" else float, values))}
 
 
-class FormWriter(Protocol):
+class FormWriter(FormConverter, Protocol):
     """Made from the text of the item's block. It changes only what differs, and gives None for what it cannot say."""
 
     def set_attributes(self, node: Node, changes: Mapping[str, Value | None]) -> Sequence[Edit] | None:
@@ -34,11 +35,6 @@ class FormWriter(Protocol):
 
     def set_constant(self, node: Node, dims: Sequence[int], values: Sequence[float] | None) -> Sequence[Edit] | None:
         """Rewrites an initializer or the value of a Constant. With no `values`, its payload stays as it is."""
-
-    def give_constant(
-        self, node: Node, index: int, name: str, dtype: str, numbers: Sequence[float]
-    ) -> Sequence[Edit] | None:
-        """Writes a Constant vector before an operator, and makes it that input."""
 
     def set_type(self, item: Node | Record, tensor: Tensor) -> Sequence[Edit] | None:
         """Makes a graph input or a record state this element type and shape. What is unknown stays as written."""

@@ -1,7 +1,7 @@
 import pytest
 
 from shapelens.engine.listing import tensors
-from shapelens.graph.settings import DimsSetting, NumberSetting, PadSetting, WindowSetting
+from shapelens.graph.uses import DimsUse, NumberUse, PadUse, WindowUse
 from tests.drawn import analyse, check, edited, errors, rewritten_text
 from tests.onnx_text import model
 
@@ -35,30 +35,30 @@ def test_window(before, change, after):
     def conv(call):
         return model(f"{IMAGE}, float[4, 3, 3, 3] w", f"y = {call}")
 
-    assert rewritten(conv(before), "y", WindowSetting, change) == conv(after)
+    assert rewritten(conv(before), "y", WindowUse, change) == conv(after)
 
 
 @pytest.mark.parametrize(
     ("info", "nodes", "kind", "change", "expected"),
     [
-        ("float[4,3,3,3] w = {}", "y = Conv(x, w)", WindowSetting, {"kernel": (5, 5)}, "[4,3,5,5] w"),
-        ("int64[2] s = {1,  -1}", "y = Reshape(x, s)", DimsSetting, (3, -1), "int64[2] s = {3,  -1}"),
-        ("int64[2] s = {1,-1}", "y = Reshape(x, s)", DimsSetting, (1, 3, -1), "int64[3] s = {1,3,-1}"),
-        ("", "s = Constant<value = int64[1] {5}>() y = Reshape(x, s)", DimsSetting, (3, 64), "int64[2] {3, 64}"),
-        ("", "s = Constant<value_ints = [5]>() y = Reshape(x, s)", DimsSetting, (3, 64), "value_ints = [3, 64]"),
-        ("float[4] s = {1, 1, 2, 2}", "y = Resize(x, , s)", NumberSetting, 3, "{1, 1, 3, 3}"),
-        ("int64[8] p = {0,0,0,0,0,0,0,0}", "y = Pad(x, p)", PadSetting, ((0, 0),) * 3 + ((1, 2),), "{0,0,0,1,0,0,0,2}"),
-        ("", "y = Concat<axis = 7>(x, x)", NumberSetting, 1, "<axis = 1>"),
-        ("", "y = Transpose (x)", DimsSetting, (0, 2, 3, 1), "Transpose <perm = [0, 2, 3, 1]> (x)"),
+        ("float[4,3,3,3] w = {}", "y = Conv(x, w)", WindowUse, {"kernel": (5, 5)}, "[4,3,5,5] w"),
+        ("int64[2] s = {1,  -1}", "y = Reshape(x, s)", DimsUse, (3, -1), "int64[2] s = {3,  -1}"),
+        ("int64[2] s = {1,-1}", "y = Reshape(x, s)", DimsUse, (1, 3, -1), "int64[3] s = {1,3,-1}"),
+        ("", "s = Constant<value = int64[1] {5}>() y = Reshape(x, s)", DimsUse, (3, 64), "int64[2] {3, 64}"),
+        ("", "s = Constant<value_ints = [5]>() y = Reshape(x, s)", DimsUse, (3, 64), "value_ints = [3, 64]"),
+        ("float[4] s = {1, 1, 2, 2}", "y = Resize(x, , s)", NumberUse, 3, "{1, 1, 3, 3}"),
+        ("int64[8] p = {0,0,0,0,0,0,0,0}", "y = Pad(x, p)", PadUse, ((0, 0),) * 3 + ((1, 2),), "{0,0,0,1,0,0,0,2}"),
+        ("", "y = Concat<axis = 7>(x, x)", NumberUse, 1, "<axis = 1>"),
+        ("", "y = Transpose (x)", DimsUse, (0, 2, 3, 1), "Transpose <perm = [0, 2, 3, 1]> (x)"),
     ],
 )
-def test_other_settings(info, nodes, kind, change, expected):
+def test_other_uses(info, nodes, kind, change, expected):
     assert expected in rewritten(model(IMAGE, nodes, infos=info), "y", kind, change)
 
 
 def test_an_input_keeps_its_other_dims_as_written():
     text = model("float[N, ?, 8] x", "y = Relu(x)")
-    assert "float[N, ?, 9] x" in rewritten(text, "x", DimsSetting, (None, None, 9))
+    assert "float[N, ?, 9] x" in rewritten(text, "x", DimsUse, (None, None, 9))
 
 
 @pytest.mark.parametrize(

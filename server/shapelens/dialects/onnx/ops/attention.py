@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from shapelens.dialects.onnx.arguments import Op, misshapen
+from shapelens.dialects.onnx.arguments import Op
 from shapelens.dialects.onnx.ops import rule
 from shapelens.shapes.broadcast import broadcast_to
-from shapelens.shapes.checks import blank, require_dim, require_rank
+from shapelens.shapes.checks import blank, require_dim
 from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import Dim, add, differ, floordiv, less, mod, mul, show
 from shapelens.shapes.failure import Side, bad_operand
@@ -16,16 +16,16 @@ def head_size(op: Op, index: int, heads: int) -> Dim:
     """Of an input whose last axis holds all heads."""
     width = op[index].dim(-1)
     if differ(mod(width, heads), 0):
-        raise misshapen(op, index, f"a last axis that divides into {heads} heads")
+        raise op.misshapen(index, f"a last axis that divides into {heads} heads")
     return floordiv(width, heads)
 
 
 def _by_head(op: Op, index: int, attribute: str) -> Shape:
     """Batch, heads, length and head size, from either layout."""
-    x = require_rank(op[index], min=3, max=4, input=index)
+    x = op.ranked(index, min=3, max=4)
     if x.rank != 3:
         return x.shape or (None,) * 4
-    heads = op.positive(attribute)
+    heads = op.integer(attribute, least=1)
     return x.dim(0), heads, x.dim(1), head_size(op, index, heads)
 
 
@@ -39,27 +39,27 @@ def attention(op: Op) -> list[Tensor]:
     present = [(batch, shared_heads, total, width) for width in (key_size, value_size)]
     outputs = [Tensor(None, shape) for shape in (op[0].shape and y, *present, (batch, heads, length, total))]
     if differ(size, key_size):
-        raise misshapen(op, 1, f"keys with the queries' head size, {show(size)}", outputs, Side(0))
+        raise op.misshapen(1, f"keys with the queries' head size, {show(size)}", outputs, Side(0))
     if differ(new, values) or differ(shared_heads, value_heads):
-        raise misshapen(op, 2, f"a value for each of {show(new)} keys in {show(shared_heads)} heads", outputs, Side(1))
+        raise op.misshapen(2, f"a value for each of {show(new)} keys in {show(shared_heads)} heads", outputs, Side(1))
     for index in (1, 2):
         require_dim(op[index], 0, batch, input=index, other=Side(0, 0), likely=outputs)
     # A mask may be shorter than the keys.
     if less(total, op[3].dim(-1)) and differ(op[3].dim(-1), 1):
-        raise misshapen(op, 3, f"a mask for at most {show(total)} keys", outputs, Side(1))
+        raise op.misshapen(3, f"a mask for at most {show(total)} keys", outputs, Side(1))
     broadcast_to(blank(op[3], [(op[3].rank or 0) - 1]), (batch, heads, length, None), input=3)
     for index, shape in enumerate(present, 4):
         if shapes_differ(op[index].shape, past := (*shape[:2], op[4].dim(2), shape[3])):
-            raise misshapen(op, index, f"a past of {show_shape(past)}", outputs)
+            raise op.misshapen(index, f"a past of {show_shape(past)}", outputs)
     if differ(mod(heads, shared_heads), 0):
-        raise misshapen(op, 1, f"key heads that divide the {show(heads)} query heads", outputs, Side(0))
+        raise op.misshapen(1, f"key heads that divide the {show(heads)} query heads", outputs, Side(0))
     return outputs
 
 
 @rule("LinearAttention")
 def linear_attention(op: Op) -> list[Tensor]:
-    query = require_rank(op[0], 3)
-    heads, shared_heads = op.positive("q_num_heads"), op.positive("kv_num_heads")
+    query = op.ranked(0, 3)
+    heads, shared_heads = op.integer("q_num_heads", least=1), op.integer("kv_num_heads", least=1)
     if op.integer("v_num_heads") > 0:
         heads_out = value_heads = op.integer("v_num_heads")
     else:
@@ -76,9 +76,9 @@ def rotary_embedding(op: Op) -> Tensor:
     batch, _, length, size = _by_head(op, 0, "num_heads")
     y = op[0].plain()
     if shapes_differ(op[1].shape, op[2].shape):
-        raise misshapen(op, 2, f"sines shaped like the cosines, {show_shape(op[1].shape)}", [y], Side(1))
+        raise op.misshapen(2, f"sines shaped like the cosines, {show_shape(op[1].shape)}", [y], Side(1))
     if shapes_differ(op[3].shape, (batch, length)):
-        raise misshapen(op, 3, f"positions of {show_shape((batch, length))}", [y], Side(0))
+        raise op.misshapen(3, f"positions of {show_shape((batch, length))}", [y], Side(0))
     rotated = op.integer("rotary_embedding_dim") or size
     if less(size, rotated):
         raise bad_operand("rotary_embedding_dim", f"to rotate at most the head size, {show(size)}, but it is {rotated}")

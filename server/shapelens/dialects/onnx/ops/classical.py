@@ -6,20 +6,20 @@ from collections.abc import Callable
 
 from shapelens.dialects.onnx.arguments import Op
 from shapelens.dialects.onnx.model import Stored
-from shapelens.dialects.onnx.ops import Rule, rule
+from shapelens.dialects.onnx.ops import rule
 from shapelens.dialects.onnx.types import map_of, sequence_of
-from shapelens.shapes.checks import require_rank
+from shapelens.graph.arguments import Rule
 from shapelens.shapes.dims import Dim
 from shapelens.shapes.tensor import Tensor
 
 
-def _ml(*names: str) -> Callable[[Rule], Rule]:
+def _ml(*names: str) -> Callable[[Rule[Op]], Rule[Op]]:
     return rule(*(f"ai.onnx.ml.{name}" for name in names))
 
 
 @rule("StringNormalizer")
 def string_normalizer(op: Op) -> Tensor:
-    x = require_rank(op[0], min=1, max=2)
+    x = op.ranked(0, min=1, max=2)
     return x.with_shape(x.shape and (*x.shape[:-1], op.open_size())) if op.length("stopwords") else x.plain()
 
 
@@ -31,7 +31,7 @@ def string_split(op: Op) -> list[Tensor]:
 
 @rule("TfIdfVectorizer")
 def tf_idf(op: Op) -> Tensor:
-    x = require_rank(op[0], min=1, max=2)
+    x = op.ranked(0, min=1, max=2)
     return x.with_shape(x.shape and (*x.shape[:-1], max(0, *op.integers("ngram_indexes"), 0) + 1))
 
 
@@ -85,7 +85,7 @@ def dict_vectorizer(op: Op) -> Tensor:
 @_ml("CastMap")
 def cast_map(op: Op) -> Tensor:
     target = op.choice("cast_to", "TO_FLOAT", "TO_STRING", "TO_INT64")
-    width = op.positive("max_map", 1) if op.text("map_form") == "SPARSE" else None
+    width = op.integer("max_map", 1, least=1) if op.text("map_form") == "SPARSE" else None
     return Tensor({"TO_FLOAT": "float32", "TO_STRING": "string", "TO_INT64": "int64"}[target], (1, width))
 
 

@@ -103,7 +103,7 @@ def loop(op: Op) -> list[Tensor]:
     carried = _steady(op, body, before, [x.plain() for x in entry], [])
     again, *results = op.context.infer(body, [*before, *enter(body, [*before, *carried])[2:]])
     counted = op.given(0) and (scalar(op[1]) or not op.given(1)) and (scalar(again) or again == condition)
-    trips = maximum(op.size(0), 0) if counted else None
+    trips = maximum(op.number(0), 0) if counted else None
     finals = results if differ(trips, 0) else list(map(_final, entry, results))
     scans = (_stacked(y, op.open_size() if trips is None else trips) for y in results[len(entry) :])
     return [*(y.plain() for y in finals[: len(entry)]), *scans]
@@ -117,7 +117,7 @@ def _final(entry: Tensor, result: Tensor) -> Tensor:
 @rule("Scan")
 def scan(op: Op) -> list[Tensor]:
     batched = op.version < 9  # then there is a batch axis, and an input of lengths
-    inputs, scanned = op.tensors[batched:], op.positive("num_scan_inputs")
+    inputs, scanned = op.tensors[batched:], op.integer("num_scan_inputs", least=1)
     states = len(inputs) - scanned
     if not 0 <= states <= op.outputs:
         found = f"it is {scanned}, with {len(inputs)} inputs and {op.outputs} outputs"

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from shapelens.dialects.onnx.arguments import Op, misshapen
+from shapelens.dialects.onnx.arguments import Op
 from shapelens.dialects.onnx.model import Stored, stored
 from shapelens.dialects.onnx.ops import rule
 from shapelens.dialects.onnx.payload import listed
-from shapelens.dialects.onnx.sources import checked
-from shapelens.shapes import values
-from shapelens.shapes.axes import inserted
-from shapelens.shapes.checks import limit_rank, normalise_axis, require_rank
-from shapelens.shapes.dims import differ, less
+from shapelens.dialects.onnx.sources import checked, note_constant
+from shapelens.graph.uses import Holder
+from shapelens.shapes import picking, values
+from shapelens.shapes.dims import differ
 from shapelens.shapes.elements import as_dim, convert
 from shapelens.shapes.failure import OP, Failure, bad_operand
 from shapelens.shapes.tensor import Tensor, show_shape
@@ -20,6 +19,7 @@ _LITERAL_TYPES = {"int": "int64", "float": "float32", "string": "string"}
 
 @rule("Constant")
 def constant(op: Op) -> Tensor:
+    op.note(Holder(literal=True))
     names = [name for name in op.written if "value" in name]
     if not names:
         raise Failure("missing-attribute", f"{OP} needs the attribute 'value', or one of its like")
@@ -27,21 +27,23 @@ def constant(op: Op) -> Tensor:
         raise bad_operand(names[1], f"one value, but has both '{names[0]}' and '{names[1]}'")
     name, value = names[0], op.written[names[0]]
     if isinstance(value, Stored):
+        note_constant(value.tensor, op.context)
         return checked(value, name)
     dtype = _LITERAL_TYPES.get(name.removeprefix("value_").removesuffix("s"))
     if isinstance(value, tuple):
-        return stored(dtype, (len(value),), listed(len(value)), lambda: value).tensor
+        return note_constant(stored(dtype, (len(value),), listed(len(value)), lambda: value).tensor, op.context)
     return values.constant(dtype, (), [value])
 
 
 @rule("ConstantOfShape")
 def constant_of_shape(op: Op) -> Tensor:
-    written = op.value("value")
+    op.note(Holder())
+    dims, written = op.dims(0, "constant"), op.value("value")
     filler = checked(written, "value") if isinstance(written, Stored) else values.constant("float32", (), [0])
     if differ(filler.size, 1):
         raise bad_operand("value", f"a value of one element, but it is {show_shape(filler.shape)}")
-    require_rank(op[0], min=1)
-    return values.fill(filler.dtype, values.dims_of(op[0]), values.scalar(filler))
+    op.ranked(0, min=1)
+    return values.fill(filler.dtype, dims, values.scalar(filler))
 
 
 @rule("Shape")
@@ -66,7 +68,7 @@ def range_(op: Op) -> Tensor:
 
 @rule("EyeLike")
 def eye_like(op: Op) -> Tensor:
-    return require_rank(op[0], 2).with_dtype(op.dtype("dtype", op[0].dtype))
+    return op.ranked(0, 2).with_dtype(op.dtype("dtype", op[0].dtype))
 
 
 @rule("Bernoulli", "RandomNormalLike", "RandomUniformLike")
@@ -84,20 +86,14 @@ def random(op: Op) -> Tensor:
 
 @rule("Multinomial")
 def multinomial(op: Op) -> Tensor:
-    return Tensor(op.dtype("dtype"), (require_rank(op[0], 2).dim(0), op.positive("sample_size")))
+    return Tensor(op.dtype("dtype"), (op.ranked(0, 2).dim(0), op.integer("sample_size", least=1)))
 
 
 @rule("OneHot")
 def one_hot(op: Op) -> Tensor:
-    x = op[0]
+    axis = op.axis(None)
     op.require_single(1)
     if differ(op[2].size, 2):
-        raise misshapen(op, 2, "two values, off and on")
+        raise op.misshapen(2, "two values, off and on")
     depth = as_dim(convert(values.scalar(op[1]), "int64"))
-    if less(depth, 1):
-        raise Failure("invalid-input", f"{OP} needs a depth of at least 1, but it is {depth}", input=1)
-    if x.shape is None:
-        return Tensor()
-    limit_rank(len(x.shape) + 1)
-    axis = normalise_axis(op.integer("axis"), len(x.shape) + 1, source="axis")
-    return inserted(x, axis, depth).with_dtype(None)
+    return picking.one_hot(op[0], depth, 1, axis, None, least=1)

@@ -7,7 +7,7 @@ from shapelens.dialects.onnx.ops import rule
 from shapelens.dialects.onnx.types import DTYPE_BY_NAME
 from shapelens.shapes import values
 from shapelens.shapes.broadcast import broadcast
-from shapelens.shapes.checks import normalise_axis, require_rank, same_shape
+from shapelens.shapes.checks import normalise_axis, same_shape
 from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dtypes import is_float, item_bits
 from shapelens.shapes.failure import bad_operand
@@ -150,15 +150,15 @@ def dropout(op: Op) -> list[Tensor]:
 
 @rule("Softmax", "LogSoftmax", "Hardmax", "LpNormalization", "LogCumSumExp")
 def along_axis(op: Op) -> Tensor:
-    normalise_axis(op.integer("axis"), op[0].rank, source="axis")
+    op.axis(op[0].rank)
     return op[0].plain()
 
 
 @rule("CumSum", "CumProd")
 def cumulative(op: Op) -> Tensor:
-    require_rank(op[0], min=1)
+    op.ranked(0, min=1)
     op.require_scalar(1, likely=[op[0].plain()])
-    axis = op.size(1)
+    axis = op.number(1)
     if isinstance(axis, int):
         normalise_axis(axis, op[0].rank, source=1)
     return op[0].plain()

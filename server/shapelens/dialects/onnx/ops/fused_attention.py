@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from shapelens.dialects.onnx.arguments import Op, misshapen
+from shapelens.dialects.onnx.arguments import Op
 from shapelens.dialects.onnx.ops.attention import head_size
 from shapelens.dialects.onnx.ops.microsoft import contrib
-from shapelens.shapes.checks import require_dim, require_rank
+from shapelens.shapes.checks import require_dim
 from shapelens.shapes.dims import Dim, add, differ, floordiv, maximum, mod, mul, show
 from shapelens.shapes.failure import Side, bad_operand
 from shapelens.shapes.tensor import Tensor
@@ -14,7 +14,7 @@ from shapelens.shapes.tensor import Tensor
 @contrib("Attention", "QAttention")
 def attention(op: Op) -> list[Tensor]:
     """The weights project the input to queries, keys and values at once. The past holds keys and values."""
-    x, weights, heads = require_rank(op[0], 3), require_rank(op[1], 2, input=1), op.positive("num_heads")
+    x, weights, heads = op.ranked(0, 3), op.ranked(1, 2), op.integer("num_heads", least=1)
     dtype, mask, past = (op[2].dtype, 5, 8) if op.name.endswith("QAttention") else (x.dtype, 3, 4)
     width = _value_width(op, heads)
     total = add(op[past].dim(3), x.dim(1)) if op.given(past) else x.dim(1)
@@ -44,9 +44,9 @@ def _value_width(op: Op, heads: int) -> Dim:
 @contrib("MultiHeadAttention")
 def multi_head_attention(op: Op) -> list[Tensor]:
     """Keys and values are [batch, length, width] or already split by head, or else packed into a tensor of rank 5."""
-    query, key, value, heads = op[0], op[1], op[2], op.positive("num_heads")
+    query, key, value, heads = op[0], op[1], op[2], op.integer("num_heads", least=1)
     if query.rank not in (None, 3, 5):
-        raise misshapen(op, 0, "queries of rank 3 or 5")
+        raise op.misshapen(0, "queries of rank 3 or 5")
     batch, length = query.dim(0), query.dim(1)
     size = head_size(op, 0, heads) if query.rank == 3 else query.dim(4)
     value_size = size if not op.given(2) else head_size(op, 2, heads) if value.rank == 3 else value.dim(3)
@@ -70,13 +70,13 @@ def multi_head_attention(op: Op) -> list[Tensor]:
 @contrib("GroupQueryAttention")
 def group_query_attention(op: Op) -> list[Tensor]:
     """Without keys, the first input holds queries, keys and values side by side."""
-    query, heads, shared_heads = require_rank(op[0], 3), op.positive("num_heads"), op.positive("kv_num_heads")
+    query, heads, shared_heads = op.ranked(0, 3), op.integer("num_heads", least=1), op.integer("kv_num_heads", least=1)
     if heads % shared_heads:
         raise bad_operand("kv_num_heads", f"kv_num_heads that divide the {heads} query heads, but it is {shared_heads}")
     size = head_size(op, 0, heads if op.given(1) else heads + 2 * shared_heads)
     batch, length, past = query.dim(0), query.dim(1), op.given(3)
     # A cache grows to the total length, unless it is a fixed buffer that is longer already.
-    total = maximum(op.size(6), past.dim(2) if past else 0)
+    total = maximum(op.number(6), past.dim(2) if past else 0)
     if past and op.integer("sliding_window_cache"):
         total = past.dim(2)
     present = Tensor((past or query).dtype, (batch, shared_heads, total, past.dim(3) if past else size))
@@ -91,13 +91,13 @@ def group_query_attention(op: Op) -> list[Tensor]:
 
 @contrib("RotaryEmbedding")
 def rotary_embedding(op: Op) -> Tensor:
-    x = require_rank(op[0], min=3, max=4).plain()
-    cosines = require_rank(op[2], 2, input=2)
+    x = op.ranked(0, min=3, max=4).plain()
+    cosines = op.ranked(2, 2)
     op.require_shape(3, "sines", cosines.shape, [x])
     if op[1].rank == 2 and differ(op[1].size, 1) and not op.integer("is_packed_batching"):
         op.require_shape(1, "positions", (x.dim(0), x.dim(-2)), [x])
     if not op.integer("rotary_embedding_dim") and not op.integer("num_heads"):
         size = mul(cosines.dim(1), 2)
         if differ(mod(x.dim(-1), size), 0):
-            raise misshapen(op, 0, f"a last axis that divides into heads of {show(size)}", [x], Side(2, 1))
+            raise op.misshapen(0, f"a last axis that divides into heads of {show(size)}", [x], Side(2, 1))
     return x

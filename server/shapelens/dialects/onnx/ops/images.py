@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from shapelens.dialects.onnx.arguments import Op, misshapen
+from shapelens.dialects.onnx.arguments import Op
 from shapelens.dialects.onnx.ops import rule
 from shapelens.dialects.onnx.ops.windows import image
+from shapelens.graph.uses import NumberUse, Untrained
 from shapelens.shapes.checks import blank, normalise_axes, require_dim, require_rank
 from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import Dim, differ, less
@@ -24,6 +25,7 @@ _COORDINATES = (
 
 @rule("Upsample")
 def upsample(op: Op) -> Tensor:
+    _note_scales(op, "scales" if op.version < 9 else 1)
     if op.version < 7:
         return _scaled(op, (1.0, 1.0, op.value("height_scale"), op.value("width_scale")), "height_scale")
     if op.version < 9:
@@ -31,13 +33,25 @@ def upsample(op: Op) -> Tensor:
     return _scaled(op, elements_of(op[1]), 1)
 
 
+def _note_scales(op: Op, source: Operand) -> None:
+    """A fix may change the one whole factor by which a resize enlarges."""
+    for index in range(1, len(op.inputs)):
+        op.note(Untrained(index))
+    factors = set((op.value(source) if isinstance(source, str) else op[source].value) or ()) - {1}
+    if len(factors) == 1 and isinstance(factor := factors.pop(), float) and factor.is_integer():
+        op.note(NumberUse("scale", int(factor), source))
+
+
 @rule("Resize")
 def resize(op: Op) -> Tensor:
+    index = 1 if op.version < 11 else 2
+    op.dims(3, "size")
+    _note_scales(op, index)
     mode = op.choice("mode", "nearest", "linear", "cubic")
     op.choice("coordinate_transformation_mode", *_COORDINATES)
     if mode == "nearest":
         op.choice("nearest_mode", "round_prefer_floor", "round_prefer_ceil", "floor", "ceil")
-    y = _resized(op)
+    y = _resized(op, index)
     if mode != "nearest" and y.rank is not None:
         _check_interpolation(op, mode, y)
     return y
@@ -53,8 +67,7 @@ def _check_interpolation(op: Op, mode: str, y: Tensor) -> None:
         op.unsupported("mode", f"in mode '{mode}' on the batch or the channels, as {change}")
 
 
-def _resized(op: Op) -> Tensor:
-    index = 1 if op.version < 11 else 2
+def _resized(op: Op, index: int) -> Tensor:
     scales, sizes = (op.given(i) if op[i].size != 0 else None for i in (index, 3))
     if scales and sizes:
         if differ(scales.size, 0) and differ(sizes.size, 0):
@@ -130,7 +143,7 @@ def grid_sample(op: Op) -> Tensor:
     op.choice("mode", *(("linear", "nearest", "cubic") if op.version >= 20 else ("bilinear", "nearest", "bicubic")))
     op.choice("padding_mode", "zeros", "border", "reflection")
     x = image(op[0], op[1].rank)
-    grid = require_rank(op[1], x.rank, input=1)
+    grid = op.ranked(1, x.rank)
     if grid.shape is None:
         return x
     y = x.with_shape((require_dim(grid, 0, x.dim(0), input=1, other=Side(0, 0)), x.dim(1), *grid.shape[1:-1]))
@@ -144,28 +157,29 @@ def affine_grid(op: Op) -> Tensor:
     if size is None:
         return Tensor()
     if len(size) not in (4, 5):
-        raise misshapen(op, 1, "a size of 4 or 5 numbers")
+        raise op.misshapen(1, "a size of 4 or 5 numbers")
     count = len(size) - 2
     y = Tensor(None, (op[0].dim(0) if size[0] is None else size[0], *size[2:], count))
     if shapes_differ(op[0].shape, matrices := (size[0], count, count + 1)):
-        raise misshapen(op, 0, f"matrices of {show_shape(matrices)}", [y])
+        raise op.misshapen(0, f"matrices of {show_shape(matrices)}", [y])
     return y
 
 
 @rule("RoiAlign")
 def roi_align(op: Op) -> Tensor:
-    x, rois = image(op[0], 4), require_rank(op[1], 2, input=1)
+    x, rois = image(op[0], 4), op.ranked(1, 2)
     op.choice("mode", "avg", "max")
-    if (ratio := op.integer("sampling_ratio")) < 0:
-        raise bad_operand("sampling_ratio", f"a sampling_ratio of at least 0, but it is {ratio}")
+    op.integer("sampling_ratio", least=0)
     require_dim(rois, 1, 4, input=1)
-    count = require_dim(require_rank(op[2], 1, input=2), 0, rois.dim(0), input=2, other=Side(1, 0))
-    return x.with_shape((count, x.dim(1), op.positive("output_height", 1), op.positive("output_width", 1)))
+    count = require_dim(op.ranked(2, 1), 0, rois.dim(0), input=2, other=Side(1, 0))
+    return x.with_shape(
+        (count, x.dim(1), op.integer("output_height", 1, least=1), op.integer("output_width", 1, least=1))
+    )
 
 
 @rule("MaxRoiPool")
 def max_roi_pool(op: Op) -> Tensor:
-    x, rois, sizes = image(op[0], 4), require_rank(op[1], 2, input=1), op.integers("pooled_shape")
+    x, rois, sizes = image(op[0], 4), op.ranked(1, 2), op.integers("pooled_shape")
     if len(sizes) != 2 or min(sizes) < 1:
         raise bad_operand("pooled_shape", f"a pooled_shape of 2 sizes of at least 1, but it is {list(sizes)}")
     return x.with_shape((rois.dim(0), x.dim(1), *sizes))
@@ -173,7 +187,7 @@ def max_roi_pool(op: Op) -> Tensor:
 
 @rule("NonMaxSuppression")
 def non_max_suppression(op: Op) -> Tensor:
-    boxes, scores = require_rank(op[0], 3), require_rank(op[1], 3, input=1)
+    boxes, scores = op.ranked(0, 3), op.ranked(1, 3)
     likely = [Tensor("int64", (op.open_size(), 3))]
     require_dim(boxes, 2, 4, likely=likely, certain=likely)
     for axis, other in ((0, 0), (2, 1)):

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from shapelens.dialects.onnx.arguments import Op, misshapen
+from shapelens.dialects.onnx.arguments import Op
 from shapelens.dialects.onnx.ops import rule
-from shapelens.shapes import slicing
+from shapelens.shapes import picking, slicing
 from shapelens.shapes.axes import resized
-from shapelens.shapes.checks import blank, normalise_axes, normalise_axis, require_rank
+from shapelens.shapes.checks import blank, normalise_axes
 from shapelens.shapes.compare import shapes_differ
-from shapelens.shapes.dims import Dim, add, less, maximum, mod, product, show
-from shapelens.shapes.failure import OP, Failure, Operand, Side, at, operand, refused
-from shapelens.shapes.layout import sized
+from shapelens.shapes.dims import Dim, add, less, maximum, mod, product
+from shapelens.shapes.failure import OP, Failure, Operand, Side, operand
 from shapelens.shapes.simplify import ENDLESS
 from shapelens.shapes.tensor import Tensor, show_shape
 from shapelens.shapes.values import dims_of, ints, small_shape, strides_of, with_value
@@ -20,7 +19,7 @@ from shapelens.shapes.values import dims_of, ints, small_shape, strides_of, with
 def slice_(op: Op) -> Tensor:
     x, starts, ends, axes = op[0], op.listed("starts", 1), op.listed("ends", 2), op.listed("axes", 3)
     for index in range(1, len(op.inputs)):
-        require_rank(op[index], 1, input=index)
+        op.ranked(index, 1)
     every = range(x.rank or 0)
     if not starts or not ends or (axes and axes.ints is None):
         return blank(x, every)
@@ -56,7 +55,7 @@ def _backwards(op: Op, axis: int, cut: slicing.Cut) -> Dim:
 
 @rule("Gather")
 def gather(op: Op) -> Tensor:
-    return slicing.gather(op[0], op[1], op.integer("axis"))
+    return slicing.gather(op[0], op[1], op.axis(None))
 
 
 @rule("GatherND")
@@ -67,7 +66,7 @@ def gather_nd(op: Op) -> Tensor:
         if shapes_differ(batch, picks.shape[:shared]) and mod(product(picks.shape[:-1]), product(batch)) == 0:
             found = f"{operand(0)} is {show_shape(x.shape)} and {operand(1)} is {show_shape(picks.shape)}"
             message = f"{OP} should have equal batch dims, but {found}; onnxruntime deals the indices out evenly"
-            op.context.report(Failure("shape-mismatch", message, input=1, severity="warning"))
+            op.warn(Failure("shape-mismatch", message, input=1))
             x = blank(x, range(shared))
     y = slicing.gather_nd(x, picks, shared)
     _check_coordinates(op, shared, y)
@@ -84,12 +83,12 @@ def _check_coordinates(op: Op, first: int, y: Tensor) -> None:
 
 def _element_indices(op: Op) -> Tensor:
     """Indices with the rank of the data, and no larger than it off the axis."""
-    x = require_rank(op[0], min=1)
-    picks = require_rank(op[1], x.rank, input=1)
-    axis = normalise_axis(op.integer("axis"), picks.rank, source="axis")
+    x = op.ranked(0, min=1)
+    picks = op.ranked(1, x.rank)
+    axis = op.axis(picks.rank)
     for other in range(x.rank or 0):
         if other != axis and less(x.dim(other), picks.dim(other)):
-            raise misshapen(op, 1, f"indices within {show_shape(x.shape)} off axis {axis}", (), Side(0, other))
+            raise op.misshapen(1, f"indices within {show_shape(x.shape)} off axis {axis}", (), Side(0, other))
     for index in (dims_of(picks) or ()) if picks.value else ():
         slicing.check_index(x, axis, index, (0, 1))
     return picks
@@ -105,7 +104,7 @@ def gather_elements(op: Op) -> Tensor:
 def scatter_elements(op: Op) -> Tensor:
     picks = _element_indices(op)
     if shapes_differ(picks.shape, op[2].shape):
-        raise misshapen(op, 2, f"updates shaped like the indices, {show_shape(picks.shape)}", [op[0].plain()], Side(1))
+        raise op.misshapen(2, f"updates shaped like the indices, {show_shape(picks.shape)}", [op[0].plain()], Side(1))
     return op[0].plain()
 
 
@@ -114,7 +113,7 @@ def scatter_nd(op: Op) -> Tensor:
     x, updates = op[0], op[2]
     needed = slicing.gather_nd(x.plain(), op[1]).shape
     if shapes_differ(needed, updates.shape):
-        raise misshapen(op, 2, f"updates of {show_shape(needed)}", [x.plain()], Side(0), Side(1))
+        raise op.misshapen(2, f"updates of {show_shape(needed)}", [x.plain()], Side(0), Side(1))
     _check_coordinates(op, 0, x.plain())
     shape, points = small_shape(x.shape), ints(op[1])
     if not (shape and points and x.value and updates.value) or op.text("reduction", "none") != "none":
@@ -131,19 +130,14 @@ def scatter_nd(op: Op) -> Tensor:
 @rule("TopK")
 def top_k(op: Op) -> list[Tensor]:
     x = op[0]
-    axis = normalise_axis(op.integer("axis"), x.rank, source="axis")
-    require_rank(op[1], 1, input=1)
+    axis = op.axis(x.rank)
+    op.ranked(1, 1)
     op.require_single(1)
-    k = op.integer("k") if op.version < 10 else op.size(1)
     source: Operand = "k" if op.version < 10 else 1
-    if less(k, 0):
-        raise refused(f"{OP} needs k of at least 0, but it is {show(k)}", source)
-    y = resized(x, axis, op.open_size(axis) if k is None else k)
-    if less(x.dim(axis), k):
-        message = (
-            f"{OP} needs {show(k)} elements to pick from, but {operand(0)} has {sized(x, axis, show(x.dim(axis)))}"
-        )
-        raise Failure("shape-mismatch", message, **at(source), sides=[Side(0, axis)], likely=[y, y])
+    k = op.number(source)
+    y = picking.top_k(x, k, source, axis)
+    if k is None:
+        y = resized(x, axis, op.open_size(axis))
     return [y, y]
 
 
@@ -162,7 +156,7 @@ def non_zero(op: Op) -> Tensor:
 @rule("Compress")
 def compress(op: Op) -> Tensor:
     x, condition = op[0], op[1]
-    axis = normalise_axis(op.integer("axis"), x.rank, source="axis") if "axis" in op.written else None
+    axis = op.axis(x.rank) if op.has("axis") else None
     fits = less(x.size if axis is None else x.dim(axis), condition.size) is False
     count = _count_true(op, condition if fits else condition.plain())
     return x.with_shape((count,)) if axis is None else resized(x, axis, count)
@@ -171,8 +165,8 @@ def compress(op: Op) -> Tensor:
 @rule("Unique")
 def unique(op: Op) -> list[Tensor]:
     x, count = op[0], op.open_size()
-    if "axis" in op.written:
-        axis = normalise_axis(op.integer("axis"), x.rank, source="axis")
+    if op.has("axis"):
+        axis = op.axis(x.rank)
         y, length = resized(x, axis, count), x.dim(axis)
     else:
         y, length = x.with_shape((count,)), x.size

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from shapelens.dialects.onnx.arguments import Arguments, Listed, Op
+from shapelens.dialects.onnx.arguments import Listed, Op
 from shapelens.dialects.onnx.ops import rule
 from shapelens.dialects.onnx.ops.windows import image
+from shapelens.graph.uses import DimsUse, PadUse
 from shapelens.shapes import blocks, joins, reshape
-from shapelens.shapes.checks import blank, normalise_axes, normalise_axis, require_dim, require_rank
+from shapelens.shapes.checks import blank, normalise_axes, require_dim
 from shapelens.shapes.dims import Dim, at_most, less, maximum, show, unclamped
 from shapelens.shapes.failure import OP, Failure, Side, at, bad_operand, operand, refused
 from shapelens.shapes.layout import sized
@@ -18,10 +19,10 @@ from shapelens.shapes.values import dims_of, ints, scalar, with_value
 
 @rule("Reshape")
 def reshape_(op: Op) -> Tensor:
-    target = op.listed("shape", 1)
+    target = op.listed("shape", 1, "reshape")
     if target is None:
         return Tensor()
-    require_rank(op[1], 1, input=1)
+    op.ranked(1, 1)
     literal = op.flag("allowzero")
     if literal and target.dims and 0 in target.dims and -1 in target.dims:
         message = f"{OP} with allowzero needs a shape without both 0 and -1, but it is {show_shape(target.dims)}"
@@ -34,7 +35,7 @@ def reshape_(op: Op) -> Tensor:
 
 @rule("Flatten")
 def flatten(op: Op) -> Tensor:
-    axis = op.integer("axis")
+    axis = op.axis(None)
     if axis < 0 and op.version < 11:
         raise bad_operand("axis", f"an axis of at least 0 before opset 11, but it is {axis}")
     return reshape.to_matrix(op[0], axis)
@@ -50,7 +51,7 @@ def squeeze(op: Op) -> Tensor:
     axes = op.listed("axes", 1)
     if axes is None:
         return reshape.squeeze(op[0])
-    require_rank(op[1], 1, input=1)
+    op.ranked(1, 1)
     if axes.ints is None:
         return _of_rank(op[0], -len(axes.dims) if axes.dims else None)
     if not axes.ints and reshape.squeeze(op[0]).shape != op[0].shape:
@@ -62,7 +63,7 @@ def squeeze(op: Op) -> Tensor:
 @rule("Unsqueeze")
 def unsqueeze(op: Op) -> Tensor:
     axes = op.listed("axes", 1) or Listed(None, None)
-    require_rank(op[1], max=1, input=1)
+    op.ranked(1, max=1)
     if axes.ints is None:
         return _of_rank(op[0], None if axes.dims is None else len(axes.dims))
     return reshape.unsqueeze(op[0], axes.ints, source=axes.source)
@@ -71,6 +72,8 @@ def unsqueeze(op: Op) -> Tensor:
 @rule("Transpose")
 def transpose(op: Op) -> Tensor:
     order = op.integers("perm") or None
+    if dims := order or tuple(range(op[0].rank or 0))[::-1]:
+        op.note(DimsUse("order", dims, "perm"))
     if order and min(order) < 0:
         raise bad_operand("perm", f"axes of at least 0 in perm, but it is {show_shape(order)}")
     return reshape.transpose(op[0], order, source="perm")
@@ -80,20 +83,20 @@ def transpose(op: Op) -> Tensor:
 def tile(op: Op) -> Tensor:
     if op.version < 6:
         return _of_rank(op[0], 0)
-    require_rank(op[1], 1, input=1)
+    op.ranked(1, 1)
     return reshape.tile(op[0], dims_of(op[1]), source=1)
 
 
 @rule("Concat")
 def concat(op: Op) -> Tensor:
-    return joins.concat(op.tensors, op.integer("axis", 1))
+    return joins.concat(op.tensors, op.axis(None) if op.has("axis") else 1)
 
 
 @rule("Split")
 def split(op: Op) -> list[Tensor]:
-    x, axis, sizes = op[0], op.integer("axis"), op.listed("split", 1)
+    x, axis, sizes = op[0], op.axis(None), op.listed("split", 1)
     if sizes and sizes.dims != ():
-        if "num_outputs" in op.written:
+        if op.has("num_outputs"):
             raise bad_operand("num_outputs", "either split or num_outputs, but has both")
         dims = (None,) * op.outputs if sizes.dims is None else sizes.dims
         if len(dims) != op.outputs:
@@ -101,7 +104,7 @@ def split(op: Op) -> list[Tensor]:
             raise refused(message, sizes.source)
         return joins.split_sizes(x, axis, dims, source=sizes.source)
     if op.version >= 18 and not sizes:
-        if "num_outputs" not in op.written:
+        if not op.has("num_outputs"):
             raise Failure("missing-attribute", f"{OP} needs the input 'split' or the attribute 'num_outputs'")
         if op.integer("num_outputs") != op.outputs:
             raise bad_operand(
@@ -112,30 +115,37 @@ def split(op: Op) -> list[Tensor]:
 
 @rule("DepthToSpace", "SpaceToDepth")
 def move_blocks(op: Op) -> Tensor:
+    op.number("blocksize", "scale")
     op.choice("mode", "DCR", "CRD")
     move = blocks.depth_to_space if op.name == "DepthToSpace" else blocks.space_to_depth
     return move(image(op[0], 4), op.integer("blocksize"), 1, (2, 3), source="blocksize")
 
 
-def written_pads(op: Arguments) -> Listed | None:
-    return op.listed("paddings" if op.version < 2 else "pads", 1)
-
-
-def padded_axes(op: Arguments, rank: int) -> tuple[int, ...] | None:
-    if not op.given(3):
+def padded_axes(listed: Tensor | None, rank: int) -> tuple[int, ...] | None:
+    """The axes that a Pad's last input names, or all if it is absent."""
+    if listed is None:
         return tuple(range(rank))
-    axes = ints(op[3])
+    axes = ints(listed)
     return None if axes is None else normalise_axes(axes, rank, source=3)
+
+
+def _note_pads(op: Op, pads: Listed, axes: Sequence[int], rank: int) -> None:
+    """A list of the wrong length is cut or filled."""
+    if axes and pads.ints is not None and pads.source is not None:
+        amounts = (*pads.ints, *[0] * 2 * len(axes))
+        pairs = {axis: (amounts[i], amounts[i + len(axes)]) for i, axis in enumerate(axes)}
+        op.note(PadUse(tuple(pairs.get(axis, (0, 0)) for axis in range(rank)), pads.source))
 
 
 @rule("Pad")
 def pad(op: Op) -> Tensor:
     """The pads are all begins, then all ends."""
-    x, pads = op[0], written_pads(op)
+    x, pads = op[0], op.listed("paddings" if op.version < 2 else "pads", 1)
     mode = op.choice("mode", "constant", "reflect", "edge", "wrap")
     if x.rank is None or pads is None:
         return Tensor()
-    axes = padded_axes(op, x.rank)
+    axes = padded_axes(op.given(3), x.rank)
+    _note_pads(op, pads, axes or (), x.rank)
     if axes is None or pads.dims is None:
         return blank(x, range(x.rank) if axes is None else axes)
     if len(pads.dims) != 2 * len(axes):
@@ -178,7 +188,7 @@ def center_crop_pad(op: Op) -> Tensor:
     if x.shape is None:
         return Tensor()
     axes = normalise_axes(op.integers("axes") or range(len(x.shape)), len(x.shape), source="axes")
-    require_dim(require_rank(op[1], 1, input=1), 0, len(axes), input=1)
+    require_dim(op.ranked(1, 1), 0, len(axes), input=1)
     if any(less(size, 0) for size in sizes or ()):
         raise refused(f"{OP} needs sizes of at least 0, but they are {show_shape(sizes)}", 1)
     new = dict(zip(axes, sizes or [None] * len(axes), strict=True))
@@ -187,23 +197,23 @@ def center_crop_pad(op: Op) -> Tensor:
 
 @rule("Trilu")
 def trilu(op: Op) -> Tensor:
-    x = require_rank(op[0], min=2).plain()
+    x = op.ranked(0, min=2).plain()
     op.require_scalar(1, likely=[x])
     return x
 
 
 @rule("ReverseSequence")
 def reverse_sequence(op: Op) -> Tensor:
-    x, batch, time = require_rank(op[0], min=2).plain(), op.integer("batch_axis"), op.integer("time_axis")
+    x, batch, time = op.ranked(0, min=2).plain(), op.integer("batch_axis"), op.integer("time_axis")
     if {batch, time} != {0, 1}:
         raise bad_operand("time_axis", f"0 and 1 as batch_axis and time_axis, but they are {batch} and {time}")
-    require_dim(require_rank(op[1], 1, input=1), 0, x.dim(batch), input=1, other=Side(0, batch), likely=[x])
+    require_dim(op.ranked(1, 1), 0, x.dim(batch), input=1, other=Side(0, batch), likely=[x])
     return x
 
 
 @rule("TensorScatter")
 def tensor_scatter(op: Op) -> Tensor:
     cache = op[0].plain()
-    normalise_axis(op.integer("axis"), cache.rank, source="axis")
-    require_rank(op[1], cache.rank, input=1)
+    op.axis(cache.rank)
+    op.ranked(1, cache.rank)
     return cache

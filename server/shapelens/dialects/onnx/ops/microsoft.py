@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from shapelens.dialects.onnx.arguments import Op, misshapen
-from shapelens.dialects.onnx.ops import Rule, rule
+from shapelens.dialects.onnx.arguments import Op
+from shapelens.dialects.onnx.ops import rule
 from shapelens.dialects.onnx.ops.products import gemm
-from shapelens.dialects.onnx.ops.windows import conv, pool
+from shapelens.dialects.onnx.ops.windows import convolved, pool
+from shapelens.graph.arguments import Rule
 from shapelens.shapes.broadcast import broadcast, broadcast_to
 from shapelens.shapes.checks import require_dim, require_rank
 from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import Dim, ceildiv, differ, floordiv, mul, show
 from shapelens.shapes.failure import Failure, Side, bad_operand
 from shapelens.shapes.joins import concat
-from shapelens.shapes.matmul import matmul
 from shapelens.shapes.reduce import reduce
 from shapelens.shapes.slicing import gather
 from shapelens.shapes.tensor import Shape, Tensor
@@ -22,7 +22,7 @@ from shapelens.shapes.tensor import Shape, Tensor
 _BIASES = {"DynamicQuantizeMatMul": 4, "GemmFastGelu": 2, "MatMulIntegerToFloat": 6}
 
 
-def contrib(*names: str) -> Callable[[Rule], Rule]:
+def contrib(*names: str) -> Callable[[Rule[Op]], Rule[Op]]:
     return rule(*(f"com.microsoft.{name}" for name in names))
 
 
@@ -31,7 +31,7 @@ contrib("FusedGemm")(gemm)
 
 @contrib("FusedConv")
 def fused_conv(op: Op) -> Tensor:
-    y = conv(op)
+    y = convolved(op)
     op.require_shape(3, "a summand", y.shape, [y])
     return y
 
@@ -39,7 +39,7 @@ def fused_conv(op: Op) -> Tensor:
 def _per_feature(op: Op, y: Tensor, *indices: int) -> None:
     for index in indices:
         if shapes_differ(op[index].shape, (op[0].dim(-1),)):
-            raise misshapen(op, index, f"a value for each of {show(op[0].dim(-1))} features", [y], Side(0))
+            raise op.misshapen(index, f"a value for each of {show(op[0].dim(-1))} features", [y], Side(0))
 
 
 def _widened(x: Tensor, width: Dim) -> Tensor:
@@ -64,7 +64,7 @@ def bias_split_gelu(op: Op) -> Tensor:
 
 @contrib("SkipLayerNormalization", "SkipSimplifiedLayerNormalization")
 def skip_layer_normalization(op: Op) -> list[Tensor]:
-    x, skip = require_rank(op[0], min=2, max=3).plain(), op[1]
+    x, skip = op.ranked(0, min=2, max=3).plain(), op[1]
     require_rank(skip, min=2, max=x.rank or 3, input=1)
     for axis in (-1, -2):
         require_dim(skip, axis, x.dim(axis), input=1, other=Side(0), likely=[x])
@@ -75,7 +75,7 @@ def skip_layer_normalization(op: Op) -> list[Tensor]:
 
 @contrib("EmbedLayerNormalization")
 def embed_layer_normalization(op: Op) -> list[Tensor]:
-    ids, words = require_rank(op[0], 2), require_rank(op[2], 2, input=2)
+    ids, words = op.ranked(0, 2), op.ranked(2, 2)
     y = words.with_shape((ids.dim(0), ids.dim(1), words.dim(1)))
     outputs = [y, Tensor("int32", (ids.dim(0),)), y]
     for index, what in ((1, "segments"), (7, "a mask")):
@@ -91,12 +91,12 @@ def embed_layer_normalization(op: Op) -> list[Tensor]:
 @contrib("FusedMatMul", "TransposeMatMul")
 def fused_mat_mul(op: Op) -> Tensor:
     if op.integer("transBatchA") or op.integer("transBatchB"):
-        require_rank(op[1], require_rank(op[0], min=3).rank, min=3, input=1)
+        require_rank(op[1], op.ranked(0, min=3).rank, min=3, input=1)
     a, b = (
         x.with_shape(_batch_last(x.shape)) if op.integer(f"transBatch{letter}") else x
         for x, letter in ((op[0], "A"), (op[1], "B"))
     )
-    return matmul(a, b, transpose_a=bool(op.integer("transA")), transpose_b=bool(op.integer("transB")))
+    return op.matmul(a, b, transpose_a=bool(op.integer("transA")), transpose_b=bool(op.integer("transB")))
 
 
 def _batch_last(shape: Shape | None) -> Shape | None:
@@ -105,22 +105,22 @@ def _batch_last(shape: Shape | None) -> Shape | None:
 
 @contrib(*_BIASES)
 def quantised_mat_mul(op: Op) -> Tensor:
-    y = matmul(op[0].with_dtype(op[2].dtype) if op.name.endswith("ToFloat") else op[0], op[1])
+    y = op.matmul(op[0].with_dtype(op[2].dtype) if op.name.endswith("ToFloat") else op[0], op[1])
     bias = _BIASES[op.name.rpartition(".")[2]]
     if op[1].rank != 1 and differ(op[bias].size, y.dim(-1)):
-        raise misshapen(op, bias, f"a bias for each of {show(y.dim(-1))} columns", [y], Side(1))
+        raise op.misshapen(bias, f"a bias for each of {show(y.dim(-1))} columns", [y], Side(1))
     return y
 
 
 @contrib("MatMulNBits")
 def mat_mul_n_bits(op: Op) -> Tensor:
     """The weights hold, for each column, blocks of packed bytes."""
-    y, block, columns = packed_mat_mul(op), op.positive("block_size"), op.positive("N")
+    y, block, columns = packed_mat_mul(op), op.integer("block_size", least=1), op.integer("N", least=1)
     if block < 16 or block.bit_count() > 1:
         raise bad_operand("block_size", f"a block_size that is a power of 2 from 16 up, but it is {block}")
-    blocks = ceildiv(op.positive("K"), block)
+    blocks = ceildiv(op.integer("K", least=1), block)
     if not op.integer("weight_prepacked"):
-        op.require_shape(1, "weights", (columns, blocks, ceildiv(block * op.positive("bits", 4), 8)), [y])
+        op.require_shape(1, "weights", (columns, blocks, ceildiv(block * op.integer("bits", 4, least=1), 8)), [y])
     op.require_shape(2, "scales", (mul(columns, blocks),) if op[2].rank == 1 else (columns, blocks), [y])
     op.require_shape(5, "a bias", (columns,), [y])
     return y
@@ -130,17 +130,17 @@ def mat_mul_n_bits(op: Op) -> Tensor:
 def gather_block_quantised(op: Op) -> Tensor:
     x = op[0].plain()
     if x.dtype == "uint8":  # each byte of the last axis holds several elements
-        x = _widened(x, floordiv(mul(x.dim(-1), 8), op.positive("bits", 4)))
+        x = _widened(x, floordiv(mul(x.dim(-1), 8), op.integer("bits", 4, least=1)))
     y = gather(x, op[1], op.integer("gather_axis"), source="gather_axis")
     return y.with_dtype(op[2].dtype) if x.dtype else Tensor(op[2].dtype)
 
 
 def packed_mat_mul(op: Op) -> Tensor:
-    y = _widened(require_rank(op[0], min=1), op.positive("N"))
+    y = _widened(op.ranked(0, min=1), op.integer("N", least=1))
     if op.integer("transB", 1):
-        require_dim(op[0], -1, op.positive("K"), likely=[y], certain=[y])
+        require_dim(op[0], -1, op.integer("K", least=1), likely=[y], certain=[y])
         return y
-    return _widened(op[0], op.positive("K"))
+    return _widened(op[0], op.integer("K", least=1))
 
 
 contrib("MatMulBnb4")(packed_mat_mul)
@@ -148,8 +148,8 @@ contrib("MatMulBnb4")(packed_mat_mul)
 
 @contrib("QGemm")
 def quantised_gemm(op: Op) -> Tensor:
-    a, b = require_rank(op[0], 2), require_rank(op[3], 2, input=3)
-    y = matmul(a, b, transpose_a=bool(op.integer("transA")), transpose_b=bool(op.integer("transB")), indices=(0, 3))
+    a, b = op.ranked(0, 2), op.ranked(3, 2)
+    y = op.matmul(a, b, transpose_a=bool(op.integer("transA")), transpose_b=bool(op.integer("transB")), indices=(0, 3))
     broadcast_to(op[6], y.shape, input=6)
     return y.with_dtype(op[8].dtype if op.given(8) else "float32")
 
@@ -172,7 +172,7 @@ def quantised_unary(op: Op) -> Tensor:
 @contrib("QLinearConcat")
 def quantised_concat(op: Op) -> Tensor:
     indices = range(2, len(op.inputs), 3)
-    return concat([op[index] for index in indices], op.integer("axis"), indices)
+    return concat([op[index] for index in indices], op.axis(None), indices)
 
 
 @contrib("QLinearAveragePool")
@@ -182,7 +182,7 @@ def quantised_pool(op: Op) -> Tensor:
         return pool(op)[0]
     op.inputs = [x.with_shape((shape[0], shape[-1], *shape[1:-1]))]
     try:
-        y = pool(op)[0].shape
+        y = pool(op, first=1)[0].shape
     except Failure as failure:
         failure.likely, failure.certain, failure.sides = (), (), ()  # they have the channels first
         raise
@@ -192,7 +192,7 @@ def quantised_pool(op: Op) -> Tensor:
 @contrib("QLinearGlobalAveragePool")
 def quantised_global_pool(op: Op) -> Tensor:
     last = bool(op.integer("channels_last"))
-    return reduce(require_rank(op[0], min=3), range(2 - last, (op[0].rank or 0) - last), True)
+    return reduce(op.ranked(0, min=3), range(2 - last, (op[0].rank or 0) - last), True)
 
 
 @contrib("QuantizeLinear")

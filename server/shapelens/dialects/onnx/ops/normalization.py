@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from shapelens.dialects.onnx.arguments import Op, misshapen
+from shapelens.dialects.onnx.arguments import Op
 from shapelens.dialects.onnx.ops import rule
-from shapelens.shapes.checks import normalise_axes, normalise_axis, require_rank
+from shapelens.graph.uses import NumberUse
+from shapelens.shapes.checks import normalise_axes, normalise_axis
 from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import Dim, differ, mod, show
 from shapelens.shapes.failure import Side, bad_operand
@@ -17,12 +18,12 @@ from shapelens.shapes.tensor import Tensor, show_shape
 def _per_channel(op: Op, indices: Iterable[int], channels: Dim, outputs: Sequence[Tensor]) -> None:
     for index in indices:
         if shapes_differ(op[index].shape, (channels,)):
-            raise misshapen(op, index, f"a value for each of {show(channels)} channels", outputs, Side(0, 1))
+            raise op.misshapen(index, f"a value for each of {show(channels)} channels", outputs, Side(0, 1))
 
 
 @rule("BatchNormalization")
 def batch_normalization(op: Op) -> list[Tensor]:
-    x = require_rank(op[0], min=1).plain()
+    x = op.ranked(0, min=1).plain()
     if not op.integer("spatial", 1):
         return [x, *[op[3].plain()] * 4]
     channels = 1 if x.rank == 1 else x.dim(1)
@@ -38,14 +39,15 @@ def batch_normalization(op: Op) -> list[Tensor]:
 
 @rule("InstanceNormalization")
 def instance_normalization(op: Op) -> Tensor:
-    x = require_rank(op[0], min=3).plain()
+    x = op.ranked(0, min=3).plain()
     _per_channel(op, (1, 2), x.dim(1), [x])
     return x
 
 
 @rule("GroupNormalization")
 def group_normalization(op: Op) -> Tensor:
-    x, groups = require_rank(op[0], min=2).plain(), op.positive("num_groups")
+    op.number("num_groups", "group")
+    x, groups = op.ranked(0, min=2).plain(), op.integer("num_groups", least=1)
     if differ(mod(x.dim(1), groups), 0):
         raise bad_operand("num_groups", f"channels that divide into {groups} groups, but there are {show(x.dim(1))}")
     _per_channel(op, (1, 2), x.dim(1), [x])
@@ -55,22 +57,23 @@ def group_normalization(op: Op) -> Tensor:
 @rule("LayerNormalization", "RMSNormalization", "SimplifiedLayerNormalization")
 def layer_normalization(op: Op) -> list[Tensor]:
     x = op[0].plain()
-    axis = normalise_axis(op.integer("axis", -1), x.rank, source="axis")
+    op.note(NumberUse("axis", written := op.integer("axis", -1), "axis"))
+    axis = normalise_axis(written, x.rank, source="axis")
     statistics = reduce(x, range(axis, x.rank or 0), True).with_dtype(op.dtype("stash_type", "float32"))
     outputs = [x, statistics, statistics]
     for index in (1, 2) if x.shape else ():
         dims, normalised = op[index].shape or (), (x.shape or ())[axis:]
         stretches = not any(differ(dim, 1) and differ(dim, x.dim(i)) for i, dim in enumerate(dims, -len(dims)))
         if len(dims) > len(x.shape or ()) or not stretches:
-            raise misshapen(op, index, f"a shape that broadcasts to {show_shape(normalised)}", outputs, Side(0, axis))
+            raise op.misshapen(index, f"a shape that broadcasts to {show_shape(normalised)}", outputs, Side(0, axis))
     return outputs
 
 
 @rule("LRN")
 def local_response_normalization(op: Op) -> Tensor:
-    if (size := op.positive("size")) % 2 == 0:
+    if (size := op.integer("size", least=1)) % 2 == 0:
         op.unsupported("size", f"with an even size, {size}")
-    x = require_rank(op[0], min=3).plain()
+    x = op.ranked(0, min=3).plain()
     if differ(x.rank, 4):
         op.unsupported(None, f"on rank {x.rank}; it needs rank 4")
     return x
@@ -78,6 +81,6 @@ def local_response_normalization(op: Op) -> Tensor:
 
 @rule("MeanVarianceNormalization")
 def mean_variance_normalization(op: Op) -> Tensor:
-    if op[0].rank is not None and "axes" in op.written:
+    if op[0].rank is not None and op.has("axes"):
         normalise_axes(op.integers("axes"), op[0].rank or 0, unique=False, source="axes")
     return op[0].plain()

@@ -2,33 +2,32 @@
 
 from __future__ import annotations
 
-from shapelens.dialects.onnx.arguments import Op, misshapen
+from shapelens.dialects.onnx.arguments import Op
 from shapelens.dialects.onnx.ops import rule
 from shapelens.shapes.axes import resized
 from shapelens.shapes.broadcast import broadcast_to
-from shapelens.shapes.checks import normalise_axis, require_dim, require_rank
+from shapelens.shapes.checks import require_dim
 from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import ceildiv, differ, show
 from shapelens.shapes.einsum import einsum
-from shapelens.shapes.failure import Failure, Side, bad_operand
-from shapelens.shapes.matmul import matmul
+from shapelens.shapes.failure import Failure, Side
 from shapelens.shapes.tensor import Tensor
 
 
 @rule("MatMul", "MatMulInteger")
 def mat_mul(op: Op) -> Tensor:
-    return matmul(op[0], op[1])
+    return op.matmul(op[0], op[1])
 
 
 @rule("QLinearMatMul")
 def quantised_mat_mul(op: Op) -> Tensor:
-    return matmul(op[0], op[3], indices=(0, 3))
+    return op.matmul(op[0], op[3], indices=(0, 3))
 
 
 @rule("Gemm")
 def gemm(op: Op) -> Tensor:
-    a, b = require_rank(op[0], 2 if op.version < 29 else None), require_rank(op[1], 2, input=1)
-    y = matmul(a, b, transpose_a=bool(op.integer("transA")), transpose_b=bool(op.integer("transB")))
+    a, b = op.ranked(0, 2 if op.version < 29 else None), op.ranked(1, 2)
+    y = op.matmul(a, b, transpose_a=bool(op.integer("transA")), transpose_b=bool(op.integer("transB")))
     try:
         broadcast_to(op[2], y.shape, input=2)
     except Failure as failure:
@@ -40,7 +39,7 @@ def gemm(op: Op) -> Tensor:
 
 @rule("GroupedMatMul")
 def grouped_mat_mul(op: Op) -> Tensor:
-    x, w, groups = (require_rank(op[index], rank, input=index) for index, rank in enumerate((2, 3, 2)))
+    x, w, groups = (op.ranked(index, rank) for index, rank in enumerate((2, 3, 2)))
     inner, outer = (2, 1) if op.integer("transB") else (1, 2)
     require_dim(w, inner, x.dim(1), input=1, other=Side(0, 1))
     return x.with_shape((require_dim(groups, 0, x.dim(0), input=2, other=Side(0, 0)), groups.dim(1), w.dim(outer)))
@@ -53,26 +52,24 @@ def einsum_(op: Op) -> Tensor:
 
 @rule("Det")
 def det(op: Op) -> Tensor:
-    x = require_rank(op[0], min=2)
+    x = op.ranked(0, min=2)
     y = x.with_shape(x.shape and x.shape[:-2])
     if differ(x.dim(-1), x.dim(-2)):
-        raise misshapen(op, 0, "square matrices", [y])
+        raise op.misshapen(0, "square matrices", [y])
     return y
 
 
 def _check_scale(op: Op, y: Tensor) -> Tensor:
     """A scale is one number, one for each slice along the axis, or one for each block."""
-    scale, block = op[1], op.integer("block_size")
-    if block < 0:
-        raise bad_operand("block_size", f"a block_size of at least 0, but it is {block}")
+    scale, block = op[1], op.integer("block_size", least=0)
     if op.version < 13 or not differ(scale.size, 1):
         return y
-    axis = normalise_axis(op.integer("axis"), y.rank, source="axis")
+    axis = op.axis(y.rank)
     if block:
         blocks = resized(y, axis, ceildiv(y.dim(axis), block))
         op.require_shape(1, "scales", blocks.shape, [y])
     elif shapes_differ(scale.shape, (y.dim(axis),)):
-        raise misshapen(op, 1, f"1 or {show(y.dim(axis))} scales for axis {axis}", [y], Side(0, axis))
+        raise op.misshapen(1, f"1 or {show(y.dim(axis))} scales for axis {axis}", [y], Side(0, axis))
     op.require_shape(2, "zero points", scale.shape, [y])
     return y
 

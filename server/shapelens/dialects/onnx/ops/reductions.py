@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from shapelens.dialects.onnx.arguments import Op, misshapen
+from shapelens.dialects.onnx.arguments import Op
 from shapelens.dialects.onnx.ops import rule
-from shapelens.shapes.checks import require_rank
 from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.failure import Side
 from shapelens.shapes.reduce import reduce, reduce_unknown
@@ -16,7 +15,7 @@ _FOLDED = {"ReduceMax": "max", "ReduceMin": "min", "ReduceProd": "mul", "ReduceS
 @rule(*_FOLDED, "ReduceL1", "ReduceL2", "ReduceLogSum", "ReduceLogSumExp", "ReduceMean", "ReduceSumSquare")
 def reduction(op: Op) -> Tensor:
     x, axes, keep = op[0], op.listed("axes", 1), op.flag("keepdims")
-    require_rank(op[1], 1, input=1)
+    op.ranked(1, 1)
     if x.rank == 0 and op.version < 11:
         return x.plain()  # nothing looks at a scalar's axes yet
     if axes is None or axes.dims == ():
@@ -28,16 +27,16 @@ def reduction(op: Op) -> Tensor:
 
 @rule("ArgMax", "ArgMin")
 def arg_extreme(op: Op) -> Tensor:
-    return reduce(op[0], [op.integer("axis")], op.flag("keepdims"), source="axis")
+    return reduce(op[0], [op.axis(None)], op.flag("keepdims"), source="axis")
 
 
 @rule("NegativeLogLikelihoodLoss", "SoftmaxCrossEntropyLoss")
 def loss(op: Op) -> list[Tensor]:
     """Scores are [N, C, d...], and labels [N, d...]."""
-    x = require_rank(op[0], min=2).plain()
+    x = op.ranked(0, min=2).plain()
     each = x.shape and (x.shape[0], *x.shape[2:])
     reduced = op.choice("reduction", "mean", "sum", "none") != "none"
     outputs = [x.with_shape(() if reduced else each or op[1].shape), x]
     if shapes_differ(each, op[1].shape):
-        raise misshapen(op, 1, f"labels of {show_shape(each)}", outputs, Side(0))
+        raise op.misshapen(1, f"labels of {show_shape(each)}", outputs, Side(0))
     return outputs

@@ -47,7 +47,7 @@ def _position(op: Op, index: int, spare: int = 0) -> int | None:
     if members is None:
         return None
     count = len(members)
-    position = op.size(index) if op.given(index) else count + spare - 1
+    position = op.number(index) if op.given(index) else count + spare - 1
     if not isinstance(position, int):
         return None
     if not -count <= position < count + spare:
@@ -82,11 +82,11 @@ def erase(op: Op) -> Tensor:
 @rule("SplitToSequence")
 def split(op: Op) -> Tensor:
     x = op[0]
-    axis = normalise_axis(op.integer("axis"), x.rank, source="axis")
+    axis = op.axis(x.rank)
     whole, sizes = x.dim(axis), dims_of(op[1])
     if op[1].rank == 1 and sizes is not None:
         return sequence_with(joins.split_sizes(x, axis, sizes, source=1), x.dtype)
-    size = op.size(1) if op[1].rank == 0 else None if op.given(1) else 1
+    size = op.number(1) if op[1].rank == 0 else None if op.given(1) else 1
     if isinstance(size, int) and size < 1:
         raise refused(f"{OP} needs a size of at least 1, but it is {size}", 1)
     part = resized(x, axis, size)
@@ -100,7 +100,7 @@ def split(op: Op) -> Tensor:
 
 @rule("ConcatFromSequence")
 def concat(op: Op) -> Tensor:
-    element, members, axis = content_of(op[0]), members_of(op[0]), op.integer("axis")
+    element, members, axis = content_of(op[0]), members_of(op[0]), op.axis(None)
     join = joins.stack if op.integer("new_axis") else joins.concat
     if members:
         return join(members, axis, [0] * len(members))

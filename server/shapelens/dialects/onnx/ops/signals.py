@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-from shapelens.dialects.onnx.arguments import Op, misshapen
+from shapelens.dialects.onnx.arguments import Op
 from shapelens.dialects.onnx.ops import rule
-from shapelens.shapes.checks import blank, normalise_axis, require_rank
-from shapelens.shapes.dims import Dim, add, differ, floordiv, less, mul, show, sub
-from shapelens.shapes.failure import OP, bad_operand, refused
+from shapelens.shapes.checks import blank, normalise_axis
+from shapelens.shapes.dims import Dim, add, differ, floordiv, less, mul, sub
+from shapelens.shapes.failure import bad_operand
 from shapelens.shapes.tensor import Tensor
 from shapelens.shapes.window import Window, output_size
 
 
 def _count(op: Op, index: int, least: int = 1) -> Dim:
     op.require_single(index)
-    size = op.size(index)
-    if less(size, least):
-        raise refused(f"{OP} needs a number of at least {least}, but it is {show(size)}", index)
-    return size
+    return op.number(index, least=least)
 
 
 def _one_side(length: Dim) -> Dim:
@@ -36,14 +33,14 @@ def mel_weight_matrix(op: Op) -> Tensor:
 @rule("DFT")
 def dft(op: Op) -> Tensor:
     """The last axis holds the real part, or the real and the imaginary."""
-    x = require_rank(op[0], min=2)
+    x = op.ranked(0, min=2)
     if x.shape is None:
         return Tensor()
     if differ(x.dim(-1), 1) and differ(x.dim(-1), 2):
-        raise misshapen(op, 0, "a last axis of 1 or 2")
+        raise op.misshapen(0, "a last axis of 1 or 2")
     one_sided, inverse = op.integer("onesided"), op.integer("inverse")
     dims = [*x.shape[:-1], 1 if one_sided and inverse else 2]
-    axis = op.size(2) if op.given(2) else op.integer("axis", -2)
+    axis = op.number(2) if op.given(2) else -2 if op.version >= 20 else op.axis(None)
     if not isinstance(axis, int):
         y = x.with_shape(tuple(dims))
         return blank(y, range(len(dims) - 1)) if one_sided or op.given(1) else y
@@ -58,7 +55,7 @@ def dft(op: Op) -> Tensor:
 
 @rule("STFT")
 def stft(op: Op) -> Tensor:
-    x, step = require_rank(op[0], min=2, max=3), _count(op, 1)
+    x, step = op.ranked(0, min=2, max=3), _count(op, 1)
     frame = _count(op, 3) if op.given(3) else op[2].dim(0) if op.given(2) else x.dim(1)
     frame = op[2].dim(0) if frame is None else frame
     frames = output_size(Window((frame,), (step,)), 0, x.dim(1)) if isinstance(step, int) else None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 
 from shapelens.dialects.onnx.converter import Edits, Literal, NewNode, Typed
@@ -10,13 +9,13 @@ from shapelens.dialects.onnx.model import Reference
 from shapelens.dialects.onnx.protobuf.marks import attributes_of
 from shapelens.dialects.onnx.protobuf.values import DATA_FIELDS, VALUE_FIELDS
 from shapelens.dialects.onnx.types import NUMBER_BY_DTYPE
+from shapelens.graph.copies import duplicate
 from shapelens.graph.model import Node, Role
+from shapelens.graph.proto_marks import strings
 from shapelens.shapes.encoding import decoded, from_listed, listed
 from shapelens.syntax.proto.literals import quote, quote_bytes, to_bytes, to_int
 from shapelens.syntax.proto.writer import Description, Writer
 from shapelens.syntax.tree import At, Edit
-
-_INDENTATION = re.compile(r"(?:\r\n?|\n)[ \t]*+\Z")
 
 
 class ProtobufConverter:
@@ -50,18 +49,17 @@ class ProtobufConverter:
             return self._writer.replace_message(old, contents[0])
         return self._writer.insert(node.at, {"attribute": contents})
 
+    def set_input(self, node: Node, index: int, name: str) -> Edits:
+        return self._writer.replace_value(strings(node.at, "input")[index], quote(name))
+
     def set_inputs(self, node: Node, kept: int, names: Sequence[str]) -> Edits:
         texts = [at.field.raw or "" for at in node.at.all("input")[:kept]]
         return self._writer.set_values(node.at, "input", [*texts, *map(quote, names)])
 
     def insert_before(self, node: Node, nodes: Sequence[NewNode]) -> Edits:
-        at = node.at
-        own_line = _INDENTATION.search(self._text, max(at.start - 200, 0), at.start)
-        head, comma = ("node ", "") if at.field.value_start else ("", ",")
         # A new node is laid out as it would be in the place of this one.
-        bodies = (self._writer.replace_message(at, _node(new))[0].text for new in nodes)
-        text = "".join(head + body + comma + (own_line[0] if own_line else " ") for body in bodies)
-        return [Edit(at.place._replace(end=at.start), text)]
+        copies = [duplicate(node.at, self._text, self._writer.replace_message(node.at, _node(new))) for new in nodes]
+        return [Edit(copies[0].place, "".join(copy.text for copy in copies))]
 
 
 def _tensor(node: Node) -> At | None:

@@ -10,7 +10,6 @@ from shapelens.dialects.onnx.protobuf.schema import SCHEMA
 from shapelens.dialects.onnx.protobuf.shared import familiar_node, share
 from shapelens.dialects.onnx.types import DTYPE_BY_NAME, NUMBER_BY_DTYPE
 from shapelens.dialects.onnx.writer import FormWriter
-from shapelens.graph.conversions import Conversions
 from shapelens.graph.diagnostic import Diagnostic
 from shapelens.graph.model import Fact, Item, Mark, Node, Record
 from shapelens.graph.proto_dialect import ProtoDialect
@@ -55,12 +54,6 @@ class ProtobufDialect(OnnxDialect, ProtoDialect):
         from shapelens.dialects.onnx.protobuf.write import ProtobufWriter
 
         return ProtobufWriter(text)
-
-    def conversions(self) -> Conversions:
-        from shapelens.dialects.onnx.conversions import OnnxConversions
-        from shapelens.dialects.onnx.protobuf.convert import ProtobufConverter
-
-        return OnnxConversions(self.writer, ProtobufConverter)
 
 
 def _with_type_number(fault: Diagnostic) -> Diagnostic:

@@ -4,29 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from shapelens.dialects.onnx.protobuf.convert import ProtobufConverter
 from shapelens.dialects.onnx.protobuf.marks import attributes_of
 from shapelens.dialects.onnx.protobuf.values import DATA_FIELDS, VALUE_FIELDS
 from shapelens.dialects.onnx.types import NUMBER_BY_DTYPE
 from shapelens.dialects.onnx.writer import Value, constant_list, kind_of
-from shapelens.graph.copies import duplicate
 from shapelens.graph.model import Node, Record, Role
-from shapelens.graph.proto_marks import strings
 from shapelens.shapes.dims import Dim, is_known, show
 from shapelens.shapes.dtypes import is_float, pack
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.syntax.proto.literals import quote, quote_bytes
-from shapelens.syntax.proto.writer import Description, Writer
+from shapelens.syntax.proto.writer import Description
 from shapelens.syntax.tree import At, Edit
 
 _CONTAINERS = {"sequence": "sequence_type", "optional": "optional_type"}
 
 
-class ProtobufWriter:
+class ProtobufWriter(ProtobufConverter):
     """Implements writer.FormWriter."""
-
-    def __init__(self, text: str) -> None:
-        self._text = text
-        self._writer = Writer(text)
 
     def words(self, name: str, value: Value) -> str:
         texts = _texts(value)
@@ -60,16 +55,6 @@ class ProtobufWriter:
             return self._set_tensor(at, node.attrs["value"].tensor.dtype, dims, values)
         changes = constant_list(node, dims, values)
         return self.set_attributes(node, changes) if changes else None
-
-    def give_constant(
-        self, node: Node, index: int, name: str, dtype: str, numbers: Sequence[float]
-    ) -> Sequence[Edit] | None:
-        elements = f"[{', '.join(map(str, numbers))}]"
-        tensor = {"dims": str(len(numbers)), "data_type": str(NUMBER_BY_DTYPE[dtype]), DATA_FIELDS[dtype]: elements}
-        value: Description = {"name": '"value"', "t": tensor, "type": "TENSOR"}
-        content: Description = {"output": quote(name), "op_type": '"Constant"', "attribute": value}
-        constant = duplicate(node.at, self._text, self._writer.replace_message(node.at, content))
-        return [constant, *self._writer.replace_value(strings(node.at, "input")[index], quote(name))]
 
     def _set_tensor(
         self, at: At, dtype: str | None, dims: Sequence[int], values: Sequence[float] | None

@@ -10,13 +10,13 @@ from shapelens.dialects.onnx.model import Reference
 from shapelens.dialects.onnx.textual.read import attributes_of
 from shapelens.dialects.onnx.textual.values import text_of
 from shapelens.dialects.onnx.types import NAME_BY_DTYPE
+from shapelens.graph.copies import put_before
 from shapelens.graph.model import Node, Role
 from shapelens.shapes.encoding import from_listed, listed
 from shapelens.syntax.onnx.tokens import spelt
 from shapelens.syntax.tree import At, Edit
 
 _REMARK = re.compile(r"(?:#|//)[^\r\n]*+")
-_INDENTATION = re.compile(r"(?:\r\n?|\n)[ \t]*+\Z")
 
 
 class TextualConverter:
@@ -46,16 +46,17 @@ class TextualConverter:
             return [_after(written[-1], f", {text}")]
         return [_after(node.at.get("overload") or node.at.all("op")[0], f"<{text}>")]
 
+    def set_input(self, node: Node, index: int, name: str) -> Edits:
+        return [Edit(node.at.all("input")[index].place, spelt(name))]
+
     def set_inputs(self, node: Node, kept: int, names: Sequence[str]) -> Edits:
         inputs = node.at.all("input")
         place = inputs[-1].place._replace(start=inputs[kept - 1].place.end)
         return [Edit(place, "".join(f", {name and spelt(name)}" for name in names))]
 
     def insert_before(self, node: Node, nodes: Sequence[NewNode]) -> Edits:
-        start = node.at.start
-        own_line = _INDENTATION.search(self._text, max(start - 200, 0), start)
-        separator = own_line[0] if own_line else " "
-        return [Edit(node.at.place._replace(end=start), "".join(_node(new) + separator for new in nodes))]
+        edits = [put_before(node.at, self._text, _node(new)) for new in nodes]
+        return [Edit(edits[0].place, "".join(edit.text for edit in edits))]
 
 
 def _tensor(node: Node) -> At:
@@ -71,7 +72,7 @@ def _elements(dtype: str, data: bytes) -> str:
 
 
 def _node(node: NewNode) -> str:
-    attributes = f"<{_attributes(node.attributes)}>" if node.attributes else ""
+    attributes = f" <{_attributes(node.attributes)}> " if node.attributes else ""
     return f"{spelt(node.output)} = {node.op}{attributes}({', '.join(map(spelt, node.inputs))})"
 
 

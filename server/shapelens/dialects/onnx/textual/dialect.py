@@ -9,7 +9,6 @@ from shapelens.dialects.onnx.base import OnnxDialect
 from shapelens.dialects.onnx.textual.read import BROKEN_HEADER, read_declaration, read_function, read_header, read_node
 from shapelens.dialects.onnx.writer import FormWriter
 from shapelens.graph.context import FileFacts
-from shapelens.graph.conversions import Conversions
 from shapelens.graph.diagnostic import Diagnostic
 from shapelens.graph.model import Fact, Item, Mark, Node, Record, Role
 from shapelens.graph.spot import Spot
@@ -49,12 +48,6 @@ class TextualDialect(OnnxDialect):
         from shapelens.dialects.onnx.textual.write import TextualWriter
 
         return TextualWriter(text)
-
-    def conversions(self) -> Conversions:
-        from shapelens.dialects.onnx.conversions import OnnxConversions
-        from shapelens.dialects.onnx.textual.convert import TextualConverter
-
-        return OnnxConversions(self.writer, TextualConverter)
 
     def spell(self, name: str, mark: Mark, text: str) -> Edit | None:
         if not mark.word or not name:

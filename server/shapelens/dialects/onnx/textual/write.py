@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 
+from shapelens.dialects.onnx.textual.convert import TextualConverter
 from shapelens.dialects.onnx.textual.read import attributes_of
 from shapelens.dialects.onnx.textual.values import read_type, text_of
 from shapelens.dialects.onnx.types import MAP, NAME_BY_DTYPE, OPTIONAL, SEQUENCE
 from shapelens.dialects.onnx.writer import Value, constant_list, kind_of
-from shapelens.graph.copies import put_before
 from shapelens.graph.model import Node, Record, Role
 from shapelens.shapes.dims import Dim, is_known, show
 from shapelens.shapes.dtypes import is_float, pack
@@ -23,11 +23,11 @@ _TIGHT_LIST = re.compile(r"[0-9?],[-0-9?]")
 _ELEMENT = re.compile(r"(?:#|//)[^\r\n]*+|([-\w.+]++)")
 
 
-class TextualWriter:
+class TextualWriter(TextualConverter):
     """Implements writer.FormWriter."""
 
     def __init__(self, text: str) -> None:
-        self._text = text
+        super().__init__(text)
         self._comma = "," if _TIGHT_LIST.search(text) else ", "
 
     def words(self, name: str, value: Value) -> str:
@@ -93,15 +93,6 @@ class TextualWriter:
         if elements is None or dtype == "float16" or pack(dtype, numbers) is None:
             return None
         return edits + self._set_elements(elements.place, numbers)
-
-    def give_constant(
-        self, node: Node, index: int, name: str, dtype: str, numbers: Sequence[float]
-    ) -> Sequence[Edit] | None:
-        if node.at.block.parse_errors:
-            return None
-        value = f"{NAME_BY_DTYPE[dtype]}[{len(numbers)}] {{{self._comma.join(map(str, numbers))}}}"
-        constant = put_before(node.at, self._text, f"{spelt(name)} = Constant <value = {value}> ()")
-        return [constant, Edit(node.at.all("input")[index].place, spelt(name))]
 
     def _set_elements(self, place: Place, numbers: Sequence[float]) -> list[Edit]:
         old = [match for match in _ELEMENT.finditer(self._text, place.start, place.end) if match[1]]
