@@ -9,7 +9,7 @@ import pytest
 
 from shapelens.dialects.tensorflow import opdefs
 from shapelens.dialects.tensorflow.dtypes import SPELLINGS
-from shapelens.dialects.tensorflow.ops import rules
+from shapelens.dialects.tensorflow.ops import rule
 from shapelens.dialects.tensorflow.ops.fixed import _PATTERNS
 from tests.dialects.tensorflow.graphs import const, dims, function, ints, library, node, op, shape_list, types
 from tests.drawn import analyse, diagnostics_of
@@ -200,12 +200,12 @@ def test_case(case):
 
 
 def test_every_operator_has_a_valid_case():
-    assert sorted({case.type for case in CASES if not case.refusal}) == rules.names()
+    assert sorted({case.type for case in CASES if not case.refusal}) == rule.names()
 
 
 def test_every_rule_that_refuses_has_a_refusal():
-    def rule(type):
-        return _PATTERNS.get(type) or rules.get(type)
+    def rule_of(type):
+        return _PATTERNS.get(type) or rule.get(type)
 
-    covered = set(map(rule, [*NEVER_REFUSE.split(), *(case.type for case in CASES if case.refusal)]))
-    assert [type for type in rules.names() if rule(type) not in covered] == []
+    covered = set(map(rule_of, [*NEVER_REFUSE.split(), *(case.type for case in CASES if case.refusal)]))
+    assert [type for type in rule.names() if rule_of(type) not in covered] == []

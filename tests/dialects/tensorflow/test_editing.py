@@ -1,6 +1,6 @@
 import pytest
 
-from shapelens.graph.settings import DimsSetting, LayoutSetting, NumberSetting, PadSetting, WindowSetting
+from shapelens.graph.uses import Contraction, DimsUse, LayoutUse, NumberUse, PadUse, WindowUse
 from shapelens.ide.index import Index
 from shapelens.ide.rename import RenameError, rename
 from shapelens.shapes.dims import product
@@ -16,7 +16,7 @@ def site(analysis, name="y"):
 
 
 def written(text, kind, change, name="y"):
-    """The text after one of a node's settings is changed; None if that cannot be said."""
+    """The text after one of a node's uses is changed; None if that cannot be said."""
     analysis = analyse(text)
     return rewritten_text(analysis, site(analysis, name), kind, change)
 
@@ -44,24 +44,30 @@ BY_INPUTS = placeholder("x", 1, 8, 8, 1) + ints("k", [1, 2, 2, 1]) + ints("s", [
     ],
 )
 def test_windows(text, change, expected):
-    assert sound(written(text, WindowSetting, change))["y"] == f"float32{expected}"
+    assert sound(written(text, WindowUse, change))["y"] == f"float32{expected}"
+
+
+def test_a_computed_target_is_noted_but_not_written():
+    text = placeholder("x", 2, 6) + op("s", "Shape", "x") + op("y", "Reshape", "x", "s")
+    assert DimsUse("reshape", (2, 6), 1) in site(analyse(text)).uses
+    assert written(text, DimsUse, (3, 4)) is None
 
 
 def test_a_write_changes_only_what_differs():
-    assert written(conv(), WindowSetting, {}) == conv()
-    assert written(conv(), WindowSetting, {"stride": (2, 1)}) == conv(strides=[1, 2, 1, 1])
+    assert written(conv(), WindowUse, {}) == conv()
+    assert written(conv(), WindowUse, {"stride": (2, 1)}) == conv(strides=[1, 2, 1, 1])
 
 
 def test_what_tensorflow_cannot_say():
-    assert written(conv(), WindowSetting, {"rounding": "ceil"}) is None
+    assert written(conv(), WindowUse, {"rounding": "ceil"}) is None
     pads = {"padding": "explicit", "pads": ((1, 1), (1, 1))}
-    assert written(pool("AvgPool", [1, 3, 3, 1]), WindowSetting, pads) is None
-    assert written(const("y", (2,), "float_val: [1, 2]"), DimsSetting, (3,)) is None
+    assert written(pool("AvgPool", [1, 3, 3, 1]), WindowUse, pads) is None
+    assert written(const("y", (2,), "float_val: [1, 2]"), DimsUse, (3,)) is None
 
 
 @pytest.mark.parametrize("strides", [[1, 2, 2, 1], [1, 1, 2, 2]])
 def test_the_lists_follow_the_layout(strides):
-    text = written(conv(x=(1, 4, 9, 9), strides=strides), LayoutSetting, "NCHW")
+    text = written(conv(x=(1, 4, 9, 9), strides=strides), LayoutUse, "NCHW")
     assert sound(text)["y"] == "float32[1, 8, 4, 4]"
 
 
@@ -71,7 +77,7 @@ def test_pads_inside_tensor_content():
         return placeholder("x", 4) + amounts + op("y", "Pad", "x", "p")
 
     before, after = r"\001\000\000\000\001\000\000\000", r"\000\000\000\000\"\000\000\000"
-    assert written(padded(before), PadSetting, ((0, 34),)) == padded(after)
+    assert written(padded(before), PadUse, ((0, 34),)) == padded(after)
 
 
 X = placeholder("x", 2, 6)
@@ -81,12 +87,12 @@ PACKED = ints("a", 2) + ints("b", 5) + op("s", "Pack", "a", "b", T="DT_INT32", N
 @pytest.mark.parametrize(
     ("text", "kind", "change", "expected"),
     [
-        (X + ints("s", [5, 5]) + op("y", "Reshape", "x", "s"), DimsSetting, (2, -1, 2), "[2, 3, 2]"),
-        (X + PACKED + op("y", "Reshape", "x", "s"), DimsSetting, (2, 6), "[2, 6]"),
-        (X + ints("s", [0, 1]) + op("y", "Transpose", "x", "s"), DimsSetting, (1, 0), "[6, 2]"),
-        (placeholder("y", -1, 3), DimsSetting, (None, 4), "[y_0, 4]"),
-        (X + ints("s", 0) + op("y", "ConcatV2", "x", "x", "s", N=2), NumberSetting, 1, "[2, 12]"),
-        (X + op("y", "Pack", "x", N=1), NumberSetting, 2, "[2, 6, 1]"),
+        (X + ints("s", [5, 5]) + op("y", "Reshape", "x", "s"), DimsUse, (2, -1, 2), "[2, 3, 2]"),
+        (X + PACKED + op("y", "Reshape", "x", "s"), DimsUse, (2, 6), "[2, 6]"),
+        (X + ints("s", [0, 1]) + op("y", "Transpose", "x", "s"), DimsUse, (1, 0), "[6, 2]"),
+        (placeholder("y", -1, 3), DimsUse, (None, 4), "[y_0, 4]"),
+        (X + ints("s", 0) + op("y", "ConcatV2", "x", "x", "s", N=2), NumberUse, 1, "[2, 12]"),
+        (X + op("y", "Pack", "x", N=1), NumberUse, 2, "[2, 6, 1]"),
     ],
 )
 def test_dims_and_numbers(text, kind, change, expected):
@@ -139,13 +145,14 @@ def test_rename_inside_a_function():
         (conv(), 7 * 7 * 8 * 3 * 3 * 4),
         (conv("DepthwiseConv2dNative", w=(3, 3, 4, 2)), 7 * 7 * 8 * 3 * 3),
         (deconv([1, 10, 10, 2]), 5 * 5 * 4 * 3 * 3 * 2),
+        (deconv([1, 10, 10, 2]).replace("Conv2D", "DepthwiseConv2dNative"), 5 * 5 * 4 * 3 * 3),
         (X + op("y", "MatMul", "x", "x", transpose_a=True), 6 * 6 * 2),
         (X + op("y", "Einsum", "x", "x", equation="ab,cb->ac", N=2), 2 * 2 * 6),
     ],
 )
 def test_multiply_adds(text, count):
     analysis = analyse(text)
-    assert product(analysis.dialect.multiply_adds(site(analysis))) == count
+    assert [product(use.factors) for use in site(analysis).uses if isinstance(use, Contraction)] == [count]
 
 
 def test_words_for_operators_and_attributes():

@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
 from shapelens.dialects.tensorflow.dtypes import DTYPES, SPELLINGS
-from shapelens.dialects.tensorflow.opdefs import AttrDef
+from shapelens.dialects.tensorflow.opdefs import AttrDef, OpDef
+from shapelens.graph.arguments import Undecided
 from shapelens.shapes.failure import OP, Failure
 from shapelens.shapes.tensor import Shape
 from shapelens.syntax.proto.decode import INVALID
@@ -18,8 +19,27 @@ FIELDS = {"string": "s", "int": "i", "float": "f", "bool": "b"}  # the other kin
 _LISTED = 8
 
 
-class Undecided(Exception):
-    """An attribute's value is not known: it is absent, faulty, or left to a function's caller."""
+class Values(dict[str, Any]):
+    """The plain values of a node's attributes, with defaults, and the faults of those that have none."""
+
+    def __init__(self, definition: OpDef, written: Message) -> None:
+        self.faults: dict[str, Failure | None] = {}  # None for a required attribute that is absent
+        for name, spec in definition.attrs.items():
+            if name in written:
+                try:
+                    self[name] = read_attribute(name, written[name], spec)
+                except Undecided:
+                    pass
+                except Failure as failure:
+                    self.faults[name] = failure
+            elif spec.required:
+                self.faults[name] = None
+            else:
+                self[name] = spec.default
+
+    def __missing__(self, name: str) -> Any:
+        """It is absent, faulty, or left to a function's caller."""
+        raise Undecided
 
 
 def entries(message: Message, field: str = "attr") -> dict[Any, Any]:

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from functools import partial
 
 from shapelens.dialects.tensorflow import opdefs
-from shapelens.dialects.tensorflow.attributes import Undecided
+from shapelens.dialects.tensorflow.attributes import Values
 from shapelens.dialects.tensorflow.constants import VALUE_FIELDS
 from shapelens.dialects.tensorflow.dtypes import SPELLINGS
 from shapelens.dialects.tensorflow.marks import attribute_entries
-from shapelens.dialects.tensorflow.operation import Attributes
 from shapelens.dialects.tensorflow.signature import width
 from shapelens.dialects.tensorflow.write import set_scalar
+from shapelens.graph.arguments import Undecided
 from shapelens.graph.conversions import Conversions, StatedType, Tie
 from shapelens.graph.rewrite import Rewrite
 from shapelens.graph.site import Site
@@ -30,13 +30,13 @@ class TensorFlowConversions(Conversions):
         definition = opdefs.lookup(site.node.op)
         if definition is None:
             return None
-        op = Attributes(site.node.op, definition, site.node.attrs)
+        values = Values(definition, site.node.attrs)
         ties: dict[str, Tie] = {}
         start = 0
         try:
             for arg in definition.inputs:
-                end = start + width(op, arg)
-                dtype = op[arg.type] if arg.type in definition.attrs else arg.type
+                end = start + width(definition, values, arg)
+                dtype = values[arg.type] if arg.type in definition.attrs else arg.type
                 if not isinstance(dtype, str) or end > len(site.node.inputs):
                     return None
                 key = arg.type if arg.type in definition.attrs else arg.name
@@ -44,7 +44,7 @@ class TensorFlowConversions(Conversions):
                 start = end
             start = 0
             for arg in definition.outputs:
-                end = start + width(op, arg)
+                end = start + width(definition, values, arg)
                 if tie := ties.get(arg.type):
                     ties[arg.type] = tie._replace(outputs=(*tie.outputs, *range(start, min(end, len(site.outputs)))))
                 start = end

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from shapelens.dialects.tensorflow import opdefs, opencv
 from shapelens.dialects.tensorflow.attributes import untyped
 from shapelens.dialects.tensorflow.facts import MENTIONS, OPENCV_OPERATORS, PRODUCER, is_called, is_opencv
 from shapelens.dialects.tensorflow.functions import function_name, output_reference, read_function
 from shapelens.dialects.tensorflow.infer import infer
-from shapelens.dialects.tensorflow.marks import mention_marks, node_marks, text_of
+from shapelens.dialects.tensorflow.marks import is_in_type, mention_marks, node_marks, text_of
 from shapelens.dialects.tensorflow.operation import refined
-from shapelens.dialects.tensorflow.ops import rules
+from shapelens.dialects.tensorflow.ops import rule
 from shapelens.dialects.tensorflow.read import is_name, main_node
 from shapelens.dialects.tensorflow.schema import SCHEMA
 from shapelens.dialects.tensorflow.signature import REFERENCE
@@ -20,9 +21,10 @@ from shapelens.graph.conversions import Conversions
 from shapelens.graph.diagnostic import Diagnostic
 from shapelens.graph.model import Fact, Graph, Item, Mark, Node, Record
 from shapelens.graph.proto_dialect import ProtoDialect
-from shapelens.graph.settings import Setting
+from shapelens.graph.rewrite import Rewrite
 from shapelens.graph.site import Site
 from shapelens.graph.spot import Word
+from shapelens.graph.uses import Adjustable
 from shapelens.shapes.compare import contradicts
 from shapelens.shapes.failure import Failure
 from shapelens.shapes.tensor import Shape, Tensor
@@ -37,7 +39,6 @@ _FORMS = {
 }
 _MENTIONING = ("signature_def", "collection_def", "saver_def", "asset_file_def")
 _STARTS = ("node", "function", "versions", "signature_def", "collection_def")
-_OF_ATTRIBUTES = ("missing-attribute", "invalid-attribute", "unknown-enum-value")
 _OF_THE_TEXT = ("syntax-error", "unknown-field", "invalid-value", "duplicate-field", "unknown-enum-value")
 
 
@@ -105,7 +106,7 @@ class TensorFlow(ProtoDialect):
         return super().override(declared, shape, dtype)._replace(extra=declared.extra)
 
     def review(self, diagnostic: Diagnostic, facts: FileFacts) -> Diagnostic | None:
-        if diagnostic.node and diagnostic.code in _OF_ATTRIBUTES and "DT_" in diagnostic.message:
+        if diagnostic.node and _may_concern_type(diagnostic):
             # Every node has a type attribute, so a message about one says which node it means.
             diagnostic = diagnostic._replace(message=f"In '{diagnostic.node}', {diagnostic.message}")
         if diagnostic.code in _OF_THE_TEXT:
@@ -134,15 +135,13 @@ class TensorFlow(ProtoDialect):
         lines = ["A reference to a variable"] if tensor.extra == REFERENCE else []
         return lines + [f"Holds {held}" for held in tensor.inner or ()]
 
-    def multiply_adds(self, site: Site) -> Shape | None:
-        from shapelens.dialects.tensorflow.costs import multiply_adds
+    def unnoted_roles(self, node: Node) -> tuple[()]:
+        return ()
 
-        return multiply_adds(site)
+    def write(self, site: Site, use: Adjustable, value: Any) -> Rewrite | None:
+        from shapelens.dialects.tensorflow.write_use import write_use
 
-    def settings(self, site: Site) -> Iterable[Setting]:
-        from shapelens.dialects.tensorflow.settings import settings
-
-        return settings(site)
+        return write_use(site, use, value)
 
     def conversions(self) -> Conversions:
         from shapelens.dialects.tensorflow.conversions import TensorFlowConversions
@@ -164,7 +163,7 @@ class TensorFlow(ProtoDialect):
         return opdefs.names()
 
     def has_rule(self, op: str) -> bool:
-        return rules.get(op) is not None
+        return rule.get(op) is not None
 
     def document(self, op: str, facts: FileFacts) -> Word | None:
         from shapelens.dialects.tensorflow.manual import operator_word
@@ -175,6 +174,13 @@ class TensorFlow(ProtoDialect):
         from shapelens.dialects.tensorflow.manual import attribute_words
 
         return attribute_words(node.op, facts)
+
+
+def _may_concern_type(diagnostic: Diagnostic) -> bool:
+    block = diagnostic.place.block
+    if diagnostic.code == "invalid-attribute" and block.field:
+        return is_in_type(At(block, block.field, block.field_start), diagnostic.place.start)
+    return diagnostic.code in ("missing-attribute", "unknown-enum-value")
 
 
 def load(form: str) -> TensorFlow:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from shapelens.dialects.tensorflow import opdefs
-from shapelens.dialects.tensorflow.attributes import Message, Undecided, entries, shape_of
+from shapelens.dialects.tensorflow.attributes import Message, Values, entries, shape_of
 from shapelens.dialects.tensorflow.dtypes import DTYPES
 from shapelens.dialects.tensorflow.facts import function_key
 from shapelens.dialects.tensorflow.opdefs import Arg, AttrDef, OpDef
-from shapelens.dialects.tensorflow.operation import Attributes
 from shapelens.dialects.tensorflow.read import RECORDS, call_facts, read_node
 from shapelens.dialects.tensorflow.signature import width
+from shapelens.graph.arguments import Undecided
 from shapelens.graph.diagnostic import Diagnostic
 from shapelens.graph.model import Fact, Graph, Item, Node, Role
 from shapelens.shapes.tensor import Tensor
@@ -29,10 +29,10 @@ def output_reference(node: Node, port: int) -> str:
     definition = opdefs.lookup(node.op)
     if definition is None:
         return ""
-    attributes = Attributes(node.op, definition, node.attrs)
+    values = Values(definition, node.attrs)
     for arg in definition.outputs:
         try:
-            count = width(attributes, arg)
+            count = width(definition, values, arg)
         except Undecided:
             count = port + 1
         if port < count:
@@ -128,7 +128,7 @@ class _Wiring:
         if not any(map(definition.is_list, before)):
             return len(before) + int(index)
         try:
-            attributes = Attributes(source.op, definition, source.attrs)
-            return sum(width(attributes, arg) for arg in before) + int(index)
+            values = Values(definition, source.attrs)
+            return sum(width(definition, values, arg) for arg in before) + int(index)
         except Undecided:
             return UNKNOWN_PORT

@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from shapelens.dialects.tensorflow import opdefs
-from shapelens.dialects.tensorflow.attributes import Message, Undecided
+from shapelens.dialects.tensorflow.attributes import Message
 from shapelens.dialects.tensorflow.dtypes import SPELLINGS
 from shapelens.dialects.tensorflow.facts import OPENCV_OPERATORS, PRODUCER, function_key, is_opencv
+from shapelens.dialects.tensorflow.geometry import note_layout
 from shapelens.dialects.tensorflow.operation import Op
-from shapelens.dialects.tensorflow.ops import Rule, rules
+from shapelens.dialects.tensorflow.ops import rule
 from shapelens.dialects.tensorflow.signature import check_arity, declared_outputs, type_fault, typed, unknown_attributes
+from shapelens.graph.arguments import Rule, Undecided, apply_rule
 from shapelens.graph.context import Context
 from shapelens.graph.model import Node, Role
 from shapelens.shapes.dims import Expr
@@ -26,13 +28,13 @@ def infer(node: Node, given: tuple[Tensor | None, ...], context: Context) -> Seq
     if isinstance(node.data, Tensor):
         return (node.data,)
     inputs = tuple([x or UNKNOWN for x in given])
-    definition, rule = opdefs.lookup(node.op), None
+    definition, found = opdefs.lookup(node.op), None
     if definition is not None:
-        rule = rules.get(node.op)
+        found = rule.get(node.op)
     elif function := context.fact(function_key(node.op)):
         from shapelens.dialects.tensorflow.ops.calls import direct_call
 
-        definition, rule = function.data, direct_call
+        definition, found = function.data, direct_call
     elif node.op in OPENCV_OPERATORS and is_opencv(context):
         from shapelens.dialects.tensorflow.opencv import layer_output
 
@@ -40,9 +42,9 @@ def infer(node: Node, given: tuple[Tensor | None, ...], context: Context) -> Seq
     else:
         raise _unknown_operator(node.op)
     attributes = {**_implied(definition, inputs), **node.attrs} if node.own_op else node.attrs
-    op = Op(node.op, definition, attributes, inputs, context)
+    op = Op(node, inputs, context, definition, attributes)
     try:
-        outputs = _checked(op, rule)
+        outputs = _checked(op, found)
     except Failure as failure:
         if not is_opencv(context):
             for report in unknown_attributes(op):
@@ -77,7 +79,7 @@ def _unknown_operator(name: str) -> Failure:
     return Failure("unknown-operator", message, severity="information")
 
 
-def _checked(op: Op, rule: Rule | None) -> Sequence[Tensor]:
+def _checked(op: Op, rule: Rule[Op] | None) -> Sequence[Tensor]:
     """The outputs. After a fault in the signature the rule still runs, for the likeliest ones."""
     faults = op.faults
     removed = op.definition.removed
@@ -97,6 +99,7 @@ def _checked(op: Op, rule: Rule | None) -> Sequence[Tensor]:
         outputs = typed(failure.likely, op.outputs)
         failure.certain = typed(failure.certain, op.outputs)
         faults.append(failure)
+    note_layout(op)
     if not faults:
         return outputs
     first = faults[0]
@@ -106,31 +109,26 @@ def _checked(op: Op, rule: Rule | None) -> Sequence[Tensor]:
     raise first
 
 
-def _run(op: Op, rule: Rule | None) -> Sequence[Tensor]:
+def _run(op: Op, rule: Rule[Op] | None) -> Sequence[Tensor]:
     if rule is None:
         if op.outputs:
             message = f"shapelens has no shape rule for {OP}, so it checks only its attributes and types"
             op.reports.append(Failure("unknown-operator", message, severity="information"))
         return ()
     try:
-        return _apply(op, rule)
+        return apply_rule(rule, op)
     except Failure as failure:
         erased = tuple(map(_without_symbols, op.inputs))
         if erased == op.inputs or failure.severity != "error":
             raise
         # TensorFlow knows no symbols, so what only they disprove passes its import.
-        op.inputs = erased
+        op.inputs, op.erased = erased, True
         with suppress(Failure):
-            outputs = _apply(op, rule)
+            outputs = apply_rule(rule, op)
             op.reports.clear()
             op.warn(failure)
             return outputs
         raise
-
-
-def _apply(op: Op, rule: Rule) -> Sequence[Tensor]:
-    result = rule(op, *op.inputs)
-    return (result,) if isinstance(result, Tensor) else result
 
 
 def _without_symbols(x: Tensor) -> Tensor:

@@ -113,3 +113,10 @@ def mention_marks(at: At) -> Iterator[Mark]:
                     waiting += [] if name in ("tensor_shape", "type_spec", "defaults") else [value]
                 elif name in _MENTIONING or name == "name" or (name, holder.field.name) == ("value", "node_list"):
                     yield _reference("mention", None, value)
+
+
+def is_in_type(at: At, offset: int) -> bool:
+    """Whether an offset of a block lies in an attribute that holds element types."""
+    if at.field.name == "attr":
+        return bool(at.get("value", "type") or at.get("value", "list", "type"))
+    return any(is_in_type(child, offset) for child in at.children() if child.place.start <= offset < child.place.end)

@@ -6,11 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from shapelens.dialects.tensorflow.attributes import Message, Undecided, read_attribute
+from shapelens.dialects.tensorflow.attributes import Message, Values
 from shapelens.dialects.tensorflow.dtypes import SPELLINGS
 from shapelens.dialects.tensorflow.opdefs import OpDef
+from shapelens.graph.arguments import Arguments
 from shapelens.graph.context import Context
-from shapelens.shapes.checks import limit_rank, require_dim, require_rank
+from shapelens.graph.model import Node, Role
+from shapelens.graph.uses import Contraction, DimsUse, NumberKind, Use
+from shapelens.shapes.checks import limit_rank, require_dim
 from shapelens.shapes.dims import Dim, less, merge, show
 from shapelens.shapes.failure import OP, Failure, bad_operand, operand
 from shapelens.shapes.lists import paired
@@ -18,76 +21,54 @@ from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.shapes.values import dims_of
 
 
-class Attributes:
-    """The values of a node's attributes, with defaults. Asking for one that is not known raises Undecided."""
+class Op(Arguments):
+    """Adds the operator's definition, and the outputs as far as that tells them."""
 
-    def __init__(self, name: str, definition: OpDef, written: Message) -> None:
-        self.name = name
-        self.definition = definition
-        self.written = written
-        self.values: dict[str, Any] = {}
-        self.faults: list[Failure] = []
-        for key, spec in definition.attrs.items():
-            if key in written:
-                try:
-                    self.values[key] = read_attribute(key, written[key], spec)
-                except Undecided:
-                    pass
-                except Failure as failure:
-                    self.faults.append(failure)
-            elif spec.required:
-                self.faults.append(self._missing(key, spec.kind))
-            else:
-                self.values[key] = spec.default
-
-    def _missing(self, key: str, kind: str) -> Failure:
-        return Failure("missing-attribute", f"{OP} needs the attribute '{key}', of kind {kind}")
-
-    def __getitem__(self, key: str) -> Any:
-        if key not in self.values:
-            raise Undecided
-        return self.values[key]
-
-    def get(self, key: str, fallback: Any) -> Any:
-        """For an attribute that only some of a rule's operators have."""
-        return self[key] if key in self.definition.attrs else fallback
-
-
-class Op(Attributes):
-    """Adds the inputs, and the outputs as far as the signature tells them."""
+    inputs: tuple[Tensor, ...]
 
     def __init__(
-        self, name: str, definition: OpDef, written: Message, inputs: tuple[Tensor, ...], context: Context
+        self, node: Node, inputs: tuple[Tensor, ...], context: Context, definition: OpDef, written: Message
     ) -> None:
-        self.inputs = inputs
-        super().__init__(name, definition, written)
-        self.context = context
+        super().__init__(node, inputs, context)
+        self.definition = definition
+        self.written = written
+        self.values = Values(definition, written)
+        self.faults = [fault or self.missing(name) for name, fault in self.values.faults.items()]
         self.outputs: list[Tensor] = []
         self.reports: list[Failure] = []
+        self.erased = False  # the rule runs a second time, on inputs without their symbols
 
-    def _missing(self, key: str, kind: str) -> Failure:
+    def value(self, name: str) -> Any:
+        """None for an attribute that only others of a rule's operators have. Raises Undecided for one not known."""
+        return self.values[name] if name in self.definition.attrs else None
+
+    def missing(self, name: str) -> Failure:
         """Says which type an input has, for those who expect TensorFlow to take it from there."""
+        kind = self.definition.attrs[name].kind
         for index, (arg, x) in enumerate(zip(self.definition.inputs, self.inputs, strict=False)):
-            if kind == "type" and arg.type == key and x.dtype in SPELLINGS:
-                message = f"{OP} needs the type attribute '{key}'; for {operand(index)} it is {SPELLINGS[x.dtype]}"
+            if kind == "type" and arg.type == name and x.dtype in SPELLINGS:
+                message = f"{OP} needs the type attribute '{name}'; for {operand(index)} it is {SPELLINGS[x.dtype]}"
                 return Failure("missing-attribute", message)
             if self.definition.is_list(arg):
                 break
-        return super()._missing(key, kind)
+        return Failure("missing-attribute", f"{OP} needs the attribute '{name}', of kind {kind}")
 
-    def ranked(self, index: int, rank: int) -> Tensor:
-        return require_rank(self.inputs[index], rank, input=index)
+    def note(self, use: Use) -> None:
+        """A first run that failed has noted all but the multiply-adds."""
+        if not self.erased or isinstance(use, Contraction):
+            self.context.note(use)
 
-    def scalar(self, index: int) -> Dim:
-        """The value of an input that must be a scalar."""
-        return (dims_of(self.ranked(index, 0)) or (None,))[0]
+    def declared(self, shape: Shape | None) -> Shape | None:
+        """Notes the shape that an input, a variable or a constant states."""
+        if shape is not None:
+            self.note(DimsUse("input" if self.node.role is Role.INPUT else "constant", shape))
+        return shape
 
-    def count(self, index: int) -> Dim:
-        """The value of a scalar input that is a size."""
-        size = self.scalar(index)
-        if less(size, 0):
-            raise bad_operand(index, f"{operand(index)} to be at least 0, but it is {show(size)}")
-        return size
+    def scalar(self, index: int, kind: NumberKind | None = None, *, least: int | None = None) -> Dim:
+        """The number in an input that must have rank 0."""
+        self.number(index, kind)
+        self.ranked(index, 0)
+        return self.number(index, least=least)
 
     def vector(self, index: int, length: Dim = None) -> Shape | None:
         """The elements of an input that must be a vector; None if not even their number is known."""
@@ -120,6 +101,16 @@ class Op(Attributes):
             yield
         except Failure as failure:
             self.warn(failure)
+
+    @contextmanager
+    def marking(self, index: int) -> Iterator[None]:
+        """Marks this input for a mismatch, in place of the operand that a shared rule would mark."""
+        try:
+            yield
+        except Failure as failure:
+            if failure.code == "shape-mismatch":
+                failure.attribute, failure.input = None, index
+            raise
 
     def warn(self, failure: Failure) -> None:
         failure.message += " (TensorFlow imports this, but fails when it runs)"

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from shapelens.dialects.tensorflow.attributes import Undecided
+from shapelens.dialects.tensorflow.attributes import Values
 from shapelens.dialects.tensorflow.dtypes import SPELLINGS
-from shapelens.dialects.tensorflow.opdefs import Arg
-from shapelens.dialects.tensorflow.operation import Attributes, Op
+from shapelens.dialects.tensorflow.opdefs import Arg, OpDef
+from shapelens.dialects.tensorflow.operation import Op
+from shapelens.graph.arguments import Undecided
 from shapelens.shapes.failure import OP, Failure, operand
 from shapelens.shapes.joins import MAX_PARTS
 from shapelens.shapes.tensor import Tensor
@@ -17,14 +18,14 @@ from shapelens.text.wording import counted
 REFERENCE = "reference"  # the `extra` of a TF1 variable's output, which Assign can write to
 
 
-def width(op: Attributes, arg: Arg) -> int:
+def width(definition: OpDef, values: Values, arg: Arg) -> int:
     """How many tensors an argument stands for."""
     if arg.number:
-        number = op[arg.number]
+        number = values[arg.number]
         if not isinstance(number, int):
             raise Undecided
         return max(number, 0)
-    return len(op[arg.type]) if op.definition.is_list(arg) else 1
+    return len(values[arg.type]) if definition.is_list(arg) else 1
 
 
 def _slots(op: Op, args: Sequence[Arg]) -> Iterator[tuple[Arg, str | None]]:
@@ -32,14 +33,14 @@ def _slots(op: Op, args: Sequence[Arg]) -> Iterator[tuple[Arg, str | None]]:
     for arg in args:
         spec = op.definition.attrs.get(arg.type)
         if spec and spec.kind == "list(type)":
-            yield from ((arg, dtype) for dtype in op[arg.type])
+            yield from ((arg, dtype) for dtype in op.values[arg.type])
             continue
         dtype = op.values.get(arg.type) if spec else arg.type
-        yield from [(arg, dtype if dtype in SPELLINGS else None)] * width(op, arg)
+        yield from [(arg, dtype if dtype in SPELLINGS else None)] * width(op.definition, op.values, arg)
 
 
 def declared_outputs(op: Op) -> list[Tensor]:
-    count = sum(width(op, arg) for arg in op.definition.outputs)
+    count = sum(width(op.definition, op.values, arg) for arg in op.definition.outputs)
     if count > MAX_PARTS:
         raise Failure("limit-exceeded", f"{OP} would have {count} outputs, but the limit is {MAX_PARTS}")
     return [Tensor(dtype, extra=REFERENCE if arg.ref else None) for arg, dtype in _slots(op, op.definition.outputs)]
@@ -47,7 +48,7 @@ def declared_outputs(op: Op) -> list[Tensor]:
 
 def check_arity(op: Op) -> None:
     args = op.definition.inputs
-    widths = [width(op, arg) for arg in args]
+    widths = [width(op.definition, op.values, arg) for arg in args]
     needed, found = sum(widths), len(op.inputs)
     if needed == found:
         return

@@ -15,6 +15,7 @@ from shapelens.graph.copies import duplicate, fresh_name
 from shapelens.graph.model import Record, Role
 from shapelens.graph.proto_marks import strings
 from shapelens.graph.site import Site, is_shared, way_to_origin
+from shapelens.graph.uses import DimsUse
 from shapelens.shapes.dims import Dim
 from shapelens.shapes.dtypes import pack
 from shapelens.shapes.tensor import Shape, Tensor
@@ -26,7 +27,6 @@ from shapelens.syntax.tree import At, Edit
 MAX_HOPS = 16
 
 _TRANSPARENT = ("Identity", "ReadVariableOp", "StopGradient", "Snapshot", "Enter", "RefEnter")
-_SHAPED = ("Placeholder", "PlaceholderV2", "PlaceholderWithDefault", "Variable", "VariableV2", "VarHandleOp")
 
 
 def _way(site: Site, input: int) -> list[Site]:
@@ -93,11 +93,11 @@ def _proto(site: Site) -> Message:
     return proto
 
 
-def shape_text(site: Site) -> At | None:
+def _shape_text(site: Site) -> At | None:
     """Where an input, a variable or a constant states its shape."""
-    if site.node.op in _SHAPED:
-        return _value(site, "shape", "shape")
-    return _value(site, "value", "tensor", "tensor_shape") if site.node.op == "Const" else None
+    if not any(isinstance(use, DimsUse) and use.operand is None for use in site.uses):
+        return None
+    return _value(site, "value", "tensor", "tensor_shape") if _proto(site) else _value(site, "shape", "shape")
 
 
 def set_weights(site: Site, input: int, shape: Shape) -> list[Edit] | None:
@@ -107,7 +107,7 @@ def set_weights(site: Site, input: int, shape: Shape) -> list[Edit] | None:
 
 
 def set_dims(site: Site, shape: Shape) -> list[Edit] | None:
-    at = shape_text(site)
+    at = _shape_text(site)
     if site.node.role is not Role.INPUT and _is_shared([site]):
         return None
     if at is None or any(isinstance(dim, int) and dim < 0 for dim in shape) or not _content_fits(_proto(site), shape):

@@ -4,30 +4,33 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from shapelens.dialects.tensorflow.attributes import Undecided
 from shapelens.dialects.tensorflow.operation import SCALAR, Op, joined, shaped
-from shapelens.dialects.tensorflow.ops import rules
-from shapelens.shapes import blocks, joins, reshape, values
-from shapelens.shapes.axes import inserted, rank_only, resized
+from shapelens.dialects.tensorflow.ops import rule
+from shapelens.graph.arguments import Undecided
+from shapelens.graph.uses import NumberUse
+from shapelens.shapes import blocks, joins, picking, reshape, values
+from shapelens.shapes.axes import rank_only, resized
 from shapelens.shapes.checks import blank, normalise_axes, normalise_axis, require_dim, require_rank
 from shapelens.shapes.dims import Dim, add, differ, less, minimum, show, sub
 from shapelens.shapes.failure import Side, bad_operand, operand
 from shapelens.shapes.tensor import Tensor, show_shape
 
 
-@rules("Shape", "ShapeN")
-def shape(op: Op, *inputs: Tensor) -> list[Tensor]:
-    return [values.shape_of(x, y.dtype) for x, y in zip(inputs, op.outputs, strict=True)]
+@rule("Shape", "ShapeN")
+def shape(op: Op) -> list[Tensor]:
+    return [values.shape_of(x, y.dtype) for x, y in zip(op.inputs, op.outputs, strict=True)]
 
 
-@rules("Size", "Rank")
-def size_or_rank(op: Op, x: Tensor) -> Tensor:
-    return values.with_value(SCALAR, [x.size if op.name == "Size" else x.rank])
+@rule("Size", "Rank")
+def size_or_rank(op: Op) -> Tensor:
+    return values.with_value(SCALAR, [op[0].size if op.name == "Size" else op[0].rank])
 
 
-@rules("Reshape")
-def reshape_(op: Op, x: Tensor, target: Tensor) -> Tensor:
+@rule("Reshape")
+def reshape_(op: Op) -> Tensor:
     """A 0 is a size of zero, not a copy of the input's dim."""
+    x = op[0]
+    op.dims(1, "reshape")
     dims = op.vector(1)
     gaps = sum(n in (None, -1) for n in (*(x.shape if x.shape and x.size != 0 else ()), *(dims or ())))
     if dims is None or gaps < 2 or dims.count(-1) > 1:
@@ -39,8 +42,10 @@ def reshape_(op: Op, x: Tensor, target: Tensor) -> Tensor:
     return result
 
 
-@rules("ExpandDims")
-def expand_dims(op: Op, x: Tensor, dim: Tensor) -> Tensor:
+@rule("ExpandDims")
+def expand_dims(op: Op) -> Tensor:
+    x, dim = op[0], op[1]
+    op.number(1, "axis")
     if dim.value is not None and len(dim.value) != 1:
         raise bad_operand(1, f"one axis, but {operand(1)} holds {len(dim.value)}")
     axes = values.ints(dim)
@@ -49,13 +54,15 @@ def expand_dims(op: Op, x: Tensor, dim: Tensor) -> Tensor:
     return reshape.unsqueeze(x, axes, source=1)
 
 
-@rules("Squeeze")
-def squeeze(op: Op, x: Tensor) -> Tensor:
-    return reshape.squeeze(x, op["squeeze_dims"] or None, source="squeeze_dims")
+@rule("Squeeze")
+def squeeze(op: Op) -> Tensor:
+    return reshape.squeeze(op[0], op.value("squeeze_dims") or None, source="squeeze_dims")
 
 
-@rules("Transpose", "ConjugateTranspose")
-def transpose(op: Op, x: Tensor, perm: Tensor) -> Tensor:
+@rule("Transpose", "ConjugateTranspose")
+def transpose(op: Op) -> Tensor:
+    x, perm = op[0], op[1]
+    op.dims(1, "order")
     order = values.ints(perm)
     if order is None:
         dims = op.vector(1, x.rank) if x.rank is not None or perm.size != 1 else None
@@ -70,91 +77,99 @@ def transpose(op: Op, x: Tensor, perm: Tensor) -> Tensor:
 
 
 def _axis(op: Op, index: int) -> int | None:
-    axis = op.scalar(index)
+    axis = op.scalar(index, "axis")
     return axis if isinstance(axis, int) else None
 
 
-@rules("ConcatV2", "Concat")
-def concat(op: Op, *inputs: Tensor) -> Tensor:
-    source, parts = (0, range(1, len(inputs))) if op.name == "Concat" else (len(inputs) - 1, range(len(inputs) - 1))
-    axis, tensors = _axis(op, source), [inputs[index] for index in parts]
+@rule("ConcatV2", "Concat")
+def concat(op: Op) -> Tensor:
+    source, parts = (
+        (0, range(1, len(op.inputs))) if op.name == "Concat" else (len(op.inputs) - 1, range(len(op.inputs) - 1))
+    )
+    axis, tensors = _axis(op, source), [op[index] for index in parts]
     if axis is not None:
         return joins.concat(tensors, axis, parts, source=source)
     rank = next((x.rank for x in tensors if x.rank is not None), None)
     for index in parts if rank is not None else ():
-        require_rank(inputs[index], min=rank or 1, max=rank or None, input=index)
+        require_rank(op[index], min=rank or 1, max=rank or None, input=index)
     return Tensor(None, None if rank is None else (None,) * rank)
 
 
-@rules("ConcatOffset")
-def concat_offset(op: Op, axis: Tensor, *shapes: Tensor) -> list[Tensor]:
-    return [x.plain() for x in shapes]
+@rule("ConcatOffset")
+def concat_offset(op: Op) -> list[Tensor]:
+    return [x.plain() for x in op.inputs[1:]]
 
 
-@rules("Pack")
-def pack(op: Op, *inputs: Tensor) -> Tensor:
-    return joins.stack(inputs, op["axis"])
+@rule("Pack")
+def pack(op: Op) -> Tensor:
+    return joins.stack(op.inputs, op.axis(None))
 
 
-@rules("Unpack")
-def unpack(op: Op, x: Tensor) -> list[Tensor]:
-    return joins.unstack(x, op["axis"], op["num"])
+@rule("Unpack")
+def unpack(op: Op) -> list[Tensor]:
+    return joins.unstack(op[0], op.axis(None), op.integer("num"))
 
 
-@rules("Split")
-def split(op: Op, dim: Tensor, x: Tensor) -> list[Tensor]:
+@rule("Split")
+def split(op: Op) -> list[Tensor]:
+    x = op[1]
     axis = _axis(op, 0)
     if axis is None:
         return [blank(x, range(x.rank or 0))] * len(op.outputs)
-    return joins.split_even(x, axis, op["num_split"], input=1, source="num_split", axis_source=0)
+    return joins.split_even(x, axis, op.integer("num_split"), input=1, source="num_split", axis_source=0)
 
 
-@rules("SplitV")
-def split_by_sizes(op: Op, x: Tensor, sizes: Tensor, dim: Tensor) -> list[Tensor]:
+@rule("SplitV")
+def split_by_sizes(op: Op) -> list[Tensor]:
+    x = op[0]
     axis, count = _axis(op, 2), len(op.outputs)
     require_rank(x, min=1)
     if axis is None or x.rank is None:
         return [blank(x, range(x.rank or 0))] * count
-    lengths = values.dims_of(sizes) if sizes.value is not None else None
+    lengths = values.dims_of(op[1]) if op[1].value is not None else None
     if lengths is not None and len(lengths) != count:
         raise bad_operand(1, f"a size for each of its {count} outputs, but {operand(1)} holds {len(lengths)}")
     return joins.split_sizes(x, axis, lengths or (None,) * count, infer=True, source=1, axis_source=2)
 
 
-@rules("Tile")
-def tile(op: Op, x: Tensor, multiples: Tensor) -> Tensor:
-    return reshape.tile(x, op.shape(1), source=1)
+@rule("Tile")
+def tile(op: Op) -> Tensor:
+    return reshape.tile(op[0], op.shape(1), source=1)
 
 
-@rules("BroadcastTo")
-def broadcast_to(op: Op, x: Tensor, target: Tensor) -> Tensor:
+@rule("BroadcastTo")
+def broadcast_to(op: Op) -> Tensor:
+    op.dims(1, "size")
     with op.at_run():
         values.fill(None, op.vector(1), input=1)
-    return values.expand(x, op.shape(1), one_way=True)
+    return values.expand(op[0], op.shape(1), one_way=True)
 
 
-@rules("Pad", "PadV2", "MirrorPad")
-def pad(op: Op, x: Tensor, *others: Tensor) -> Tensor:
+@rule("Pad", "PadV2", "MirrorPad")
+def pad(op: Op) -> Tensor:
+    x = op[0]
+    op.pads(1)
     pairs = op.pairs(1)
     result = reshape.pad(x, pairs, negative=False, source=1)
     with op.at_run():
         for axis, pair in enumerate(pairs or () if op.name == "MirrorPad" else ()):
-            most = sub(x.dim(axis), int(op["mode"] == "REFLECT"))
+            most = sub(x.dim(axis), int(op.text("mode") == "REFLECT"))
             if any(less(most, amount) and amount != 0 for amount in pair):
                 raise bad_operand(1, f"pads of at most {show(most)} on axis {axis}, but they are {show_shape(pair)}")
     return result
 
 
-@rules("MirrorPadGrad")
-def pad_gradient(op: Op, x: Tensor, paddings: Tensor) -> Tensor:
+@rule("MirrorPadGrad")
+def pad_gradient(op: Op) -> Tensor:
     pairs = op.pairs(1)
-    return reshape.pad(x, pairs and [(sub(0, before), sub(0, after)) for before, after in pairs], source=1)
+    return reshape.pad(op[0], pairs and [(sub(0, before), sub(0, after)) for before, after in pairs], source=1)
 
 
-@rules("ReverseV2")
-def reverse(op: Op, x: Tensor, axes: Tensor) -> Tensor:
+@rule("ReverseV2")
+def reverse(op: Op) -> Tensor:
+    x = op[0]
     op.ranked(1, 1)
-    chosen = values.ints(axes)
+    chosen = values.ints(op[1])
     if chosen is None or x.shape is None:
         return x.plain()
     flipped = normalise_axes(chosen, len(x.shape), source=1)
@@ -162,43 +177,48 @@ def reverse(op: Op, x: Tensor, axes: Tensor) -> Tensor:
     return values.take(x, (range(n)[:: -1 if axis in flipped else 1] for axis, n in sizes), x.plain())
 
 
-@rules("ReverseSequence")
-def reverse_sequence(op: Op, x: Tensor, lengths: Tensor) -> Tensor:
+@rule("ReverseSequence")
+def reverse_sequence(op: Op) -> Tensor:
+    x = op[0]
     lengths = op.ranked(1, 1)
     if x.shape is None:
         return Tensor()
-    if op["batch_dim"] < 0:
-        raise bad_operand("batch_dim", f"a batch_dim of at least 0, but it is {op['batch_dim']}")
-    normalise_axis(op["seq_dim"], x.rank, source="seq_dim")
-    axis = normalise_axis(op["batch_dim"], x.rank, source="batch_dim")
+    if op.integer("batch_dim") < 0:
+        raise bad_operand("batch_dim", f"a batch_dim of at least 0, but it is {op.value('batch_dim')}")
+    normalise_axis(op.integer("seq_dim"), x.rank, source="seq_dim")
+    axis = normalise_axis(op.integer("batch_dim"), x.rank, source="batch_dim")
     batch = require_dim(lengths, 0, x.dim(axis), input=1, other=Side(0, axis), likely=[x.plain()])
     return resized(x, axis, batch)
 
 
-@rules("InvertPermutation")
-def invert_permutation(op: Op, x: Tensor) -> Tensor:
-    order = values.ints(x) or ()
+@rule("InvertPermutation")
+def invert_permutation(op: Op) -> Tensor:
+    order = values.ints(op[0]) or ()
     inverse = [order.index(i) for i in range(len(order))] if sorted(order) == list(range(len(order))) else None
     return values.with_value(op.ranked(0, 1), inverse)
 
 
-@rules("SpaceToDepth", "DepthToSpace")
-def between_space_and_depth(op: Op, x: Tensor) -> Tensor:
-    layout = op["data_format"]
+@rule("SpaceToDepth", "DepthToSpace")
+def between_space_and_depth(op: Op) -> Tensor:
+    op.note(NumberUse("scale", op.written.get("block_size", {}).get("i", 0), "block_size"))  # even if too small
+    layout = op.text("data_format")
     if len(layout) != 4:
         raise Undecided
     move = blocks.space_to_depth if op.name == "SpaceToDepth" else blocks.depth_to_space
     x = op.ranked(0, 4)._replace(layout=layout)
-    return move(x, op["block_size"], layout.index("C"), (layout.index("H"), layout.index("W")), source="block_size")
+    return move(
+        x, op.integer("block_size"), layout.index("C"), (layout.index("H"), layout.index("W")), source="block_size"
+    )
 
 
-@rules("SpaceToBatchND", "BatchToSpaceND", "SpaceToBatch", "BatchToSpace")
-def between_space_and_batch(op: Op, x: Tensor, *others: Tensor) -> Tensor:
+@rule("SpaceToBatchND", "BatchToSpaceND", "SpaceToBatch", "BatchToSpace")
+def between_space_and_batch(op: Op) -> Tensor:
+    x = op[0]
     sizes: Sequence[Dim] | None
     if op.name.endswith("ND"):
         sizes, source = op.vector(1), 2
     else:
-        sizes, source, x = (op["block_size"],) * 2, 1, op.ranked(0, 4)
+        sizes, source, x = (op.integer("block_size"),) * 2, 1, op.ranked(0, 4)
     require_dim(op.ranked(source, 2), 0, None if sizes is None else len(sizes), input=source)
     pairs = op.pairs(source)
     if sizes is None or require_rank(x, min=len(sizes) + 1).shape is None:
@@ -210,26 +230,26 @@ def between_space_and_batch(op: Op, x: Tensor, *others: Tensor) -> Tensor:
     return move(x, sizes, pairs, source=source)
 
 
-@rules("OneHot")
-def one_hot(op: Op, indices: Tensor, *others: Tensor) -> Tensor:
-    axis, depth = op["axis"], op.count(1)
+@rule("OneHot")
+def one_hot(op: Op) -> Tensor:
+    indices = op[0]
+    axis, depth = op.integer("axis"), op.scalar(1, least=0)
     if axis < -1:
         raise bad_operand("axis", f"an axis of at least -1, but it is {axis}")
-    if indices.shape is None:
-        return Tensor()
-    if axis > len(indices.shape):
+    if indices.rank is not None and axis > indices.rank:
         op.warn(bad_operand("axis", f"an axis of at most {indices.rank}, the rank of {operand(0)}, not {axis}"))
-    axis = len(indices.shape) if axis == -1 else axis % (len(indices.shape) + 1)
-    return inserted(indices, axis, depth).with_dtype(None)
+        axis %= indices.rank + 1
+    return picking.one_hot(indices, depth, 1, axis, None)
 
 
-@rules("Diag")
-def diagonal(op: Op, x: Tensor) -> Tensor:
-    return joined(require_rank(x, min=1).shape, x.shape)
+@rule("Diag")
+def diagonal(op: Op) -> Tensor:
+    return joined(require_rank(op[0], min=1).shape, op[0].shape)
 
 
-@rules("DiagPart")
-def diagonal_part(op: Op, x: Tensor) -> Tensor:
+@rule("DiagPart")
+def diagonal_part(op: Op) -> Tensor:
+    x = op[0]
     if x.shape is None:
         return Tensor()
     half = len(x.shape) // 2
@@ -238,9 +258,10 @@ def diagonal_part(op: Op, x: Tensor) -> Tensor:
     return shaped(*(require_dim(x, half + axis, x.dim(axis)) for axis in range(half)))
 
 
-@rules("MatrixDiagPart", "MatrixDiagPartV2", "MatrixDiagPartV3")
-def matrix_diagonal_part(op: Op, x: Tensor, *others: Tensor) -> Tensor:
-    offsets = values.ints(others[0]) if others else (0,)
+@rule("MatrixDiagPart", "MatrixDiagPartV2", "MatrixDiagPartV3")
+def matrix_diagonal_part(op: Op) -> Tensor:
+    x = op[0]
+    offsets = values.ints(op[1]) if op.inputs[1:] else (0,)
     if require_rank(x, min=2).shape is None or not offsets:
         return Tensor()
     low, high = offsets[0], offsets[-1]
@@ -249,9 +270,10 @@ def matrix_diagonal_part(op: Op, x: Tensor, *others: Tensor) -> Tensor:
     return Tensor() if low > high or less(length, 0) else shaped(*(x.shape or ())[:-2], *count, length)
 
 
-@rules("MatrixDiagV2", "MatrixDiagV3")
-def matrix_diagonal(op: Op, x: Tensor, k: Tensor, rows: Tensor, columns: Tensor, padding: Tensor) -> Tensor:
-    offsets, sizes = values.ints(k), (op.scalar(2), op.scalar(3))
+@rule("MatrixDiagV2", "MatrixDiagV3")
+def matrix_diagonal(op: Op) -> Tensor:
+    x = op[0]
+    offsets, sizes = values.ints(op[1]), (op.scalar(2), op.scalar(3))
     if require_rank(x, min=1).shape is None or not offsets:
         return Tensor()
     low, high = offsets[0], offsets[-1]

@@ -7,7 +7,7 @@ from functools import reduce
 
 from shapelens.dialects.tensorflow.facts import function_key
 from shapelens.dialects.tensorflow.operation import Op, refined
-from shapelens.dialects.tensorflow.ops import rules
+from shapelens.dialects.tensorflow.ops import rule
 from shapelens.graph.loops import steady
 from shapelens.graph.model import Graph
 from shapelens.shapes.compare import relax, shapes_differ
@@ -45,7 +45,7 @@ def _call(op: Op, graph: Graph | None, arguments: Sequence[Tensor], *, checked: 
 
 def _with_declared(op: Op, results: Sequence[Tensor]) -> list[Tensor]:
     """TensorFlow takes `output_shapes` on trust."""
-    shapes = op["output_shapes"]
+    shapes = op.value("output_shapes")
     if shapes and len(shapes) != len(results):
         raise bad_operand("output_shapes", f"a shape for each of its {len(results)} outputs, but has {len(shapes)}")
     return [
@@ -54,21 +54,23 @@ def _with_declared(op: Op, results: Sequence[Tensor]) -> list[Tensor]:
     ]
 
 
-def direct_call(op: Op, *inputs: Tensor) -> list[Tensor]:
+def direct_call(op: Op) -> list[Tensor]:
     """A node whose operator is a function."""
-    return _call(op, _function(op, "op", op.name, len(inputs)), inputs)
+    return _call(op, _function(op, "op", op.name, len(op.inputs)), op.inputs)
 
 
-@rules("PartitionedCall", "StatefulPartitionedCall", "TPUPartitionedCall")
-def call(op: Op, *inputs: Tensor) -> list[Tensor]:
-    arguments = inputs[: len(op["Tin"])]
-    return _call(op, _function(op, "f", op["f"], len(arguments)), arguments)
+@rule("PartitionedCall", "StatefulPartitionedCall", "TPUPartitionedCall")
+def call(op: Op) -> list[Tensor]:
+    arguments = op.inputs[: len(op.value("Tin"))]
+    return _call(op, _function(op, "f", op.value("f"), len(arguments)), arguments)
 
 
-@rules("SymbolicGradient")
-def gradient(op: Op, *inputs: Tensor) -> list[Tensor]:
+@rule("SymbolicGradient")
+def gradient(op: Op) -> list[Tensor]:
     """A gradient has the shape of its input, or of the variable behind it."""
-    return [Tensor(None, (x.inner[0].shape if x.inner else None) if x.dtype == "resource" else x.shape) for x in inputs]
+    return [
+        Tensor(None, (x.inner[0].shape if x.inner else None) if x.dtype == "resource" else x.shape) for x in op.inputs
+    ]
 
 
 def _branch(op: Op, branches: Sequence[tuple[str, str]], taken: int | None) -> list[Tensor]:
@@ -78,27 +80,29 @@ def _branch(op: Op, branches: Sequence[tuple[str, str]], taken: int | None) -> l
     return _with_declared(op, [reduce(relax, options).plain() for options in zip(*results, strict=True)])
 
 
-@rules("If", "StatelessIf")
-def if_(op: Op, condition: Tensor, *inputs: Tensor) -> list[Tensor]:
-    known = scalar(condition) if condition.shape == () else None
+@rule("If", "StatelessIf")
+def if_(op: Op) -> list[Tensor]:
+    known = scalar(op[0]) if op[0].shape == () else None
     taken = int(not known) if isinstance(known, int) else None
-    return _branch(op, [(name, op[name]) for name in ("then_branch", "else_branch")], taken)
+    return _branch(op, [(name, op.value(name)) for name in ("then_branch", "else_branch")], taken)
 
 
-@rules("Case", "StatelessCase")
-def case(op: Op, index: Tensor, *inputs: Tensor) -> list[Tensor]:
+@rule("Case", "StatelessCase")
+def case(op: Op) -> list[Tensor]:
     """An index out of range takes the last branch."""
-    names, known = op["branches"], scalar(index)
+    names, known = op.value("branches"), scalar(op[0])
     taken = (known if 0 <= known < len(names) else len(names) - 1) if isinstance(known, int) else None
     return _branch(op, [("branches", name) for name in names], taken)
 
 
-@rules("While", "StatelessWhile")
-def while_(op: Op, *inputs: Tensor) -> list[Tensor]:
+@rule("While", "StatelessWhile")
+def while_(op: Op) -> list[Tensor]:
     """Widens the shapes until the body keeps them, and only then checks the body."""
-    condition, body = (_function(op, name, op[name], len(inputs)) for name in ("cond", "body"))
-    state = [Tensor(x.dtype, x.shape, inner=x.inner) for x in inputs]
-    invariants = op["output_shapes"] if len(op["output_shapes"]) == len(inputs) else [x.shape for x in state]
+    condition, body = (_function(op, name, op.value(name), len(op.inputs)) for name in ("cond", "body"))
+    state = [Tensor(x.dtype, x.shape, inner=x.inner) for x in op.inputs]
+    invariants = (
+        op.value("output_shapes") if len(op.value("output_shapes")) == len(op.inputs) else [x.shape for x in state]
+    )
 
     def widen(state: list[Tensor]) -> list[Tensor]:
         results = _call(op, body, state, checked=False)

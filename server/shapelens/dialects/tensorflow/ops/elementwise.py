@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shapelens.dialects.tensorflow.operation import Op
-from shapelens.dialects.tensorflow.ops import rules
+from shapelens.dialects.tensorflow.ops import rule
 from shapelens.shapes import values
 from shapelens.shapes.broadcast import broadcast
 from shapelens.shapes.checks import require_dim, require_rank, same_shape
@@ -59,74 +59,78 @@ _BROADCASTING = """
 _EQUAL_SHAPES = "ApproximateEqual Cross EluGrad LeakyReluGrad Relu6Grad ReluGrad SeluGrad SoftplusGrad SoftsignGrad"
 
 
-@rules("Identity", "Snapshot", "StopGradient", "PreventGradient", "GuaranteeConst", "Print", "DebugGradientIdentity")
-def identity(op: Op, x: Tensor, *others: Tensor) -> Tensor:
-    return x
+@rule("Identity", "Snapshot", "StopGradient", "PreventGradient", "GuaranteeConst", "Print", "DebugGradientIdentity")
+def identity(op: Op) -> Tensor:
+    return op[0]
 
 
-@rules("IdentityN")
-def identities(op: Op, *inputs: Tensor) -> tuple[Tensor, ...]:
-    return inputs
+@rule("IdentityN")
+def identities(op: Op) -> tuple[Tensor, ...]:
+    return op.inputs
 
 
-@rules(*_SAME_SHAPE.split())
-def unchanged(op: Op, x: Tensor, *others: Tensor) -> Tensor:
-    return x.with_shape(x.shape)
+@rule(*_SAME_SHAPE.split())
+def unchanged(op: Op) -> Tensor:
+    return op[0].with_shape(op[0].shape)
 
 
-@rules(*_UNARY)
-def unary(op: Op, x: Tensor) -> Tensor:
+@rule(*_UNARY)
+def unary(op: Op) -> Tensor:
+    x = op[0]
     return values.fold(_UNARY[op.name], [x], x.with_shape(x.shape))
 
 
-@rules("Square")
-def square(op: Op, x: Tensor) -> Tensor:
+@rule("Square")
+def square(op: Op) -> Tensor:
+    x = op[0]
     return values.fold("mul", [x, x], x.with_shape(x.shape))
 
 
-@rules(*_BINARY)
-def arithmetic(op: Op, *inputs: Tensor) -> Tensor:
+@rule(*_BINARY)
+def arithmetic(op: Op) -> Tensor:
     try:
-        return values.elementwise(_BINARY[op.name], inputs)
+        return values.elementwise(_BINARY[op.name], op.inputs)
     except Failure:
-        if op.get("incompatible_shape_error", True):
+        if op.value("incompatible_shape_error") is not False:
             raise
         return Tensor(None, ())
 
 
-@rules(*_BROADCASTING.split())
-def broadcasting(op: Op, *inputs: Tensor) -> Tensor:
-    return broadcast(inputs)
+@rule(*_BROADCASTING.split())
+def broadcasting(op: Op) -> Tensor:
+    return broadcast(op.inputs)
 
 
-@rules(*_EQUAL_SHAPES.split())
-def equal_shapes(op: Op, *inputs: Tensor) -> Tensor:
-    return same_shape(inputs)
+@rule(*_EQUAL_SHAPES.split())
+def equal_shapes(op: Op) -> Tensor:
+    return same_shape(op.inputs)
 
 
-@rules("InvGrad", "ReciprocalGrad", "RsqrtGrad", "SigmoidGrad", "SqrtGrad", "TanhGrad")
-def gradient_from_output(op: Op, y: Tensor, gradient: Tensor) -> Tensor:
+@rule("InvGrad", "ReciprocalGrad", "RsqrtGrad", "SigmoidGrad", "SqrtGrad", "TanhGrad")
+def gradient_from_output(op: Op) -> Tensor:
     """The kernel asks only for as many elements."""
+    y, gradient = op[0], op[1]
     if differ(y.size, gradient.size):
         with op.at_run():
             same_shape([y, gradient])
     return y.plain()
 
 
-@rules("AddN")
-def add_n(op: Op, *inputs: Tensor) -> Tensor:
-    return values.fold("add", inputs, same_shape(inputs))
+@rule("AddN")
+def add_n(op: Op) -> Tensor:
+    return values.fold("add", op.inputs, same_shape(op.inputs))
 
 
-@rules("Betainc", "StringJoin")
-def equal_shapes_or_scalars(op: Op, *inputs: Tensor) -> Tensor:
-    shaped = [index for index, x in enumerate(inputs) if x.shape != ()]
-    return same_shape([inputs[index] for index in shaped], shaped) if shaped else Tensor(None, ())
+@rule("Betainc", "StringJoin")
+def equal_shapes_or_scalars(op: Op) -> Tensor:
+    shaped = [index for index, x in enumerate(op.inputs) if x.shape != ()]
+    return same_shape([op[index] for index in shaped], shaped) if shaped else Tensor(None, ())
 
 
-@rules("Select")
-def select(op: Op, condition: Tensor, a: Tensor, b: Tensor) -> Tensor:
+@rule("Select")
+def select(op: Op) -> Tensor:
     """The condition is a scalar, has one element a row, or has the others' shape."""
+    condition, a, b = op[0], op[1], op[2]
     result = same_shape([a, b], (1, 2))
     if condition.rank == 1 and (result.rank or 0) > 1:
         rows = require_dim(condition, 0, result.dim(0), other=Side(1, 0), likely=[result])
@@ -136,15 +140,16 @@ def select(op: Op, condition: Tensor, a: Tensor, b: Tensor) -> Tensor:
     return values.fold("where", [condition, a, b], result)
 
 
-@rules("Cast")
-def cast(op: Op, x: Tensor) -> Tensor:
-    return values.cast(x, op.outputs[0].dtype)
+@rule("Cast")
+def cast(op: Op) -> Tensor:
+    return values.cast(op[0], op.outputs[0].dtype)
 
 
-@rules("Bitcast")
-def bitcast(op: Op, x: Tensor) -> Tensor:
+@rule("Bitcast")
+def bitcast(op: Op) -> Tensor:
     """To a narrower type it adds an axis, and to a wider one it takes the last."""
-    old, new = item_bits(op["T"]), item_bits(op["type"])
+    x = op[0]
+    old, new = item_bits(op.value("T")), item_bits(op.value("type"))
     if x.shape is None or not old or not new:
         return Tensor()
     if old < new:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shapelens.dialects.tensorflow.operation import Op
-from shapelens.dialects.tensorflow.ops import rules
+from shapelens.dialects.tensorflow.ops import rule
 from shapelens.dialects.tensorflow.ops.patterns import apply, match
 from shapelens.shapes.tensor import Tensor
 
@@ -58,7 +58,6 @@ _TABLE = {
     "[?,b,?] [b] -> [?,2] [?] [2] [b,1]": "CTCGreedyDecoder",
     "[b,h,w,c] -> [b,h,w,c]": "LRN LRNGrad",
     "[b,h,w,c] [c] -> [b,h,w,c]": "BatchNormWithGlobalNormalization",
-    "[b,?] [?,c] _ -> [b,c]": "GRUBlockCell",
     "[*] [] -> [*]": "FakeQuantWithMinMaxVars",
     "[*,c] [c] -> [*,c]": "FakeQuantWithMinMaxVarsPerChannel",
     "[*,c] [*,c] [c] -> [*,c] [c]": "FakeQuantWithMinMaxVarsPerChannelGradient",
@@ -125,8 +124,8 @@ _AT_IMPORT = {
 _IMPORT_PATTERNS = {name: pattern for pattern, names in _AT_IMPORT.items() for name in names.split()}
 
 
-@rules(*_PATTERNS)
-def fixed(op: Op, *inputs: Tensor) -> list[Tensor]:
+@rule(*_PATTERNS)
+def fixed(op: Op) -> list[Tensor]:
     if op.name not in _IMPORT_PATTERNS:
         return apply(op, _PATTERNS[op.name])
     match(op, _IMPORT_PATTERNS[op.name])

@@ -5,34 +5,34 @@ from __future__ import annotations
 from functools import reduce
 
 from shapelens.dialects.tensorflow.operation import SCALAR, Op
-from shapelens.dialects.tensorflow.ops import rules
+from shapelens.dialects.tensorflow.ops import rule
 from shapelens.shapes.compare import relax
 from shapelens.shapes.tensor import Tensor
 
 
-@rules("Switch", "RefSwitch")
-def switch(op: Op, x: Tensor, predicate: Tensor) -> list[Tensor]:
+@rule("Switch", "RefSwitch")
+def switch(op: Op) -> list[Tensor]:
     op.ranked(1, 0)
-    return [x.plain()] * 2
+    return [op[0].plain()] * 2
 
 
-@rules("Merge", "RefMerge")
-def merge(op: Op, *inputs: Tensor) -> list[Tensor]:
-    return [reduce(relax, inputs).plain(), SCALAR]
+@rule("Merge", "RefMerge")
+def merge(op: Op) -> list[Tensor]:
+    return [reduce(relax, op.inputs).plain(), SCALAR]
 
 
-@rules("RefSelect")
-def select(op: Op, index: Tensor, *inputs: Tensor) -> Tensor:
+@rule("RefSelect")
+def select(op: Op) -> Tensor:
     op.ranked(0, 0)
-    return reduce(relax, inputs).plain()
+    return reduce(relax, op.inputs[1:]).plain()
 
 
-@rules("Enter", "RefEnter")
-def enter(op: Op, x: Tensor) -> Tensor:
+@rule("Enter", "RefEnter")
+def enter(op: Op) -> Tensor:
     """A loop may change the shape of anything but a constant."""
-    return x.plain() if op["is_constant"] else Tensor(inner=x.inner)
+    return op[0].plain() if op.flag("is_constant") else Tensor(inner=op[0].inner)
 
 
-@rules("Exit", "RefExit", "NextIteration", "RefNextIteration", "RefIdentity")
-def pass_on(op: Op, x: Tensor) -> Tensor:
-    return x.plain()
+@rule("Exit", "RefExit", "NextIteration", "RefNextIteration", "RefIdentity")
+def pass_on(op: Op) -> Tensor:
+    return op[0].plain()

@@ -37,7 +37,7 @@ def _bind(op: Op, side: str) -> tuple[dict[str, Dim], Shape | None]:
     leading: dict[int, Tensor] = {}
     for index, (leads, letters) in _spread(side, len(op.inputs)):
         count = len(letters)
-        x = require_rank(op.inputs[index], min=count, input=index) if leads else op.ranked(index, count)
+        x = require_rank(op[index], min=count, input=index) if leads else op.ranked(index, count)
         first = (x.rank or count) - count
         if leads:
             leading[index] = Tensor(None, x.shape and x.shape[:first])

@@ -7,7 +7,7 @@ from shapelens.dialects.tensorflow.constants import content_sizes, read_tensor
 from shapelens.dialects.tensorflow.dtypes import DTYPES
 from shapelens.dialects.tensorflow.facts import PRODUCER
 from shapelens.dialects.tensorflow.operation import Op, joined, refined, shaped
-from shapelens.dialects.tensorflow.ops import rules
+from shapelens.dialects.tensorflow.ops import rule
 from shapelens.graph.context import with_symbols
 from shapelens.shapes import values
 from shapelens.shapes.broadcast import broadcast
@@ -21,16 +21,16 @@ _SCALAR_PLACEHOLDERS = 22  # the first graph version in which `shape { }` means 
 _SAMPLERS = ("Uniform", "LogUniform", "LearnedUnigram", "ThreadUnsafeUnigram", "FixedUnigram", "All")
 
 
-@rules("Placeholder", "PlaceholderV2")
+@rule("Placeholder", "PlaceholderV2")
 def placeholder(op: Op) -> Tensor:
-    shape = op["shape"]
+    shape = op.value("shape")
     if shape == () and op.name == "Placeholder" and op.context.fact(PRODUCER, 0) < _SCALAR_PLACEHOLDERS:
         op.context.remark(f"An empty shape is a scalar only from versions.producer {_SCALAR_PLACEHOLDERS} on")
         return Tensor()
-    return with_symbols(Tensor(None, shape), op.context)
+    return with_symbols(Tensor(None, op.declared(shape)), op.context)
 
 
-@rules("_Arg")
+@rule("_Arg")
 def argument(op: Op) -> Tensor:
     """An input of a graph that the runtime dumped. Its notes tell what a resource holds."""
     types = op.written.get("_handle_dtypes", {}).get("list", {}).get("type", ())
@@ -39,14 +39,17 @@ def argument(op: Op) -> Tensor:
     return Tensor(inner=held or None)
 
 
-@rules("Const", "HostConst")
+@rule("Const", "HostConst")
 def const(op: Op) -> Tensor:
-    proto = op["value"]
+    proto = op.value("value")
     tensor = read_tensor(proto)
+    op.declared(tensor.shape)
     if tensor.shape is None or None in tensor.shape:
         raise bad_operand("value", f"a tensor with known sizes, but its shape is {show_shape(tensor.shape)}")
     if tensor.dtype != op.values.get("dtype", tensor.dtype):
-        op.warn(bad_operand("dtype", f"a tensor of its dtype, {op['dtype']}, but it is {tensor.dtype or 'untyped'}"))
+        op.warn(
+            bad_operand("dtype", f"a tensor of its dtype, {op.value('dtype')}, but it is {tensor.dtype or 'untyped'}")
+        )
     elif (sizes := content_sizes(proto, tensor)) and sizes[0] != sizes[1]:
         op.warn(bad_operand("value", f"{sizes[1]} bytes of tensor_content for {tensor}, but has {sizes[0]}"))
     return tensor
@@ -54,7 +57,7 @@ def const(op: Op) -> Tensor:
 
 def require_shape(op: Op, index: int, shape: Shape | None, source: str) -> Tensor:
     """An input, with the dims that it must have."""
-    x = op.inputs[index]
+    x = op[index]
     if shapes_differ(x.shape, shape):
         message = f"{OP} needs {show_shape(shape)}, {source}, but {operand(index)} is {show_shape(x.shape)}"
         code = "shape-mismatch" if x.rank == len(shape or ()) else "rank-mismatch"
@@ -62,45 +65,47 @@ def require_shape(op: Op, index: int, shape: Shape | None, source: str) -> Tenso
     return refined(x, shape)
 
 
-@rules("PlaceholderWithDefault")
-def placeholder_with_default(op: Op, default: Tensor) -> Tensor:
+@rule("PlaceholderWithDefault")
+def placeholder_with_default(op: Op) -> Tensor:
     """A feed may replace the default, so neither its value nor its dims flow on."""
-    require_shape(op, 0, op["shape"], "as 'shape' says")
-    return Tensor(None, op["shape"])
+    require_shape(op, 0, op.declared(op.value("shape")), "as 'shape' says")
+    return Tensor(None, op.value("shape"))
 
 
-@rules("EnsureShape")
-def ensure_shape(op: Op, x: Tensor) -> Tensor:
-    return require_shape(op, 0, op["shape"], "as 'shape' says")
+@rule("EnsureShape")
+def ensure_shape(op: Op) -> Tensor:
+    return require_shape(op, 0, op.value("shape"), "as 'shape' says")
 
 
-@rules("ImmutableConst", "FakeParam", "TemporaryVariable", "InfeedDequeue", "OutfeedDequeue", "ParallelConcat")
-@rules("AccumulateNV2")
-def shape_from_attribute(op: Op, *inputs: Tensor) -> Tensor:
-    return Tensor(None, op["shape"])
+@rule("ImmutableConst", "FakeParam", "TemporaryVariable", "InfeedDequeue", "OutfeedDequeue", "ParallelConcat")
+@rule("AccumulateNV2")
+def shape_from_attribute(op: Op) -> Tensor:
+    return Tensor(None, op.value("shape"))
 
 
-@rules("Fill")
-def fill(op: Op, dims: Tensor, value: Tensor) -> Tensor:
+@rule("Fill")
+def fill(op: Op) -> Tensor:
+    op.dims(0, "size")
     op.ranked(1, 0)
     dtype, sizes = op.outputs[0].dtype, op.vector(0)
-    if sizes and -1 in sizes and values.ints(dims) is None:
+    if sizes and -1 in sizes and values.ints(op[0]) is None:
         # Beside an unknown element, TensorFlow's import takes -1 for another one.
         with op.at_run():
             values.fill(dtype, sizes)
         sizes = op.shape(0)
-    return values.fill(dtype, sizes, values.scalar(value))
+    return values.fill(dtype, sizes, values.scalar(op[1]))
 
 
-@rules("ZerosLike", "OnesLike")
-def filled_like(op: Op, x: Tensor) -> Tensor:
+@rule("ZerosLike", "OnesLike")
+def filled_like(op: Op) -> Tensor:
+    x = op[0]
     if x.dtype in ("int32", "int64"):
         return values.fill(x.dtype, x.shape, int(op.name == "OnesLike"))
     return x.plain()
 
 
-@rules("Range")
-def range_(op: Op, *bounds: Tensor) -> Tensor:
+@rule("Range")
+def range_(op: Op) -> Tensor:
     start, limit, delta = (values.scalar(op.ranked(index, 0)) for index in range(3))
     if isinstance(start, int | float) and isinstance(limit, int | float) and isinstance(delta, int | float):
         if (limit - start) * delta < 0:
@@ -111,8 +116,8 @@ def range_(op: Op, *bounds: Tensor) -> Tensor:
     return shaped(None)
 
 
-@rules("LinSpace")
-def lin_space(op: Op, start: Tensor, stop: Tensor, number: Tensor) -> Tensor:
+@rule("LinSpace")
+def lin_space(op: Op) -> Tensor:
     op.ranked(0, 0)
     op.ranked(1, 0)
     count = op.scalar(2)
@@ -121,71 +126,72 @@ def lin_space(op: Op, start: Tensor, stop: Tensor, number: Tensor) -> Tensor:
     return shaped(count)
 
 
-@rules("Empty", "RandomUniform", "RandomStandardNormal", "TruncatedNormal", "ParameterizedTruncatedNormal")
-@rules("StatelessRandomUniform", "StatelessRandomNormal", "StatelessTruncatedNormal", "StatelessRandomUniformInt")
-@rules("StatelessRandomUniformV2", "StatelessRandomNormalV2", "StatelessTruncatedNormalV2")
-@rules("StatelessRandomUniformIntV2", "StatelessRandomUniformFullInt", "StatelessRandomUniformFullIntV2")
-@rules("StatelessRandomGammaV2", "StatelessRandomGammaV3", "StatelessRandomPoisson", "StatelessRandomBinomial")
-@rules("StatelessParameterizedTruncatedNormal", "FractionalAvgPoolGrad")
-@rules("StridedSliceGrad", "AvgPoolGrad", "AvgPool3DGrad", "DepthwiseConv2dNativeBackpropInput")
-def shape_from_first_input(op: Op, *inputs: Tensor) -> Tensor:
-    rank = {"AvgPoolGrad": 4, "AvgPool3DGrad": 5, "DepthwiseConv2dNativeBackpropInput": 4}.get(op.name)
-    return Tensor(None, op.shape(0, rank))
+@rule("Empty", "RandomUniform", "RandomStandardNormal", "TruncatedNormal", "ParameterizedTruncatedNormal")
+@rule("StatelessRandomUniform", "StatelessRandomNormal", "StatelessTruncatedNormal", "StatelessRandomUniformInt")
+@rule("StatelessRandomUniformV2", "StatelessRandomNormalV2", "StatelessTruncatedNormalV2")
+@rule("StatelessRandomUniformIntV2", "StatelessRandomUniformFullInt", "StatelessRandomUniformFullIntV2")
+@rule("StatelessRandomGammaV2", "StatelessRandomGammaV3", "StatelessRandomPoisson", "StatelessRandomBinomial")
+@rule("StatelessParameterizedTruncatedNormal", "FractionalAvgPoolGrad")
+@rule("StridedSliceGrad", "AvgPoolGrad", "AvgPool3DGrad")
+def shape_from_first_input(op: Op) -> Tensor:
+    op.dims(0, "size")
+    return Tensor(None, op.shape(0, {"AvgPoolGrad": 4, "AvgPool3DGrad": 5}.get(op.name)))
 
 
-@rules("StatefulUniform", "StatefulUniformInt", "StatefulUniformFullInt")
-@rules("StatefulStandardNormalV2", "StatefulTruncatedNormal")
-def from_generator(op: Op, *inputs: Tensor) -> Tensor:
+@rule("StatefulUniform", "StatefulUniformInt", "StatefulUniformFullInt")
+@rule("StatefulStandardNormalV2", "StatefulTruncatedNormal")
+def from_generator(op: Op) -> Tensor:
     return Tensor(None, op.shape(2))
 
 
-@rules(*(f"{kind}CandidateSampler" for kind in _SAMPLERS))
-def candidates(op: Op, classes: Tensor) -> list[Tensor]:
-    sampled = shaped(op["num_sampled"])
-    return [sampled, shaped(op.ranked(0, 2).dim(0), op["num_true"]), sampled]
+@rule(*(f"{kind}CandidateSampler" for kind in _SAMPLERS))
+def candidates(op: Op) -> list[Tensor]:
+    sampled = shaped(op.integer("num_sampled"))
+    return [sampled, shaped(op.ranked(0, 2).dim(0), op.integer("num_true")), sampled]
 
 
-@rules("HistogramFixedWidth")
-def histogram(op: Op, *inputs: Tensor) -> Tensor:
-    return shaped(op.count(2))
+@rule("HistogramFixedWidth")
+def histogram(op: Op) -> Tensor:
+    return shaped(op.scalar(2, least=0))
 
 
-@rules("RandomUniformInt")
-def random_integers(op: Op, shape: Tensor, least: Tensor, limit: Tensor) -> Tensor:
+@rule("RandomUniformInt")
+def random_integers(op: Op) -> Tensor:
     op.ranked(1, 0)
     op.ranked(2, 0)
     return Tensor(None, op.shape(0))
 
 
-@rules("RandomGamma", "RandomPoisson", "RandomPoissonV2")
-def samples_of_each(op: Op, shape: Tensor, parameter: Tensor) -> Tensor:
-    return joined(op.shape(0), parameter.shape)
+@rule("RandomGamma", "RandomPoisson", "RandomPoissonV2")
+def samples_of_each(op: Op) -> Tensor:
+    return joined(op.shape(0), op[1].shape)
 
 
-@rules("Multinomial", "StatelessMultinomial")
-def multinomial(op: Op, logits: Tensor, *others: Tensor) -> Tensor:
-    return shaped(require_rank(logits, 2).dim(0), op.count(1))
+@rule("Multinomial", "StatelessMultinomial")
+def multinomial(op: Op) -> Tensor:
+    return shaped(require_rank(op[0], 2).dim(0), op.scalar(1, least=0))
 
 
-@rules("BroadcastArgs")
-def broadcast_args(op: Op, a: Tensor, b: Tensor) -> Tensor:
+@rule("BroadcastArgs")
+def broadcast_args(op: Op) -> Tensor:
     shapes = op.vector(0), op.vector(1)
     if shapes[0] is None or shapes[1] is None:
         return shaped(None)
     with op.at_run():
-        return values.shape_of(broadcast([Tensor(None, shape) for shape in shapes]), a.dtype)
+        return values.shape_of(broadcast([Tensor(None, shape) for shape in shapes]), op[0].dtype)
     return shaped(max(len(shapes[0]), len(shapes[1])))
 
 
-@rules("BroadcastGradientArgs")
-def broadcast_gradient_args(op: Op, a: Tensor, b: Tensor) -> list[Tensor]:
+@rule("BroadcastGradientArgs")
+def broadcast_gradient_args(op: Op) -> list[Tensor]:
     """The axes along which each of two shapes was stretched. An axis of 1 in both counts for both (bcast.h)."""
+    a = op[0]
     shapes = op.vector(0), op.vector(1)
     with op.at_run():
         rank = broadcast([Tensor(None, shape) for shape in shapes]).rank
         if shapes[0] is not None and shapes[0] == shapes[1] and None not in shapes[0]:
             return [values.constant(a.dtype, (0,), ())] * 2
-        if rank is not None and values.ints(a) is not None and values.ints(b) is not None:
+        if rank is not None and values.ints(a) is not None and values.ints(op[1]) is not None:
             padded = [(1,) * (rank - len(shape or ())) + (shape or ()) for shape in shapes]
             axes = [[axis for axis, size in enumerate(shape) if size == 1] for shape in padded]
             return [values.constant(a.dtype, (len(found),), found) for found in axes]

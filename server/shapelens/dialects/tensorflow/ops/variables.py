@@ -6,9 +6,10 @@ from contextlib import nullcontext
 
 from shapelens.dialects.tensorflow import opdefs
 from shapelens.dialects.tensorflow.operation import Op, dims_from, joined
-from shapelens.dialects.tensorflow.ops import rules
+from shapelens.dialects.tensorflow.ops import rule
 from shapelens.dialects.tensorflow.ops.indexing import UPDATES, check_scatter, gather
 from shapelens.dialects.tensorflow.ops.sources import require_shape
+from shapelens.graph.uses import Holder, Untrained
 from shapelens.shapes.checks import require_dim, require_rank, same_shape
 from shapelens.shapes.failure import OP, Failure, Side, bad_operand, operand
 from shapelens.shapes.slicing import gather_nd
@@ -35,79 +36,83 @@ def holding(*contents: Tensor) -> Tensor:
 
 def content(op: Op, attribute: str = "dtype") -> Tensor:
     """What input 0 holds, which must have the type that an attribute gives."""
-    x, dtype = held(op.inputs[0]), op.values.get(attribute)
+    x, dtype = held(op[0]), op.values.get(attribute)
     if x.dtype and dtype and x.dtype != dtype:
         message = f"{OP} needs {dtype}, as '{attribute}' says, but {operand(0)} holds {x.dtype}"
         raise Failure("type-mismatch", message, attribute=attribute, likely=[x])
     return x
 
 
-@rules("VariableV2", "Variable")
+@rule("VariableV2", "Variable")
 def variable(op: Op) -> Tensor:
+    op.note(Holder())
     # The first version could not tell a scalar from an unknown rank.
-    return Tensor(None, op["shape"] or None if op.name == "Variable" else op["shape"])
+    return Tensor(None, op.declared(op.value("shape") or None if op.name == "Variable" else op.value("shape")))
 
 
-@rules("VarHandleOp")
+@rule("VarHandleOp")
 def handle(op: Op) -> Tensor:
-    return holding(Tensor(op["dtype"], op["shape"]))
+    op.note(Holder())
+    return holding(Tensor(op.value("dtype"), op.declared(op.value("shape"))))
 
 
-@rules("ReadVariableOp")
-def read(op: Op, resource: Tensor) -> Tensor:
+@rule("ReadVariableOp")
+def read(op: Op) -> Tensor:
     return content(op)
 
 
-@rules("VariableShape")
-def variable_shape(op: Op, resource: Tensor) -> Tensor:
-    return shape_of(held(resource), None)
+@rule("VariableShape")
+def variable_shape(op: Op) -> Tensor:
+    return shape_of(held(op[0]), None)
 
 
-@rules("Assign", "AssignAdd", "AssignSub")
-def assign(op: Op, target: Tensor, value: Tensor) -> Tensor:
-    return same_shape([target, value]) if op.get("validate_shape", True) else value.plain()
+@rule("Assign", "AssignAdd", "AssignSub")
+def assign(op: Op) -> Tensor:
+    op.note(Untrained(1))
+    return op[1].plain() if op.value("validate_shape") is False else same_shape([op[0], op[1]])
 
 
-@rules("AssignVariableOp", "AssignAddVariableOp", "AssignSubVariableOp")
-def assign_resource(op: Op, resource: Tensor, value: Tensor) -> Tensor:
-    return same_shape([content(op), value])
+@rule("AssignVariableOp", "AssignAddVariableOp", "AssignSubVariableOp")
+def assign_resource(op: Op) -> Tensor:
+    op.note(Untrained(1))
+    return same_shape([content(op), op[1]])
 
 
-@rules("ResourceGather")
-def gather_resource(op: Op, resource: Tensor, picks: Tensor) -> Tensor:
-    if op["batch_dims"] < 0:
-        raise bad_operand("batch_dims", f"batch_dims of at least 0, but it is {op['batch_dims']}")
-    return gather(op, content(op), picks, op["batch_dims"])
+@rule("ResourceGather")
+def gather_resource(op: Op) -> Tensor:
+    if op.integer("batch_dims") < 0:
+        raise bad_operand("batch_dims", f"batch_dims of at least 0, but it is {op.value('batch_dims')}")
+    return gather(op, content(op), op[1], op.integer("batch_dims"))
 
 
-@rules("ResourceGatherNd")
-def gather_nd_resource(op: Op, resource: Tensor, picks: Tensor) -> Tensor:
-    return gather_nd(content(op), picks)
+@rule("ResourceGatherNd")
+def gather_nd_resource(op: Op) -> Tensor:
+    return gather_nd(content(op), op[1])
 
 
 def _state(op: Op, index: int) -> Tensor:
-    return held(op.inputs[index]) if op.name.startswith("Resource") else op.inputs[index]
+    return held(op[index]) if op.name.startswith("Resource") else op[index]
 
 
-@rules(*(f"{family}Scatter{kind}" for family in ("", "Resource") for kind in (*UPDATES, "Mul", "Div")))
-def scatter_rows(op: Op, target: Tensor, indices: Tensor, updates: Tensor) -> Tensor:
+@rule(*(f"{family}Scatter{kind}" for family in ("", "Resource") for kind in (*UPDATES, "Mul", "Div")))
+def scatter_rows(op: Op) -> Tensor:
     x = require_rank(_state(op, 0), min=1)
-    if updates.rank:
-        require_shape(op, 2, joined(indices.shape, dims_from(x, 1)).shape, f"a row for each index in {operand(1)}")
+    if op[2].rank:
+        require_shape(op, 2, joined(op[1].shape, dims_from(x, 1)).shape, f"a row for each index in {operand(1)}")
     return x.plain()
 
 
-@rules(*(f"ResourceScatterNd{kind}" for kind in UPDATES))
-def scatter_resource(op: Op, resource: Tensor, indices: Tensor, updates: Tensor) -> tuple[()]:
-    check_scatter(op, held(resource).shape, 1, 2)
+@rule(*(f"ResourceScatterNd{kind}" for kind in UPDATES))
+def scatter_resource(op: Op) -> tuple[()]:
+    check_scatter(op, held(op[0]).shape, 1, 2)
     return ()
 
 
 _APPLY = [f"{a}{b}Apply{name}" for name in _OPTIMISERS.split() for a in ("", "Resource") for b in ("", "Sparse")]
 
 
-@rules(*filter(opdefs.lookup, _APPLY))
-def optimiser(op: Op, *inputs: Tensor) -> Tensor:
+@rule(*filter(opdefs.lookup, _APPLY))
+def optimiser(op: Op) -> Tensor:
     """The variable, its slots and the gradient have one shape, and the rest are scalars.
 
     A sparse gradient has a row for each index instead.
@@ -119,7 +124,7 @@ def optimiser(op: Op, *inputs: Tensor) -> Tensor:
     for index, name in enumerate(names):
         if index not in slots and name not in (*_GRADIENTS, "indices"):
             op.ranked(index, 0)
-    states, step = [_state(op, index) for index in slots], inputs[gradient]
+    states, step = [_state(op, index) for index in slots], op[gradient]
     unseen = op.name.startswith("Resource") and op.name not in _GRADIENT_SEEN_AT_IMPORT
     if "indices" in names:
         rows = names.index("indices")
