@@ -24,3 +24,8 @@ def test_an_open_size_slides():
 def test_an_input_that_fits_the_other_layout():
     [diagnostic] = said(conv(x=(1, 1, 28, 28), w=(3, 3, 1, 16)))
     assert "would fit as NCHW" in diagnostic.message
+
+
+def test_a_filter_without_channels_imports():
+    assert sound(conv("DepthwiseConv2dNative", x=(1, 9, 9, 0), w=(3, 3, 0, 2)))["y"] == "float32[1, 7, 7, 0]"
+    assert sound(conv(x=(1, 9, 9, -1), w=(3, 3, 0, 2)))["y"] == "float32[1, 7, 7, 2]"

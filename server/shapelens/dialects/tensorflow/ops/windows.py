@@ -91,11 +91,14 @@ def convolution(op: Op) -> Tensor:
     axis, takes = geometry.channels, weights.dim(-2)
     c = Convolution(window, geometry.axes, axis, filter_of(weights, 1, -1, -2), groups=None)
     try:
-        if op.name == "DepthwiseConv2dNative":
+        if depthwise := op.name == "DepthwiseConv2dNative":
             c = c._replace(filter=Filter(mul(merge(takes, x.dim(axis)), weights.dim(-1)), 1, 1))
             if differ(x.dim(axis), takes):
                 likely = _slide(op, x, window, c.axes, channels=(axis, c.filter.whole))
                 require_dim(x, axis, takes, other=Side(1, 2), likely=[likely])
+        if (x.dim(axis) == 0 and depthwise) or (takes == 0 and not isinstance(x.dim(axis), int)):
+            # The import looks for no groups here.
+            return _slide(op, x, window, c.axes, channels=(axis, c.filter.whole))
         return op.convolve(x, c, partial(_slide, op))
     except Failure as failure:
         other = OTHER_LAYOUT[geometry.layout]
