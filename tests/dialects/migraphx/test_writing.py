@@ -1,6 +1,6 @@
 import pytest
 
-from shapelens.graph.settings import DimsSetting, NumberSetting, PadSetting, WindowSetting
+from shapelens.graph.uses import Contraction, DimsUse, NumberUse, PadUse, WindowUse
 from tests.dialects.migraphx.programs import FILE, declared, printed, program, said, tensor
 from tests.drawn import analyse, edited, rewritten_text
 
@@ -32,13 +32,13 @@ def rewritten(text, kind, value, name="y"):
 )
 def test_windows(before, change, after, lens):
     inputs = IMAGE[:1] if "pooling" in before else IMAGE
-    text = rewritten(program(before, *inputs), WindowSetting, change)
+    text = rewritten(program(before, *inputs), WindowUse, change)
     assert text == program(after, *inputs)
     assert tensor(text).shape[2:] == lens
 
 
 def test_a_kernel_is_written_in_the_weights():
-    text = rewritten(program("convolution", *IMAGE), WindowSetting, {"kernel": (5, 5)})
+    text = rewritten(program("convolution", *IMAGE), WindowUse, {"kernel": (5, 5)})
     assert text == program("convolution", "1,3,8,8", "4,3,5,5")
 
 
@@ -52,27 +52,29 @@ def test_a_kernel_is_written_in_the_weights():
     ],
 )
 def test_what_cannot_be_said(op, change):
-    assert rewritten(program(op, *IMAGE), WindowSetting, change) is None
+    assert rewritten(program(op, *IMAGE), WindowUse, change) is None
 
 
 @pytest.mark.parametrize(
     ("before", "kind", "value", "after"),
     [
-        ("pad[pads={0,0,0,0}]", PadSetting, ((0, 0), (1, 2)), "pad[pads={0,1,0,2}]"),
-        ("reshape[dims={7}]", DimsSetting, (3, -1), "reshape[dims={3, -1}]"),
-        ("transpose[dims={0,1}]", DimsSetting, (1, 0), "transpose[dims={1,0}]"),
-        ("concat[axis=4]", NumberSetting, 1, "concat[axis=1]"),
+        ("pad[pads={0,0,0,0}]", PadUse, ((0, 0), (1, 2)), "pad[pads={0,1,0,2}]"),
+        ("reshape[dims={7}]", DimsUse, (3, -1), "reshape[dims={3, -1}]"),
+        ("transpose[dims={0,1}]", DimsUse, (1, 0), "transpose[dims={1,0}]"),
+        ("multibroadcast[out_lens={2,4}]", DimsUse, (2, 3), "multibroadcast[out_lens={2,3}]"),
+        ("flatten[axis=4]", NumberUse, 1, "flatten[axis=1]"),
+        ("concat[axis=4]", NumberUse, 1, "concat[axis=1]"),
     ],
 )
-def test_other_settings(before, kind, value, after):
+def test_other_uses(before, kind, value, after):
     text = rewritten(program(before, "2,3"), kind, value)
     assert (text, said(text)) == (program(after, "2,3"), [])
 
 
 def test_declared_shapes():
-    assert rewritten(program("relu", "2,3:1,2"), DimsSetting, (4, 5), "a") == program("relu", "4,5:1,4")
-    assert rewritten(program("relu", "1..4,3"), DimsSetting, (None, 5), "a") == program("relu", "1..4,5")
-    assert rewritten(f"y = @literal{{1, 2}} -> {printed('2')}", DimsSetting, (3,)) is None
+    assert rewritten(program("relu", "2,3:1,2"), DimsUse, (4, 5), "a") == program("relu", "4,5:1,4")
+    assert rewritten(program("relu", "1..4,3"), DimsUse, (None, 5), "a") == program("relu", "1..4,5")
+    assert rewritten(f"y = @literal{{1, 2}} -> {printed('2')}", DimsUse, (3,)) is None
 
 
 @pytest.mark.parametrize(
@@ -92,10 +94,19 @@ def test_refresh(given, before, after):
     assert said(head + after) == []
 
 
-def test_multiply_adds():
-    for op, inputs, factors in [("convolution", IMAGE, (144, 3, 3, 3)), ("dot", ["2,3", "3,4"], (8, 3))]:
-        analysis, found = site(program(op, *inputs))
-        assert analysis.dialect.multiply_adds(found) == factors
+@pytest.mark.parametrize(
+    ("op", "inputs", "factors"),
+    [
+        ("convolution", IMAGE, (144, 3, 3, 3)),
+        ("quant_convolution", IMAGE, (144, 3, 3, 3)),
+        ("convolution_backwards", ["1,4,8,8", "4,3,3,3"], (256, 3, 3, 3)),
+        ("dot", ["2,3", "3,4"], (8, 3)),
+        ("rnn[hidden_size=4]", ["5,2,3", "1,4,3", "1,4,4"], (5, 2, 28)),
+    ],
+)
+def test_multiply_adds(op, inputs, factors):
+    _, found = site(program(op, *inputs))
+    assert [use.factors for use in found.uses if isinstance(use, Contraction)] == [factors]
 
 
 def test_spell():

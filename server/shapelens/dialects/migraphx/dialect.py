@@ -8,14 +8,14 @@ from typing import Any
 from shapelens.dialects.migraphx import marks, notation, read, tensors
 from shapelens.dialects.migraphx.catalog import OPERATORS, strangers
 from shapelens.dialects.migraphx.infer import infer
-from shapelens.dialects.migraphx.settings import settings
 from shapelens.dialects.migraphx.write import set_shape, spell
 from shapelens.graph.context import Context, FileFacts
 from shapelens.graph.dialect import Binding, Dialect
 from shapelens.graph.model import Fact, Item, Mark, Node, Record
-from shapelens.graph.settings import Setting
+from shapelens.graph.rewrite import Rewrite
 from shapelens.graph.site import Site
 from shapelens.graph.spot import Spot, Word
+from shapelens.graph.uses import Adjustable, Use
 from shapelens.shapes.tensor import UNKNOWN, Shape, Tensor
 from shapelens.syntax.migraphx.parser import ProgramSyntax
 from shapelens.syntax.tree import Block, Edit
@@ -63,13 +63,13 @@ class MIGraphX(Dialect):
     def json_fields(self, tensor: Tensor) -> dict[str, Any]:
         return tensors.json_fields(tensor)
 
-    def multiply_adds(self, site: Site) -> Shape | None:
-        from shapelens.dialects.migraphx.costs import multiply_adds
+    def unnoted_roles(self, node: Node) -> tuple[Use, ...]:
+        return ()
 
-        return multiply_adds(site)
+    def write(self, site: Site, use: Adjustable, value: Any) -> Rewrite | None:
+        from shapelens.dialects.migraphx.rewrites import write
 
-    def settings(self, site: Site) -> Iterable[Setting]:
-        return settings(site)
+        return write(site, use, value)
 
     def refresh(self, record: Record, tensor: Tensor, text: str) -> Sequence[Edit] | None:
         return set_shape(record.at, tensor, text)

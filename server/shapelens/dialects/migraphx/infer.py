@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from shapelens.dialects.migraphx.catalog import OPERATORS, strangers
-from shapelens.dialects.migraphx.instruction import Instruction, Undecided
+from shapelens.dialects.migraphx.instruction import Instruction
 from shapelens.dialects.migraphx.ops import rule
 from shapelens.dialects.migraphx.sizes import is_dynamic, is_static
+from shapelens.graph.arguments import Undecided, apply_rule
 from shapelens.graph.context import Context
 from shapelens.graph.model import Node
 from shapelens.shapes.failure import OP, Failure, misspelt_operator
@@ -27,7 +28,7 @@ def infer(node: Node, inputs: Sequence[Tensor], context: Context) -> Tensor:
     compute = rule.get(node.op)
     assert compute is not None
     try:
-        result = compute(Instruction(node, inputs, context))
+        (result,) = apply_rule(compute, Instruction(node, inputs, context))
     except Undecided:
         return UNKNOWN
     if any(x.shape is not None and not (is_static(x) or is_dynamic(x)) for x in inputs):

@@ -9,9 +9,8 @@ from shapelens.dialects.migraphx.catalog import value_of, written_name
 from shapelens.dialects.migraphx.dtypes import DTYPES, NUMBERED
 from shapelens.dialects.migraphx.sizes import Sizes, is_dynamic, show_sizes, sizes_of
 from shapelens.dialects.migraphx.tensors import reconcile
-from shapelens.graph.context import Context
-from shapelens.graph.model import Node
-from shapelens.shapes.checks import limit_rank, normalise_axes, normalise_axis
+from shapelens.graph.arguments import Arguments, Undecided
+from shapelens.shapes.checks import limit_rank, normalise_axes
 from shapelens.shapes.failure import OP, Failure, operand
 from shapelens.shapes.tensor import Tensor
 from shapelens.syntax.migraphx.cursor import Broken
@@ -19,15 +18,8 @@ from shapelens.syntax.migraphx.shapes import MAX_DIGITS, parse_shape
 from shapelens.text.wording import alternatives
 
 
-class Undecided(Exception):
-    """Too little is known to give a result or to refuse."""
-
-
-class Instruction:
-    def __init__(self, node: Node, inputs: Sequence[Tensor], context: Context) -> None:
-        self.node = node
-        self.inputs = inputs
-        self.context = context
+class Instruction(Arguments):
+    inputs: Sequence[Tensor]  # the notation cannot leave one out
 
     # Inputs
 
@@ -77,14 +69,20 @@ class Instruction:
 
     # Attributes
 
-    def text(self, name: str) -> str:
+    def raw(self, name: str) -> str:
         return value_of(self.node, name)
 
+    def value(self, name: str) -> int | tuple[int, ...] | str:
+        raw = self.raw(name)
+        numbers = notation.integers(raw) if raw.startswith("{") else notation.integer(raw)
+        return raw if numbers is None else numbers
+
     def has(self, name: str) -> bool:
-        return self.text(name) not in ("", "nullopt")
+        """An optional attribute is printed even where it has no value."""
+        return self.raw(name) not in ("", "nullopt")
 
     def invalid(self, name: str, needed: str) -> Failure:
-        raw, written = self.text(name), written_name(self.node, name)
+        raw, written = self.raw(name), written_name(self.node, name)
         if any(len(part) > MAX_DIGITS and part.lstrip("+-").isdigit() for part in notation.elements(raw) or [raw]):
             return Failure("limit-exceeded", f"A number may have at most {MAX_DIGITS} digits", attribute=name)
         shown = raw if len(raw) <= 80 else f"{raw[:77]}..."
@@ -94,41 +92,24 @@ class Instruction:
         default = f" and defaults to {shown}" if shown else ""
         return Failure("missing-attribute", f"{OP} needs {needed} for {written}, but it is not given{default}")
 
-    def integer(self, name: str, least: int | None = None) -> int:
-        number = notation.integer(self.text(name))
-        if number is None or (least is not None and number < least):
-            raise self.invalid(name, "an integer" if least is None else f"an integer of at least {least}")
-        return number
-
-    def integers(self, name: str, least: int | None = None) -> tuple[int, ...]:
-        numbers = notation.integers(self.text(name))
-        if numbers is None:
-            raise self.invalid(name, "integers in braces")
-        if least is not None and any(number < least for number in numbers):
-            raise self.invalid(name, f"values of at least {least}")
-        return numbers
-
     def lens(self, name: str) -> tuple[int, ...]:
+        self.dims(name, "size")
         numbers = self.integers(name, least=0)
         limit_rank(len(numbers), source=name)
         return numbers
 
     def flag(self, name: str) -> bool:
-        raw = self.text(name)
-        return raw == "true" if raw in ("true", "false") else self.integer(name) != 0
+        raw = self.raw(name)
+        return raw == "true" if raw in ("true", "false") else super().flag(name)
 
-    def choice(self, name: str, *words: str) -> str:
+    def choice(self, name: str, *options: str) -> str:
         """A member of an enum, by name or by number."""
-        raw = self.text(name)
-        number = notation.integer(raw)
-        if number is not None and 0 <= number < len(words):
-            return words[number]
-        if raw not in words:
-            raise self.invalid(name, alternatives(words))
-        return raw
-
-    def axis(self, x: Tensor, name: str = "axis") -> int:
-        return normalise_axis(self.integer(name), x.rank, source=name)
+        value = self.value(name)
+        if isinstance(value, int) and 0 <= value < len(options):
+            return options[value]
+        if value not in options:
+            raise self.invalid(name, alternatives(options))
+        return str(value)
 
     def axes(self, x: Tensor) -> tuple[int, ...]:
         return normalise_axes(self.integers("axes"), x.rank or 0, unique=False, source="axes")
@@ -141,13 +122,13 @@ class Instruction:
 
     def dtype(self, name: str) -> str | None:
         """None for a number that a later release may have given to a type."""
-        if self.text(name) in DTYPES:
-            return DTYPES[self.text(name)]
+        if self.raw(name) in DTYPES:
+            return DTYPES[self.raw(name)]
         number = self.integer(name, least=0)
         return NUMBERED[number] if number < len(NUMBERED) else None
 
     def sizes(self, name: str) -> Sizes:
-        parts = notation.elements(self.text(name))
+        parts = notation.elements(self.raw(name))
         try:
             if parts is not None:
                 return tuple(map(notation.parse_size, parts))
@@ -157,7 +138,7 @@ class Instruction:
 
     def shape(self, name: str) -> Tensor:
         try:
-            tensor = notation.decode(parse_shape(self.text(name))).tensor
+            tensor = notation.decode(parse_shape(self.raw(name))).tensor
         except Broken:
             raise self.invalid(name, "a shape") from None
         if tensor.shape is None and tensor.inner is None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from shapelens.dialects.migraphx.catalog import current_name
+from shapelens.dialects.migraphx.catalog import OPERATORS, current_name
 from shapelens.graph.model import Fact, Mark, Node, Role
 from shapelens.syntax.tree import At, Place
 
@@ -61,5 +61,5 @@ def _attribute_marks(node: Node, attributes: At) -> Iterator[Mark]:
 def _input_marks(node: Node, inputs: At) -> Iterator[Mark]:
     places = [at.place for at in inputs.children()]
     yield from (Mark("input", index, place, place) for index, place in enumerate(places))
-    if "convolution" in node.op and len(places) > 1:
+    if len(places) > 1 and node.op in OPERATORS and "stride" in OPERATORS[node.op].defaults:
         yield Mark("attribute", "kernel", places[1])

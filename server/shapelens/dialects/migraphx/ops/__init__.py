@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from shapelens.dialects.migraphx.instruction import Instruction
+from shapelens.graph.arguments import Rule
 from shapelens.graph.registry import Registry
-from shapelens.shapes.tensor import Tensor
 
-rule: Registry[Callable[[Instruction], Tensor]] = Registry(
+rule: Registry[Rule[Instruction]] = Registry(
     __name__,
     (
         "sources",

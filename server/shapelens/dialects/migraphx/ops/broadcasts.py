@@ -66,6 +66,7 @@ def broadcast(op: Instruction) -> Tensor:
     if _is_symbolic(op):
         return Tensor(x.dtype)
     op.require_static(0)
+    op.number("axis", "axis")
     axis = op.integer("axis", least=0)
     sizes = sizes_of(others[0]) if others else op.lens("out_lens")
     if others:

@@ -134,8 +134,8 @@ def layout(op: Instruction) -> Tensor:
 
 @rule("softmax", "logsoftmax")
 def softmax(op: Instruction) -> Tensor:
-    (x,) = op.take(1) if op.node.op == "softmax" else op.take_static(1)
-    op.axis(x)
+    (x,) = op.take(1) if op.name == "softmax" else op.take_static(1)
+    op.axis(x.rank)
     return op.either(contiguous(op), like(x)) if is_packed(x) is False else x
 
 
@@ -147,7 +147,7 @@ def lrn(op: Instruction) -> Tensor:
 @rule("prefix_scan_sum")
 def prefix_scan(op: Instruction) -> Tensor:
     (x,) = op.take(1)
-    op.axis(x)
+    op.axis(x.rank)
     return repacked(x)
 
 

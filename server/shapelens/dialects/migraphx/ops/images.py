@@ -41,8 +41,8 @@ from shapelens.shapes.tensor import Shape, Tensor
 @rule("resize")
 def resize(op: Instruction) -> Tensor:
     x, *given = op.take(1, 2)
+    sizes, scales = op.lens("sizes"), _scales(op)
     op.choice("mode", "nearest", "linear", "cubic")
-    scales, sizes = _scales(op), op.lens("sizes")
     op.require_static(len(given))
     if given:
         require_dim(require_rank(given[0], 1, input=1), 0, x.rank, input=1)
@@ -58,7 +58,7 @@ def resize(op: Instruction) -> Tensor:
 
 
 def _scales(op: Instruction) -> list[float]:
-    parts = elements(op.text("scales"))
+    parts = elements(op.raw("scales"))
     try:
         scales = list(map(float, parts or ()))
     except ValueError:

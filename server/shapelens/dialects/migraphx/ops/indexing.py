@@ -6,7 +6,7 @@ from shapelens.dialects.migraphx.agreement import (
     require_standard,
 )
 from shapelens.dialects.migraphx.dtypes import TUPLE
-from shapelens.dialects.migraphx.instruction import Instruction, Undecided
+from shapelens.dialects.migraphx.instruction import Instruction
 from shapelens.dialects.migraphx.ops import rule
 from shapelens.dialects.migraphx.sizes import (
     ANY_SIZE,
@@ -28,8 +28,8 @@ from shapelens.dialects.migraphx.strides import (
     scalar,
     standard,
 )
+from shapelens.graph.arguments import Undecided
 from shapelens.shapes.checks import (
-    normalise_axis,
     require_rank,
 )
 from shapelens.shapes.failure import OP, Failure, Side, operand
@@ -42,7 +42,7 @@ _REDUCTIONS = ("none", "add", "mul", "min", "max")
 def gather(op: Instruction) -> Tensor:
     """Indices whose strides are all 0 count as a scalar: whatever their lens, or from release 2.16 only with one."""
     x, picks = op.take(2)
-    axis, old = op.axis(x), sizes_of(x)
+    axis, old = op.axis(x.rank), sizes_of(x)
     if not (is_dynamic(picks) or is_static(picks)):
         return Tensor(x.dtype)
     picked = fresh(x.dtype, old[:axis] + sizes_of(picks) + old[axis + 1 :], x, picks)
@@ -81,7 +81,7 @@ def gathernd(op: Instruction) -> Tensor:
 @rule(*(f"scatter_{name}" for name in _REDUCTIONS))
 def scatter(op: Instruction) -> Tensor:
     x = op.take_static(3)[0]
-    op.axis(x)
+    op.axis(x.rank)
     return like(x)
 
 
@@ -101,7 +101,7 @@ def onehot(op: Instruction) -> Tensor:
     picks, *_, values = op.take(2 if op.has("depth") else 3)
     op.require_static(*range(1, len(op.inputs)))
     old = sizes_of(picks)
-    axis = normalise_axis(op.integer("axis"), len(old) + 1, source="axis")
+    axis = op.axis(len(old) + 1)
     if not op.has("depth"):
         return dynamic(values.dtype, (*old[:axis], ANY_SIZE, *old[axis:]))
     return fresh(values.dtype, (*old[:axis], op.integer("depth", least=0), *old[axis:]), picks)
@@ -117,7 +117,7 @@ def nonzero(op: Instruction) -> Tensor:
 @rule("unique")
 def unique(op: Instruction) -> Tensor:
     (x,) = op.take_static(1)
-    if op.has("axis") and op.axis(x) != 0:
+    if op.has("axis") and op.axis(x.rank) != 0:
         raise op.invalid("axis", "the first axis")
     lens = x.shape or () if op.has("axis") else (x.size,)
     count = between(1, lens[0])

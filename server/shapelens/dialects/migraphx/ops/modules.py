@@ -10,7 +10,7 @@ from shapelens.dialects.migraphx.agreement import (
     same_rank,
 )
 from shapelens.dialects.migraphx.dtypes import TUPLE
-from shapelens.dialects.migraphx.instruction import Instruction, Undecided
+from shapelens.dialects.migraphx.instruction import Instruction
 from shapelens.dialects.migraphx.marks import MODULES
 from shapelens.dialects.migraphx.ops import rule
 from shapelens.dialects.migraphx.read import MODULE_NAMES, module_key
@@ -26,6 +26,7 @@ from shapelens.dialects.migraphx.strides import (
     standard,
 )
 from shapelens.dialects.migraphx.tensors import reconcile, show
+from shapelens.graph.arguments import Undecided
 from shapelens.graph.model import Graph
 from shapelens.shapes.failure import OP, Failure, Side, operand
 from shapelens.shapes.tensor import UNKNOWN, Shape, Tensor
@@ -115,7 +116,7 @@ def pointwise(op: Instruction) -> Tensor:
 @rule("group", "split_fused_reduce", "gpu::mlir_op")
 def strict_call(op: Instruction) -> Tensor:
     (graph,) = _submodules(op, 1)
-    if op.node.op != "gpu::mlir_op":  # which may have an output buffer as well
+    if op.name != "gpu::mlir_op":  # which may have an output buffer as well
         _check_count(op, graph)
     op.take(at_least=max(len(graph.parameters), 1))
     _check_arguments(op, graph, types=True, lens=True)

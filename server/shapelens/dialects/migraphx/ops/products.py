@@ -26,7 +26,6 @@ from shapelens.shapes.checks import (
     same_dtype,
 )
 from shapelens.shapes.failure import Side
-from shapelens.shapes.matmul import matmul
 from shapelens.shapes.tensor import Tensor
 
 
@@ -36,13 +35,15 @@ def _product(op: Instruction) -> Tensor:
     same_rank((a, b))
     require_rank(a, min=2)
     if not (is_dynamic(a) or is_dynamic(b)):
-        return standard(a.dtype, matmul(a, b, broadcast=False).shape or ())
+        return standard(a.dtype, op.matmul(a, b, broadcast=False).shape or ())
     left, right = sizes_of(a), sizes_of(b)
     batch = len(left) - 2
     for sides in [*((Side(0, axis), Side(1, axis)) for axis in range(batch)), (Side(0, batch + 1), Side(1, batch))]:
         if disjoint(*(size_at(op.inputs, side) for side in sides)):
             raise mismatch(op.inputs, *sides, "batch and inner ranges that overlap")
-    return dynamic(a.dtype, (*map(intersection, left[:batch], right), left[-2], right[-1]))
+    y = dynamic(a.dtype, (*map(intersection, left[:batch], right), left[-2], right[-1]))
+    op.contract(y.size, a.dim(-1))
+    return y
 
 
 def _addend(op: Instruction) -> tuple[int, ...]:

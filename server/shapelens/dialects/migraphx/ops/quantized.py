@@ -46,8 +46,8 @@ def dequantizelinear(op: Instruction) -> Tensor:
 
 def _scaled(op: Instruction, dtype: str | None) -> Tensor:
     (x,) = op.inputs
-    lens, axis = list(x.shape or ()), op.axis(x)
-    if op.node.op.startswith("unpack"):
+    lens, axis = list(x.shape or ()), op.axis(x.rank)
+    if op.name.startswith("unpack"):
         lens[axis] = mul(lens[axis], 2)
     elif differ(mod(lens[axis], 2), 0):
         message = f"{OP} needs an even size on axis {axis}, but {operand(0)} has {show_size(lens[axis])}"

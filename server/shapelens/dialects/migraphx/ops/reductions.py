@@ -37,12 +37,13 @@ def reduction(op: Instruction) -> Tensor:
 
 @rule("argmax", "argmin")
 def arg_extreme(op: Instruction) -> Tensor:
-    (x,) = op.take(1) if op.node.op == "argmax" else op.take_static(1)
-    return fresh("int64", _resized(x, [op.axis(x)], 1), x)
+    (x,) = op.take(1) if op.name == "argmax" else op.take_static(1)
+    return fresh("int64", _resized(x, [op.axis(x.rank)], 1), x)
 
 
 @rule("topk")
 def topk(op: Instruction) -> Tensor:
+    """Unlike other frameworks, MIGraphX takes a `k` beyond the size of the axis."""
     x = op.take_static(1, 2)[0]
-    sizes = _resized(x, [op.axis(x)], op.integer("k", least=0))
+    sizes = _resized(x, [op.axis(x.rank)], op.integer("k", least=0))
     return Tensor(TUPLE, inner=(fresh(x.dtype, sizes), fresh("int64", sizes)))

@@ -34,6 +34,7 @@ from shapelens.dialects.migraphx.strides import (
     standard,
 )
 from shapelens.dialects.migraphx.tensors import show
+from shapelens.graph.uses import PadUse
 from shapelens.shapes import joins
 from shapelens.shapes import reshape as reshaping
 from shapelens.shapes.checks import (
@@ -51,6 +52,7 @@ from shapelens.shapes.tensor import Tensor, show_shape
 
 
 def _target(op: Instruction) -> tuple[int, ...]:
+    op.dims("dims", "reshape")
     dims = op.integers("dims", least=-1)
     limit_rank(len(dims), source="dims")
     if dims.count(-1) > 1:
@@ -174,6 +176,7 @@ def _lazy_ranges(op: Instruction, x: Tensor, dims: Sequence[int]) -> Tensor:
 @rule("flatten")
 def flatten(op: Instruction) -> Tensor:
     (x,) = op.take(1)
+    op.number("axis", "axis")
     sizes, axis = sizes_of(x), op.integer("axis")
     if abs(axis) > len(sizes):
         raise op.invalid("axis", f"a value from {-len(sizes)} to {len(sizes)}")
@@ -183,7 +186,7 @@ def flatten(op: Instruction) -> Tensor:
 @rule("concat")
 def concat(op: Instruction) -> Tensor:
     inputs = op.take(at_least=1)
-    axis = op.axis(inputs[0])
+    axis = op.axis(inputs[0].rank)
     same_rank(inputs)
     dtype = same_dtype(inputs)
     same_kind(op)
@@ -199,11 +202,16 @@ def concat(op: Instruction) -> Tensor:
 def pad(op: Instruction) -> Tensor:
     (x,) = op.take(1)
     old, pads = sizes_of(x), op.integers("pads")
+    if old:
+        begins, ends = (
+            (side + (0,) * len(old))[: len(old)] for side in (pads[: len(pads) // 2], pads[len(pads) // 2 :])
+        )
+        op.note(PadUse(tuple(zip(begins, ends, strict=True)), "pads"))
     if len(pads) < 2 * len(old):
         raise op.invalid("pads", f"a begin and an end for each of the {len(old)} axes of {operand(0)}")
     if len(pads) > 2 * len(old):
         message = f"{OP} reads only {2 * len(old)} of its {len(pads)} pads, as {operand(0)} has rank {len(old)}"
-        op.context.report(Failure("invalid-attribute", message, attribute="pads", severity="warning"))
+        op.warn(Failure("invalid-attribute", message, attribute="pads"))
     amounts = list(zip(pads[: len(old)], pads[len(old) :], strict=False))
     if not is_dynamic(x):
         return like(x, reshaping.pad(x, amounts, source="pads").shape)

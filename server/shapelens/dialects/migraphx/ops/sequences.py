@@ -15,6 +15,7 @@ from shapelens.shapes.checks import (
     require_rank,
 )
 from shapelens.shapes.dims import (
+    add,
     differ,
     floordiv,
     mul,
@@ -26,7 +27,9 @@ from shapelens.shapes.tensor import Tensor
 @rule("rnn", "gru", "lstm")
 def recurrent(op: Instruction) -> Tensor:
     """The third input holds the recurrent weights: (directions, gates * hidden, hidden)."""
-    x, _, weights, *_ = op.take_static(at_least=3)
+    x, entering, weights, *_ = op.take_static(at_least=3)
+    op.number("hidden_size", "width")
+    op.contract(x.dim(0), x.dim(1), add(entering.size, weights.size))
     lens = require_rank(x, min=1).shape or ()
     require_rank(weights, min=3, input=2)
     hidden = op.integer("hidden_size", least=0)
@@ -34,7 +37,7 @@ def recurrent(op: Instruction) -> Tensor:
     result = standard(x.dtype, (*(lens[0], directions, *lens[1:])[:-1], hidden))
     for attribute, axis, size in (("hidden_size", 2, hidden), ("direction", 0, directions)):
         if differ(weights.dim(axis), size):
-            needed = f"{size} on axis {axis} of its recurrent weights for {attribute}={op.text(attribute)}"
+            needed = f"{size} on axis {axis} of its recurrent weights for {attribute}={op.raw(attribute)}"
             message = f"{OP} needs {needed}, but {operand(2)} has {show_size(weights.dim(axis))}"
             raise Failure("shape-mismatch", message, attribute=attribute, sides=[Side(2, axis)], likely=[result])
     return result

@@ -19,6 +19,7 @@ from shapelens.dialects.migraphx.strides import (
     scalar,
     standard,
 )
+from shapelens.graph.uses import DimsUse
 from shapelens.shapes.checks import (
     require_rank,
     same_dtype,
@@ -33,11 +34,13 @@ from shapelens.shapes.tensor import UNKNOWN, Tensor
 @rule("@param", "@literal")
 def declared(op: Instruction) -> Tensor:
     """Under `pointwise` a scalar literal takes the caller's lens, with zero strides (module::compute_shapes)."""
-    op.count(0)
     x: Tensor = op.node.data.printed
+    if x.shape:
+        op.note(DimsUse("input" if op.name == "@param" else "constant", x.shape))
+    op.count(0)
     if x == UNKNOWN:
         raise Failure("invalid-graph", f"{OP} has no '->' and shape, so its users are not checked", severity="warning")
-    lens = op.context.bindings() if op.node.op == "@literal" and is_scalar(x) else None
+    lens = op.context.bindings() if op.name == "@literal" and is_scalar(x) else None
     return scalar(x.dtype, lens) if lens else x
 
 

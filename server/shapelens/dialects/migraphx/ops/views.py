@@ -63,6 +63,7 @@ def _narrowed(x: Tensor, lens: dict[int, Dim]) -> Tensor:
 @rule("transpose")
 def transpose(op: Instruction) -> Tensor:
     (x,) = op.take(1)
+    op.dims("permutation", "order")
     return _picked(x, op.permutation(x))
 
 
@@ -142,7 +143,7 @@ def _length(op: Instruction, axis: int, start: int, end: int) -> Dim:
         raise op.unsupported(f"{OP} needs a fixed size on axis {axis}, but {operand(0)} has {show_size(size)}", 0)
     if less(0, slice_size(size, end, start)):
         message = f"{OP} ends at {end}, before its start at {start}, so its length wraps around"
-        op.context.report(Failure("invalid-attribute", message, attribute="ends", severity="warning"))
+        op.warn(Failure("invalid-attribute", message, attribute="ends"))
         return None
     return slice_size(size, start, end)
 
@@ -174,7 +175,7 @@ def step(op: Instruction) -> Tensor:
 @rule("scan_slice")
 def scan_slice(op: Instruction) -> Tensor:
     x, _ = op.take_static(2)
-    return _narrowed(x, {op.axis(x): 1})
+    return _narrowed(x, {op.axis(x.rank): 1})
 
 
 @rule("as_shape")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Literal
 
 from shapelens.dialects.migraphx.agreement import (
     require_type,
@@ -33,11 +32,13 @@ from shapelens.dialects.migraphx.strides import (
     like,
     standard,
 )
+from shapelens.graph.uses import WindowUse
 from shapelens.shapes.checks import (
     require_dim,
     require_rank,
     same_dtype,
 )
+from shapelens.shapes.convolution import Convolution, Filter, multiply_adds
 from shapelens.shapes.dims import (
     Dim,
     add,
@@ -51,37 +52,65 @@ from shapelens.shapes.dims import (
     total,
 )
 from shapelens.shapes.failure import Failure, Side, operand
+from shapelens.shapes.lists import fitted
 from shapelens.shapes.tensor import Shape, Tensor
-from shapelens.shapes.window import Window, check_groups, output_size, slide
+from shapelens.shapes.window import Window, output_size, slide
 
 
 def _is_automatic(op: Instruction) -> bool:
     return op.choice("padding_mode", "default_", "same_lower", "same_upper") != "default_"
 
 
-def _per_axis(op: Instruction, name: str, count: int, least: int) -> tuple[int, ...]:
-    numbers = op.integers(name, least)
-    if len(numbers) != count:
+def _written(op: Instruction, kernel: Shape, dilation: str = "dilation", *, transposed: bool = False) -> Window:
+    """The window before any check: a list of the wrong length is cut or filled."""
+    count = len(kernel)
+    padding = _listed(op, "padding")
+    pads = pairs(padding if len(padding) == 2 * count else fitted(padding, count, 0), count)
+    same = op.value("padding_mode") not in (0, "default_") and any(map(is_dynamic, op.inputs)) and not transposed
+    stride, dilations = (fitted(_listed(op, name), count, 1) for name in ("stride", dilation))
+    return Window(kernel, stride, dilations, pads, "same" if same else "explicit", transposed=transposed)
+
+
+def _listed(op: Instruction, name: str) -> tuple[int, ...]:
+    value = op.value(name)
+    return value if isinstance(value, tuple) else ()
+
+
+def _check_list(op: Instruction, name: str, count: int, least: int) -> None:
+    if len(op.integers(name, least=least)) != count:
         raise op.invalid(name, f"one value for each of the {count} spatial axes of {operand(0)}")
-    return numbers
 
 
-def _pads(op: Instruction, count: int) -> tuple[tuple[int, int], ...]:
-    padding = op.integers("padding", least=0)
-    if len(padding) not in (count, 2 * count):
+def _check_padding(op: Instruction, count: int) -> None:
+    if len(op.integers("padding", least=0)) not in (count, 2 * count):
         raise op.invalid("padding", f"{count} or {2 * count} values, as {operand(0)} has {count} spatial axes,")
-    return pairs(padding, count)
 
 
-def _filter(op: Instruction, *, transposed: bool = False) -> Window:
-    """The checks that all convolutions share. A stride of 0 divides by zero, and kills the process."""
+def _convolution(op: Instruction, *, transposed: bool = False) -> Convolution:
+    """Notes and checks what all convolutions share. A stride of 0 divides by zero, and kills the process."""
     x, w = op.inputs[:2]
+    kernel, group = (w.shape or ())[2:], op.value("group")
+    weights = Filter(None, w.dim(1), 1, share_axis=1)  # MIGraphX lets the output channels not divide into groups
+    window, count = _written(op, kernel, transposed=transposed), len(kernel)
+    c = Convolution(window, tuple(range(2, count + 2)), 1, weights, group if isinstance(group, int) else 1)
+    if count and w.rank == x.rank:
+        op.note_window(c)
+    op.number("group", "group")
     same_dtype((x, w))
     same_rank((x, w))
-    count = len(require_rank(x, min=3).shape or ()) - 2
-    pads = pairs(_per_axis(op, "padding", count, 0), count) if transposed else _pads(op, count)
-    stride, dilation = _per_axis(op, "stride", count, 0 if transposed else 1), _per_axis(op, "dilation", count, 0)
-    return Window((w.shape or ())[2:], stride, dilation, pads, transposed=transposed)
+    op.ranked(0, min=3)
+    if transposed:
+        _check_list(op, "padding", count, 0)
+    _check_padding(op, count)
+    _check_list(op, "stride", count, 0 if transposed else 1)
+    _check_list(op, "dilation", count, 0)
+    return c
+
+
+def _counted(op: Instruction, c: Convolution, y: Tensor) -> Tensor:
+    """For the convolutions whose groups MIGraphX does not check."""
+    op.contract(*multiply_adds(op[0], y, c))
+    return y
 
 
 def _convolved(window: Window, i: int, size: Dim, kernel: Dim) -> Dim:
@@ -125,13 +154,13 @@ def _result(op: Instruction, channels: Size, spatial: Sequence[Size]) -> Tensor:
     return arranged(x.dtype, result.shape or (), None) if less(UNBOUNDED, result.size) else result
 
 
-def _convolve(op: Instruction, window: Window) -> Tensor:
+def _slide(op: Instruction, window: Window) -> Tensor:
     x, w = op.inputs[:2]
     if not any(map(is_dynamic, op.inputs)):
         try:
             slide(x, window, range(2, x.rank or 0))
         except Failure as failure:
-            op.context.report(failure.as_warning())  # MIGraphX itself does not look
+            op.warn(failure)  # MIGraphX itself does not look
     channels = sizes_of(w)[0]
     usual = _result(op, channels, _spatial(op, window))
     if not any(map(is_dynamic, op.inputs)):
@@ -142,19 +171,19 @@ def _convolve(op: Instruction, window: Window) -> Tensor:
 @rule("convolution")
 def convolution(op: Instruction) -> Tensor:
     x, w = op.take(2)
-    result = _convolve(op, _filter(op))
-    if not any(map(is_dynamic, op.inputs)):
-        check_groups(x.dim(1), None, op.integer("group"), per_group=w.dim(1), weights=Side(1, 1), likely=[result])
-    return result
+    c = _convolution(op)
+    y = _slide(op, c.window)
+    return _counted(op, c, y) if is_dynamic(x) or is_dynamic(w) else op.convolve(x, c, lambda *_, **__: y)
 
 
 @rule("quant_convolution")
 def quant_convolution(op: Instruction) -> Tensor:
     x = op.take_static(2, 4)[0]
+    c = _convolution(op)
     same_dtype(op.inputs[2:], (2, 3))
-    window = _filter(op)
     require_type(x, ("int8", "float32", "fp4x2", *FLOAT8), "int8, float or an 8-bit or 4-bit float")
-    return _convolve(op, window)._replace(dtype=x.dtype and ("int32" if x.dtype == "int8" else "float32"))
+    y = _counted(op, c, _slide(op, c.window))
+    return y._replace(dtype=x.dtype and ("int32" if x.dtype == "int8" else "float32"))
 
 
 def _spread(window: Window, i: int, dims: Sequence[Dim]) -> Dim:
@@ -166,11 +195,11 @@ def _spread(window: Window, i: int, dims: Sequence[Dim]) -> Dim:
 @rule("convolution_backwards", "deconvolution")
 def convolution_backwards(op: Instruction) -> Tensor:
     x, w = map(sizes_of, op.take(2))
-    window, group = _filter(op, transposed=True), op.integer("group", least=0)
+    c, group = _convolution(op, transposed=True), op.integer("group", least=0)
     if not any(map(is_dynamic, op.inputs)):
         same_size(op.inputs, Side(1, 0), Side(0, 1), "input channels")
-    spatial = [lift(partial(_spread, window, i), pair) for i, pair in enumerate(zip(x[2:], w[2:], strict=True))]
-    return _result(op, lift(product, (w[1], group)), spatial)
+    spatial = [lift(partial(_spread, c.window, i), pair) for i, pair in enumerate(zip(x[2:], w[2:], strict=True))]
+    return _counted(op, c, _result(op, lift(product, (w[1], group)), spatial))
 
 
 @rule("im2col")
@@ -178,25 +207,33 @@ def im2col(op: Instruction) -> Tensor:
     x, w = op.take_static(2)
     require_dim(require_rank(x, 4), 0, 1)
     kernel = (require_rank(w, 4, input=1).shape or ())[1:]
-    window = Window(kernel[1:], _per_axis(op, "stride", 2, 1), _per_axis(op, "dilation", 2, 0), _pads(op, 2))
-    return standard(x.dtype, [product(map(low, _spatial(op, window))), product(kernel)])
+    _check_list(op, "stride", 2, 1)
+    _check_list(op, "dilation", 2, 0)
+    _check_padding(op, 2)
+    return standard(x.dtype, [product(map(low, _spatial(op, _written(op, kernel[1:])))), product(kernel)])
 
 
 @rule("pooling")
 def pooling(op: Instruction) -> Tensor:
     (x,) = op.take(1)
     sizes, count = sizes_of(x), len(require_rank(x, min=3).shape or ()) - 2
+    whole = op.flag("dyn_global")
+    window = _written(op, fitted(_listed(op, "lengths"), count, 1), "dilations")
+    if not whole:
+        window = window._replace(rounding="ceil" if op.flag("ceil_mode") else "floor")
+        op.note(WindowUse(window, tuple(range(2, count + 2))))
     op.choice("mode", "average", "max", "lpnorm")
-    automatic, whole = _is_automatic(op), op.flag("dyn_global")
-    pads = () if automatic and whole else _pads(op, count)
-    stride = _per_axis(op, "stride", count, 0 if whole else 1)
+    automatic = _is_automatic(op)
+    if not (automatic and whole):
+        _check_padding(op, count)
+    _check_list(op, "stride", count, 0 if whole else 1)
     if whole:
         return fresh(x.dtype, sizes[:2] + (1,) * count, x)
-    dilation = _per_axis(op, "dilations", count, 1) if "dilations" in op.node.attrs else ()  # new in ROCm 6
-    rounding: Literal["ceil", "floor"] = "ceil" if op.flag("ceil_mode") else "floor"
-    window = Window(_per_axis(op, "lengths", count, 1), stride, dilation, pads, rounding=rounding)
+    if "dilations" in op.node.attrs:  # new in ROCm 6
+        _check_list(op, "dilations", count, 1)
+    _check_list(op, "lengths", count, 1)
     if automatic and is_dynamic(x):
-        return _result(op, sizes[1], _same(sizes[2:], stride))
+        return _result(op, sizes[1], _same(sizes[2:], window.stride))
     ends = [_pooled(x.with_shape(tuple(map(end, sizes))), window, automatic) for end in (low, high)]
     return _result(op, sizes[1], list(map(between, *ends)))
 

@@ -1,6 +1,9 @@
+"""Runs the table in cases.txt, whose head explains its notation."""
+
 import random
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
@@ -19,23 +22,36 @@ MODULES = {
 }
 
 
+class Case(NamedTuple):
+    op: str
+    inputs: str
+    result: str
+
+    @property
+    def refusal(self):
+        return self.result[1:].partition(" ")[0] if self.result.startswith("!") else None
+
+    def __str__(self):
+        return f"{self.op} {self.inputs}"
+
+
 def read_table():
-    for line in Path(__file__).with_name("operators.txt").read_text().splitlines():
+    for line in Path(__file__).with_name("cases.txt").read_text().splitlines():
         if line and not line.startswith("#"):
             ops, inputs, result = map(str.strip, line.split("|"))
-            yield from ((op, inputs, result) for op in ops.split())
+            yield from (Case(op, inputs, result) for op in ops.split())
 
 
 CASES = list(read_table())
-VALID = [case for case in CASES if not case[2].startswith("!")]
-REFUSED = [case for case in CASES if case[2].startswith("!")]
+VALID = [case for case in CASES if not case.refusal]
+REFUSED = [case for case in CASES if case.refusal]
 
 
-def case_text(op, inputs, shape=None):
-    op, *modules = re.split("(?<=.)@", op)
-    text = program(op, *re.findall(r"\(.*?\)|[^; ][^;]*", inputs)).rstrip().removesuffix("()")
+def graph(case):
+    op, *modules = re.split("(?<=.)@", case.op)
+    text = program(op, *re.findall(r"\(.*?\)|[^; ][^;]*", case.inputs)).rstrip().removesuffix("()")
     text += f", [{', '.join(modules)}]" if modules else ""
-    text += f" -> {printed(shape)}" if shape else ""
+    text += f" -> {printed(case.result.removeprefix('printed '))}" if case.result.startswith("printed ") else ""
     return "\n".join([text, *(line for name in modules for line in (f'module: "{name}"', *MODULES[name]))])
 
 
@@ -43,21 +59,18 @@ def operators_of(cases):
     return {re.match(r"@?\w+(?:::\w+)?", op)[0] for op, _, _ in cases}
 
 
-@pytest.mark.parametrize(("op", "inputs", "result"), VALID)
-def test_result(op, inputs, result):
-    shape = result.removeprefix("printed ")
-    text = case_text(op, inputs, shape if shape != result else None)
-    assert said(text) == []
-    if op != "@return":  # which has no tensor
-        assert tensor(text) == declared(shape)
+@pytest.mark.parametrize("case", VALID, ids=str)
+def test_result(case):
+    assert said(graph(case)) == []
+    if case.op != "@return":  # which has no tensor
+        assert tensor(graph(case)) == declared(case.result.removeprefix("printed "))
 
 
-@pytest.mark.parametrize(("op", "inputs", "result"), REFUSED)
-def test_refusal(op, inputs, result):
-    code, _, words = result[1:].partition(" ")
-    (diagnostic,) = said(case_text(op, inputs))
-    assert (diagnostic.severity, diagnostic.code) == ("error", code)
-    assert words in diagnostic.message
+@pytest.mark.parametrize("case", REFUSED, ids=str)
+def test_refusal(case):
+    (diagnostic,) = said(graph(case))
+    assert (diagnostic.severity, diagnostic.code) == ("error", case.refusal)
+    assert case.result.partition(" ")[2] in diagnostic.message
 
 
 def test_each_operator_has_a_valid_case():
@@ -70,7 +83,7 @@ def test_each_rule_has_a_refusal():
 
 
 def test_ranges_that_no_run_can_satisfy_are_refused_whatever_is_printed():
-    (diagnostic,) = said(case_text("nonmaxsuppression", "1,2..3,4; 1,1,4..9", "int64 0..3,3"))
+    (diagnostic,) = said(graph(Case("nonmaxsuppression", "1,2..3,4; 1,1,4..9", "printed int64 0..3,3")))
     assert "numbers of boxes that can be equal, but 'a' has 2..3 and 'b' has 4..9" in diagnostic.message
 
 
