@@ -44,11 +44,12 @@ def compose(text: str) -> yaml.Node | None:
         mark = error.problem_mark or error.context_mark
         assert mark is not None
         message = ", ".join(filter(None, (error.context, error.problem)))
-        if "'\\t'" in message:
+        opening, found = (text[at.index : at.index + 1] for at in (error.context_mark or mark, mark))
+        if found == "\t":
             message = "YAML allows no tab here; use spaces"
-        elif "alias" in message:
+        elif opening == "*":
             message += "; a glob that starts with * needs quotes"
-        elif "expected ',' or ']', but got '['" in message:
+        elif opening == found == "[" and isinstance(error, yaml.parser.ParserError):
             message += '; inside [ ], an expression with brackets needs quotes, as in "size[0]"'
         raise Mistake(message, mark.line, mark.column) from error
     except yaml.reader.ReaderError as error:
