@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from shapelens.dialects.migraphx.agreement import (
-    same_size,
-)
+from shapelens.dialects.migraphx.agreement import same_size
 from shapelens.dialects.migraphx.instruction import Instruction
 from shapelens.dialects.migraphx.ops import rule
 from shapelens.dialects.migraphx.sizes import (
@@ -22,18 +20,11 @@ from shapelens.dialects.migraphx.sizes import (
     show_sizes,
     sizes_of,
 )
-from shapelens.dialects.migraphx.strides import (
-    scalar,
-    strides_of,
-)
+from shapelens.dialects.migraphx.strides import scalar, strides_of
 from shapelens.shapes import broadcast as broadcasting
 from shapelens.shapes.checks import require_dim, require_rank
 from shapelens.shapes.compare import shapes_differ
-from shapelens.shapes.dims import (
-    differ,
-    less,
-    maximum,
-)
+from shapelens.shapes.dims import differ, less, maximum
 from shapelens.shapes.failure import OP, Failure, Side, operand
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 

@@ -2,17 +2,10 @@
 
 from __future__ import annotations
 
-from shapelens.dialects.migraphx.agreement import (
-    require_type,
-    same_kind,
-    same_lens,
-)
+from shapelens.dialects.migraphx.agreement import require_type, same_kind, same_lens
 from shapelens.dialects.migraphx.instruction import Instruction
 from shapelens.dialects.migraphx.ops import rule
-from shapelens.dialects.migraphx.sizes import (
-    is_dynamic,
-    sizes_of,
-)
+from shapelens.dialects.migraphx.sizes import is_dynamic, sizes_of
 from shapelens.dialects.migraphx.strides import (
     arranged,
     common_order,
@@ -24,13 +17,8 @@ from shapelens.dialects.migraphx.strides import (
     repacked,
     standard,
 )
-from shapelens.shapes.checks import (
-    same_dtype,
-)
-from shapelens.shapes.dims import (
-    differ,
-    merge,
-)
+from shapelens.shapes.checks import same_dtype
+from shapelens.shapes.dims import differ, merge
 from shapelens.shapes.dtypes import INTEGER_BITS, item_bits
 from shapelens.shapes.failure import OP, Failure, operand
 from shapelens.shapes.tensor import Tensor

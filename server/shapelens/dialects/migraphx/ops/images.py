@@ -4,35 +4,14 @@ from __future__ import annotations
 
 import math
 
-from shapelens.dialects.migraphx.agreement import (
-    overlap,
-    same_size,
-)
+from shapelens.dialects.migraphx.agreement import overlap, same_size
 from shapelens.dialects.migraphx.instruction import Instruction
 from shapelens.dialects.migraphx.notation import elements
 from shapelens.dialects.migraphx.ops import rule
-from shapelens.dialects.migraphx.sizes import (
-    UNBOUNDED,
-    between,
-    dynamic,
-    high,
-    is_dynamic,
-    open_shape,
-    sizes_of,
-)
-from shapelens.dialects.migraphx.strides import (
-    like,
-    standard,
-)
-from shapelens.shapes.checks import (
-    require_dim,
-    require_rank,
-)
-from shapelens.shapes.dims import (
-    Dim,
-    mul,
-    product,
-)
+from shapelens.dialects.migraphx.sizes import UNBOUNDED, between, dynamic, high, is_dynamic, open_shape, sizes_of
+from shapelens.dialects.migraphx.strides import like, standard
+from shapelens.shapes.checks import require_dim, require_rank
+from shapelens.shapes.dims import Dim, mul, product
 from shapelens.shapes.dtypes import round_float
 from shapelens.shapes.failure import OP, Failure, Side, operand
 from shapelens.shapes.tensor import Shape, Tensor

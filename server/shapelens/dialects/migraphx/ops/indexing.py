@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from shapelens.dialects.migraphx.agreement import (
-    require_standard,
-)
+from shapelens.dialects.migraphx.agreement import require_standard
 from shapelens.dialects.migraphx.dtypes import TUPLE
 from shapelens.dialects.migraphx.instruction import Instruction
 from shapelens.dialects.migraphx.ops import rule
@@ -20,18 +18,9 @@ from shapelens.dialects.migraphx.sizes import (
     sizes_of,
     unequal,
 )
-from shapelens.dialects.migraphx.strides import (
-    fresh,
-    is_scalar,
-    like,
-    repacked,
-    scalar,
-    standard,
-)
+from shapelens.dialects.migraphx.strides import fresh, is_scalar, like, repacked, scalar, standard
 from shapelens.graph.arguments import Undecided
-from shapelens.shapes.checks import (
-    require_rank,
-)
+from shapelens.shapes.checks import require_rank
 from shapelens.shapes.failure import OP, Failure, Side, operand
 from shapelens.shapes.tensor import Tensor
 

@@ -4,27 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from shapelens.dialects.migraphx.agreement import (
-    require_standard,
-    same_lens,
-    same_rank,
-)
+from shapelens.dialects.migraphx.agreement import require_standard, same_lens, same_rank
 from shapelens.dialects.migraphx.dtypes import TUPLE
 from shapelens.dialects.migraphx.instruction import Instruction
 from shapelens.dialects.migraphx.marks import MODULES
 from shapelens.dialects.migraphx.ops import rule
 from shapelens.dialects.migraphx.read import MODULE_NAMES, module_key
-from shapelens.dialects.migraphx.sizes import (
-    disjoint,
-    show_sizes,
-    sizes_of,
-)
-from shapelens.dialects.migraphx.strides import (
-    arranged,
-    common_order,
-    is_broadcast,
-    standard,
-)
+from shapelens.dialects.migraphx.sizes import disjoint, show_sizes, sizes_of
+from shapelens.dialects.migraphx.strides import arranged, common_order, is_broadcast, standard
 from shapelens.dialects.migraphx.tensors import reconcile, show
 from shapelens.graph.arguments import Undecided
 from shapelens.graph.model import Graph

@@ -2,29 +2,13 @@
 
 from __future__ import annotations
 
-from shapelens.dialects.migraphx.agreement import (
-    mismatch,
-    require_type,
-    same_rank,
-    size_at,
-)
+from shapelens.dialects.migraphx.agreement import mismatch, require_type, same_rank, size_at
 from shapelens.dialects.migraphx.dtypes import FLOAT8
 from shapelens.dialects.migraphx.instruction import Instruction
 from shapelens.dialects.migraphx.ops import rule
-from shapelens.dialects.migraphx.sizes import (
-    disjoint,
-    dynamic,
-    intersection,
-    is_dynamic,
-    sizes_of,
-)
-from shapelens.dialects.migraphx.strides import (
-    standard,
-)
-from shapelens.shapes.checks import (
-    require_rank,
-    same_dtype,
-)
+from shapelens.dialects.migraphx.sizes import disjoint, dynamic, intersection, is_dynamic, sizes_of
+from shapelens.dialects.migraphx.strides import standard
+from shapelens.shapes.checks import require_rank, same_dtype
 from shapelens.shapes.failure import Side
 from shapelens.shapes.tensor import Tensor
 

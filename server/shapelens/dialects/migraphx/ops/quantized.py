@@ -2,28 +2,13 @@
 
 from __future__ import annotations
 
-from shapelens.dialects.migraphx.agreement import (
-    require_type,
-    same_lens,
-)
+from shapelens.dialects.migraphx.agreement import require_type, same_lens
 from shapelens.dialects.migraphx.instruction import Instruction
 from shapelens.dialects.migraphx.ops import rule
-from shapelens.dialects.migraphx.sizes import (
-    show_size,
-)
-from shapelens.dialects.migraphx.strides import (
-    like,
-    standard,
-)
-from shapelens.shapes.checks import (
-    same_dtype,
-)
-from shapelens.shapes.dims import (
-    differ,
-    floordiv,
-    mod,
-    mul,
-)
+from shapelens.dialects.migraphx.sizes import show_size
+from shapelens.dialects.migraphx.strides import like, standard
+from shapelens.shapes.checks import same_dtype
+from shapelens.shapes.dims import differ, floordiv, mod, mul
 from shapelens.shapes.failure import OP, Failure, Side, operand
 from shapelens.shapes.tensor import Tensor
 

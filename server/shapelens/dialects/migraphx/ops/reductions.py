@@ -7,17 +7,8 @@ from collections.abc import Sequence
 from shapelens.dialects.migraphx.dtypes import TUPLE
 from shapelens.dialects.migraphx.instruction import Instruction
 from shapelens.dialects.migraphx.ops import rule
-from shapelens.dialects.migraphx.sizes import (
-    Size,
-    between,
-    dynamic,
-    high,
-    sizes_of,
-)
-from shapelens.dialects.migraphx.strides import (
-    fresh,
-    like,
-)
+from shapelens.dialects.migraphx.sizes import Size, between, dynamic, high, sizes_of
+from shapelens.dialects.migraphx.strides import fresh, like
 from shapelens.shapes.tensor import Tensor
 
 

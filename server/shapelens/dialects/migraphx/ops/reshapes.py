@@ -5,11 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from shapelens.dialects.migraphx.agreement import (
-    same_kind,
-    same_lens,
-    same_rank,
-)
+from shapelens.dialects.migraphx.agreement import same_kind, same_lens, same_rank
 from shapelens.dialects.migraphx.instruction import Instruction
 from shapelens.dialects.migraphx.ops import rule
 from shapelens.dialects.migraphx.sizes import (
@@ -25,28 +21,13 @@ from shapelens.dialects.migraphx.sizes import (
     show_sizes,
     sizes_of,
 )
-from shapelens.dialects.migraphx.strides import (
-    arranged,
-    common_order,
-    fresh,
-    is_standard,
-    like,
-    standard,
-)
+from shapelens.dialects.migraphx.strides import arranged, common_order, fresh, is_standard, like, standard
 from shapelens.dialects.migraphx.tensors import show
 from shapelens.graph.uses import PadUse
 from shapelens.shapes import joins
 from shapelens.shapes import reshape as reshaping
-from shapelens.shapes.checks import (
-    limit_rank,
-    same_dtype,
-)
-from shapelens.shapes.dims import (
-    differ,
-    floordiv,
-    product,
-    total,
-)
+from shapelens.shapes.checks import limit_rank, same_dtype
+from shapelens.shapes.dims import differ, floordiv, product, total
 from shapelens.shapes.failure import OP, Failure, operand
 from shapelens.shapes.tensor import Tensor, show_shape
 
@@ -202,10 +183,9 @@ def concat(op: Instruction) -> Tensor:
 def pad(op: Instruction) -> Tensor:
     (x,) = op.take(1)
     old, pads = sizes_of(x), op.integers("pads")
-    if old:
-        begins, ends = (
-            (side + (0,) * len(old))[: len(old)] for side in (pads[: len(pads) // 2], pads[len(pads) // 2 :])
-        )
+    half, rank = len(pads) // 2, len(old)
+    if rank:
+        begins, ends = ((side + (0,) * rank)[:rank] for side in (pads[:half], pads[half:]))
         op.note(PadUse(tuple(zip(begins, ends, strict=True)), "pads"))
     if len(pads) < 2 * len(old):
         raise op.invalid("pads", f"a begin and an end for each of the {len(old)} axes of {operand(0)}")

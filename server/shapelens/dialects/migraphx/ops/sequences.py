@@ -5,21 +5,10 @@ from __future__ import annotations
 from shapelens.dialects.migraphx.dtypes import TUPLE
 from shapelens.dialects.migraphx.instruction import Instruction
 from shapelens.dialects.migraphx.ops import rule
-from shapelens.dialects.migraphx.sizes import (
-    show_size,
-)
-from shapelens.dialects.migraphx.strides import (
-    standard,
-)
-from shapelens.shapes.checks import (
-    require_rank,
-)
-from shapelens.shapes.dims import (
-    add,
-    differ,
-    floordiv,
-    mul,
-)
+from shapelens.dialects.migraphx.sizes import show_size
+from shapelens.dialects.migraphx.strides import standard
+from shapelens.shapes.checks import require_rank
+from shapelens.shapes.dims import add, differ, floordiv, mul
 from shapelens.shapes.failure import OP, Failure, Side, operand
 from shapelens.shapes.tensor import Tensor
 

@@ -4,29 +4,11 @@ from __future__ import annotations
 
 from shapelens.dialects.migraphx.instruction import Instruction
 from shapelens.dialects.migraphx.ops import rule
-from shapelens.dialects.migraphx.sizes import (
-    Range,
-    between,
-    dynamic,
-    is_dynamic,
-    open_shape,
-    show_sizes,
-    sizes_of,
-)
-from shapelens.dialects.migraphx.strides import (
-    fresh,
-    is_scalar,
-    scalar,
-    standard,
-)
+from shapelens.dialects.migraphx.sizes import Range, between, dynamic, is_dynamic, open_shape, show_sizes, sizes_of
+from shapelens.dialects.migraphx.strides import fresh, is_scalar, scalar, standard
 from shapelens.graph.uses import DimsUse
-from shapelens.shapes.checks import (
-    require_rank,
-    same_dtype,
-)
-from shapelens.shapes.dims import (
-    differ,
-)
+from shapelens.shapes.checks import require_rank, same_dtype
+from shapelens.shapes.dims import differ
 from shapelens.shapes.failure import OP, Failure, Side, operand
 from shapelens.shapes.tensor import UNKNOWN, Tensor
 

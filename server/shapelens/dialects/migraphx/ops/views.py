@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from shapelens.dialects.migraphx.agreement import (
-    require_standard,
-    same_lens,
-)
+from shapelens.dialects.migraphx.agreement import require_standard, same_lens
 from shapelens.dialects.migraphx.instruction import Instruction
 from shapelens.dialects.migraphx.ops import rule
 from shapelens.dialects.migraphx.sizes import (
@@ -21,27 +18,9 @@ from shapelens.dialects.migraphx.sizes import (
     show_size,
     sizes_of,
 )
-from shapelens.dialects.migraphx.strides import (
-    is_scalar,
-    scalar,
-    standard,
-    strides_of,
-)
-from shapelens.shapes.checks import (
-    limit_rank,
-    normalise_axes,
-    require_dim,
-    require_rank,
-)
-from shapelens.shapes.dims import (
-    Dim,
-    ceildiv,
-    differ,
-    floordiv,
-    less,
-    mod,
-    mul,
-)
+from shapelens.dialects.migraphx.strides import is_scalar, scalar, standard, strides_of
+from shapelens.shapes.checks import limit_rank, normalise_axes, require_dim, require_rank
+from shapelens.shapes.dims import Dim, ceildiv, differ, floordiv, less, mod, mul
 from shapelens.shapes.failure import OP, Failure, Side, operand
 from shapelens.shapes.slicing import slice_size
 from shapelens.shapes.tensor import Tensor

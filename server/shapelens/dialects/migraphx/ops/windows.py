@@ -5,11 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from shapelens.dialects.migraphx.agreement import (
-    require_type,
-    same_rank,
-    same_size,
-)
+from shapelens.dialects.migraphx.agreement import require_type, same_rank, same_size
 from shapelens.dialects.migraphx.dtypes import FLOAT8
 from shapelens.dialects.migraphx.instruction import Instruction
 from shapelens.dialects.migraphx.notation import pairs
@@ -26,31 +22,11 @@ from shapelens.dialects.migraphx.sizes import (
     low,
     sizes_of,
 )
-from shapelens.dialects.migraphx.strides import (
-    arranged,
-    fresh,
-    like,
-    standard,
-)
+from shapelens.dialects.migraphx.strides import arranged, fresh, like, standard
 from shapelens.graph.uses import WindowUse
-from shapelens.shapes.checks import (
-    require_dim,
-    require_rank,
-    same_dtype,
-)
+from shapelens.shapes.checks import require_dim, require_rank, same_dtype
 from shapelens.shapes.convolution import Convolution, Filter, multiply_adds
-from shapelens.shapes.dims import (
-    Dim,
-    add,
-    ceildiv,
-    floordiv,
-    less,
-    maximum,
-    mul,
-    product,
-    sub,
-    total,
-)
+from shapelens.shapes.dims import Dim, add, ceildiv, floordiv, less, maximum, mul, product, sub, total
 from shapelens.shapes.failure import Failure, Side, operand
 from shapelens.shapes.lists import fitted
 from shapelens.shapes.tensor import Shape, Tensor
