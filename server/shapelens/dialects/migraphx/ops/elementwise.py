@@ -30,15 +30,18 @@ _UNARY = (
 _BINARY = "add sub mul div pow mod fmod min max prelu sqdiff logical_and logical_or logical_xor equal greater less"
 
 
+def _mapped(x: Tensor) -> Tensor:
+    return x if is_scalar(x) else repacked(x)
+
+
 @rule(*_UNARY.split())
 def unary(op: Instruction) -> Tensor:
-    (x,) = op.take(1)
-    return x if is_scalar(x) else repacked(x)
+    return _mapped(*op.take(1))
 
 
 @rule("isinf", "isnan")
 def predicate(op: Instruction) -> Tensor:
-    return unary(op)._replace(dtype="bool")
+    return _mapped(*op.take(1))._replace(dtype="bool")
 
 
 def _prevailing(a: Tensor, b: Tensor, otherwise: Tensor) -> Tensor:
@@ -56,8 +59,7 @@ def _prevailing(a: Tensor, b: Tensor, otherwise: Tensor) -> Tensor:
     return otherwise
 
 
-@rule(*_BINARY.split())
-def binary(op: Instruction) -> Tensor:
+def _combined(op: Instruction) -> Tensor:
     a, b = op.take(2)
     same_dtype(op.inputs, likely=[a.with_shape(a.shape)])
     same_lens(op.inputs)
@@ -65,9 +67,14 @@ def binary(op: Instruction) -> Tensor:
     return _prevailing(a, b, arranged(a.dtype, a.shape or (), common_order(op.inputs)))
 
 
+@rule(*_BINARY.split())
+def binary(op: Instruction) -> Tensor:
+    return _combined(op)
+
+
 @rule("bitwise_and")
 def bitwise_and(op: Instruction) -> Tensor:
-    result = binary(op)
+    result = _combined(op)
     require_type(result, ("bool", *INTEGER_BITS), "an integer type")
     return result
 
@@ -99,7 +106,8 @@ def convert(op: Instruction) -> Tensor:
 
 @rule("bit_cast")
 def bit_cast(op: Instruction) -> Tensor:
-    result = convert(op)
+    op.count(1)
+    result = op[0]._replace(dtype=op.dtype("target_type"))
     have, want = item_bits(op.inputs[0].dtype), item_bits(result.dtype)
     if have and want and have != want:
         found = f"{operand(0)} is {op.inputs[0].dtype} and the target is {result.dtype}"
@@ -124,7 +132,7 @@ def layout(op: Instruction) -> Tensor:
 def softmax(op: Instruction) -> Tensor:
     (x,) = op.take(1) if op.name == "softmax" else op.take_static(1)
     op.axis(x.rank)
-    return op.either(contiguous(op), like(x)) if is_packed(x) is False else x
+    return op.either(fresh(x.dtype, sizes_of(x), x), like(x)) if is_packed(x) is False else x
 
 
 @rule("lrn")
