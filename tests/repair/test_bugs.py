@@ -7,7 +7,7 @@ from tests.drawn import analyse
 from tests.nets import conv, residual
 
 TEXT = residual(0) + conv("res0_a", "data")
-PLANTED = pytest.mark.parametrize(("owner", "name"), [(Caffe, "settings"), (Caffe, "check_group"), (Search, "run")])
+PLANTED = pytest.mark.parametrize(("owner", "name"), [(Caffe, "write"), (Caffe, "check_group"), (Search, "run")])
 
 
 @PLANTED

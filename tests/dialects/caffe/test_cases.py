@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pytest
 
 from shapelens.dialects.caffe.catalog import TYPES
-from shapelens.dialects.caffe.ops import op as rule
+from shapelens.dialects.caffe.ops import rule
 from tests.dialects.caffe.nets import net, said, top_shapes
 
 REFUSAL = re.compile(r"(?:(?P<severity>\w+) )?(?P<code>[a-z]+(-[a-z]+)+)(?:: (?P<words>.*))?")

@@ -58,7 +58,7 @@ def test_a_name_is_reported_once_and_a_typo_keeps_its_fix():
     text = net("ReLU", "", IMAGE) + pool % 1 + pool % 2 + pool % 3
     (diagnostic,) = shapelens.analyze(text=text, dialect="caffe").diagnostics
     assert diagnostic.start.line == 3
-    assert diagnostic.message.endswith("'strides' (written 3 times); did you mean 'stride'?")
+    assert diagnostic.message.endswith("'strides'; did you mean 'stride'? (the first of 3 places)")
     assert [(fix.title, fix.safe) for fix in diagnostic.fixes] == [("Change to 'stride'", False)]
     assert_incremental(text)
 

@@ -1,7 +1,7 @@
 import pytest
 
 from shapelens.dialects.caffe.catalog import TYPES
-from shapelens.dialects.caffe.ops import op as rules
+from shapelens.dialects.caffe.ops import rule
 from shapelens.dialects.caffe.schema import SCHEMA
 from tests.dialects.caffe.nets import net, said
 
@@ -9,7 +9,7 @@ IMAGE = (2, 4, 9, 9)
 
 
 def test_the_tables_agree():
-    assert set(rules.names()) ^ set(TYPES) == {"Python", "padding"}
+    assert set(rule.names()) ^ set(TYPES) == {"Python", "padding"}
     assert all(SCHEMA.message(name).fields for name in SCHEMA.message_names())
     assert {kind.block for kind in TYPES.values()} - {""} <= set(SCHEMA.message("LayerParameter").fields)
 

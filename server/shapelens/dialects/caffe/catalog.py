@@ -1,4 +1,4 @@
-"""The layer types: the block that holds their settings, how many blobs they take and give, and what they do."""
+"""The layer types: the block that holds their fields, how many blobs they take and give, and what they do."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 MANY = 1 << 30
 
-# Type, settings block, bottoms, tops, description.
+# Type, block, bottoms, tops, description.
 _STOCK = """
 AbsVal - 1 1 The absolute value of each element.
 Accuracy accuracy 2 1-2 The share of samples whose label is among the best scores.
@@ -72,10 +72,8 @@ WindowData window_data 0 2 Reads batches of labelled windows from images.
 """
 
 _FORKS = """
-Add - 1+ 1 The sum of two bottoms, which broadcast (Synopsys).
 AnnotatedData data 0 1-2 Reads images and their boxes from a database (SSD).
 Axpy - 3 1 scale * x + y, with a scale for each channel (SENet).
-BatchToSpaceND batch_to_space_nd 1 1 Moves blocks of the batch into the axes after it, then crops them (Synopsys).
 BN bn 1+ 1+ Batch normalisation with a learned scale and shift.
 BoxAnnotatorOHEM box_annotator_ohem 4 2 Keeps the labels and box weights of the hardest regions (R-FCN).
 CenterLoss center_loss 2+ 0+ The distance of features from the centre of their class.
@@ -83,28 +81,18 @@ Convolution3D convolution3d 1+ 1+ A convolution over the frames, height and widt
 ConvolutionDepthwise convolution 1 1 A convolution with one filter for each channel.
 Deconvolution3D convolution3d 1+ 1+ A transposed convolution over clips (C3D).
 DenseImageData dense_image_data 0 2 Reads images and a label for each pixel (SegNet).
-DepthToSpace depth_to_space 1 1 Moves channels into blocks of pixels (Synopsys).
 DepthwiseConvolution convolution 1+ 1+ A convolution made fast for one group a channel.
 DetectionEvaluate detection_evaluate 2+ 1 Matches detections with the true boxes (SSD).
 DetectionOutput detection_output 3+ 1 Decodes boxes and keeps the best that do not overlap (SSD).
-Div - 1+ 1 The quotient of two bottoms, which broadcast (Synopsys).
-ICNetSubgraph - 1 1 ICNet's pyramid of pools, resized and summed (Synopsys).
 Interp interp 1-2 1 Resizes by bilinear interpolation (PSPNet, DeepLab).
-Maximum - 1+ 1 The larger elements of two bottoms, which broadcast (Synopsys).
-Minimum - 1+ 1 The smaller elements of two bottoms, which broadcast (Synopsys).
-MirrorPad mirror_pad 1+ 1 Pads each axis with its own elements, mirrored (Synopsys).
-Mul mul 1+ 1 The product of two bottoms, or of one and a learned blob, which broadcast (Synopsys).
 MultiBoxLoss multibox_loss 4+ 0-1 The loss of box positions and classes (SSD).
 Normalize norm 1 1+ Scales features to unit length, then by a learned factor (SSD).
-Pad pad 1+ 1 Adds a constant before and after each axis (Synopsys).
 Permute permute 1 1 Reorders axes (SSD).
 Pooling3D pooling3d 1 1+ A pool over the frames, height and width of clips. Sizes round up (C3D).
 PriorBox prior_box 1-2 1 The default boxes for each cell of a feature map (SSD).
 PSROIPooling psroi_pooling 2 1 Pools each bin of a region from channels of its own (R-FCN).
 ReLU6 relu6 1 1 Limits each element to the range from 0 to 6.
 Reorg reorg 1 1 Moves blocks of pixels into channels (YOLO).
-ResizeBilinear resize_bilinear 1+ 1 Resizes by bilinear interpolation (Synopsys).
-ResizeNearestNeighbor resize_nearest_neighbor 1+ 1 Resizes by repeating or dropping pixels (Synopsys).
 Reverse reverse 1 1 Reverses one axis, usually time (CRNN).
 ROIAlign roi_align 2 1 Samples each region to a fixed size (Mask R-CNN).
 ROIPooling roi_pooling 2 1 Pools each region to a fixed size (Fast R-CNN).
@@ -112,13 +100,8 @@ ShuffleChannel shuffle_channel 1 1 Interleaves groups of channels (ShuffleNet).
 SmoothL1Loss smooth_l1_loss 2-4 0-1 A regression loss that is squared near 0 and linear beyond (Fast R-CNN).
 SmoothL1LossOHEM loss 2+ 0+ SmoothL1Loss that also gives each sample's loss (R-FCN).
 SoftmaxWithLossOHEM softmax 2+ 0+ SoftmaxWithLoss that also gives each sample's loss (R-FCN).
-SpaceToBatchND space_to_batch_nd 1 1 Pads the axes after the batch, then moves blocks of them into it (Synopsys).
-SpaceToDepth space_to_depth 1 1 Moves blocks of pixels into channels (Synopsys).
-Squeeze squeeze 1 1 Drops axes of size 1 (Synopsys).
-Sub - 1+ 1 The difference of two bottoms, which broadcast (Synopsys).
 Transpose transpose 1 1 Reorders axes (CRNN).
 Upsample upsample 1-2 1 Enlarges by a pool's mask (SegNet) or, with one bottom, by repeating pixels (YOLO).
-UpsampleDarknet upsample_darknet 1 1 Repeats each pixel along the last two axes (Synopsys).
 VideoData video_data 0 1+ Reads clips and their labels from a list of videos (C3D).
 VideoSegmentationData video_data 0 1+ Reads clips and a label for each voxel (C3D).
 VideoWithVoxelTruthData video_data 0 1+ Reads clips and target values for each voxel (C3D).
@@ -126,7 +109,27 @@ VoxelSoftmax - 1 1 Turns each voxel's scores into probabilities (C3D).
 VoxelSoftmaxLoss - 2 0+ The cross-entropy between each voxel's scores and its label (C3D).
 """
 
-# Functions of each element that forks add. No setting of theirs bears on the shape.
+_SYNOPSYS = """
+Add - 1+ 1 The sum of two bottoms, which broadcast (Synopsys).
+BatchToSpaceND batch_to_space_nd 1 1 Moves blocks of the batch into the axes after it, then crops them (Synopsys).
+DepthToSpace depth_to_space 1 1 Moves channels into blocks of pixels (Synopsys).
+Div - 1+ 1 The quotient of two bottoms, which broadcast (Synopsys).
+ICNetSubgraph - 1 1 ICNet's pyramid of pools, resized and summed (Synopsys).
+Maximum - 1+ 1 The larger elements of two bottoms, which broadcast (Synopsys).
+Minimum - 1+ 1 The smaller elements of two bottoms, which broadcast (Synopsys).
+MirrorPad mirror_pad 1+ 1 Pads each axis with its own elements, mirrored (Synopsys).
+Mul mul 1+ 1 The product of two bottoms, or of one and a learned blob, which broadcast (Synopsys).
+Pad pad 1+ 1 Adds a constant before and after each axis (Synopsys).
+ResizeBilinear resize_bilinear 1+ 1 Resizes by bilinear interpolation (Synopsys).
+ResizeNearestNeighbor resize_nearest_neighbor 1+ 1 Resizes by repeating or dropping pixels (Synopsys).
+SpaceToBatchND space_to_batch_nd 1 1 Pads the axes after the batch, then moves blocks of them into it (Synopsys).
+SpaceToDepth space_to_depth 1 1 Moves blocks of pixels into channels (Synopsys).
+Squeeze squeeze 1 1 Drops axes of size 1 (Synopsys).
+Sub - 1+ 1 The difference of two bottoms, which broadcast (Synopsys).
+UpsampleDarknet upsample_darknet 1 1 Repeats each pixel along the last two axes (Synopsys).
+"""
+
+# Functions of each element that forks add. No field of theirs bears on the shape.
 _ELEMENT_WISE = """
 Atan BReLU Ceil CELU Cos Erf Floor GELU Gelu HardSigmoid HardSwish HardTanh Hardsigmoid Hardswish HSigmoid Hsigmoid
 HSwish Hswish LeakyReLU Mish Round RReLU ScaledTanH SELU SeLU SeLUDropout SiLU Sin Softplus SoftPlus Softsign Sqrt
@@ -166,10 +169,8 @@ def _read(table: str, stock: bool) -> dict[str, LayerType]:
 
 _FUNCTION = LayerType("", _counts("1+"), _counts("1+"), "A function of each element, which keeps the shape.", False)
 
-TYPES = {**_read(_STOCK, True), **_read(_FORKS, False), **dict.fromkeys(sorted(ELEMENT_WISE), _FUNCTION)}
-CONVOLUTIONS = frozenset(name for name, kind in TYPES.items() if kind.block == "convolution_param")
-WINDOWS = CONVOLUTIONS | {"Pooling"}
-SYNOPSYS_TYPES = frozenset(name for name, kind in TYPES.items() if kind.doc.endswith("(Synopsys)."))
+SYNOPSYS_TYPES = _read(_SYNOPSYS, False)
+TYPES = _read(_STOCK, True) | _read(_FORKS, False) | SYNOPSYS_TYPES | dict.fromkeys(sorted(ELEMENT_WISE), _FUNCTION)
 DATA_SETS = frozenset({"Data", "AnnotatedData", "ImageData", "DenseImageData", "HDF5Data", "WindowData"})
 
 # Whatever a fork adds to these, the top has the shape of the first bottom.

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
 
 from shapelens.dialects.caffe import foreign, forks, groups, phases
 from shapelens.dialects.caffe.catalog import TYPES
 from shapelens.dialects.caffe.infer import infer
 from shapelens.dialects.caffe.layer import FLOAT, blob
 from shapelens.dialects.caffe.marks import marks
-from shapelens.dialects.caffe.ops import op as rules
+from shapelens.dialects.caffe.ops import rule
 from shapelens.dialects.caffe.read import read
 from shapelens.dialects.caffe.schema import NET
 from shapelens.graph.context import Context, FileFacts
@@ -17,9 +18,10 @@ from shapelens.graph.diagnostic import Diagnostic
 from shapelens.graph.dialect import Binding, Dialect, Member
 from shapelens.graph.model import Fact, Item, Mark, Node, Record
 from shapelens.graph.proto_dialect import ProtoDialect
-from shapelens.graph.settings import Setting
+from shapelens.graph.rewrite import Rewrite
 from shapelens.graph.site import Site
 from shapelens.graph.spot import Word
+from shapelens.graph.uses import Adjustable, Use
 from shapelens.shapes.failure import Failure
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.syntax.proto.parser import ProtoSyntax
@@ -67,7 +69,7 @@ class Caffe(ProtoDialect):
             return foreign.first_only(diagnostic, facts)
         if diagnostic.code == "undefined-name":
             return phases.explain_missing(diagnostic, facts)
-        if diagnostic.code == "duplicate-name" and groups.LEGACY_WRITER in diagnostic.message:
+        if diagnostic.code == "duplicate-name" and diagnostic.subject in facts.facts("input"):
             # An `input` without a shape makes no blob, so its name is free.
             return diagnostic if facts.facts("input_dim") or facts.facts("input_shape") else None
         return diagnostic
@@ -89,21 +91,19 @@ class Caffe(ProtoDialect):
     def tensor_id(self, node: Node, output: int) -> str:
         return f"{node.label}:{output}"
 
-    def multiply_adds(self, site: Site) -> Shape | None:
-        from shapelens.dialects.caffe.costs import multiply_adds
+    def unnoted_roles(self, node: Node) -> tuple[Use, ...]:
+        return ()
 
-        return multiply_adds(site)
+    def write(self, site: Site, use: Adjustable, value: Any) -> Rewrite | None:
+        from shapelens.dialects.caffe.writer import write
 
-    def settings(self, site: Site) -> Iterable[Setting]:
-        from shapelens.dialects.caffe.settings import settings
-
-        return settings(site)
+        return write(site, use, value)
 
     def operators(self) -> Iterable[str]:
         return TYPES
 
     def has_rule(self, op: str) -> bool:
-        return rules.get(op) is not None
+        return rule.get(op) is not None
 
     def document(self, op: str, facts: FileFacts) -> Word | None:
         kind = TYPES.get(op)

@@ -12,7 +12,7 @@ from shapelens.graph.model import Fact, Item, Node
 from shapelens.syntax.proto.decode import INVALID
 from shapelens.syntax.tree import At, ParseError
 
-FOREIGN = "!foreign"  # among a layer's settings, or as a fact of the net: an unknown name there may change shapes
+FOREIGN = "!foreign"  # among a layer's fields, or as a fact of the net: an unknown name there may change shapes
 CODES = ("unknown-field", "unknown-enum-value")
 
 _SHAPING_ENUMS = frozenset({"round_mode", "resize_mode", "pad_type"})
@@ -37,8 +37,8 @@ def _unknowns(layer: At, parse_errors: Sequence[ParseError]) -> Iterator[tuple[P
             yield parse_error, [at.field.name for at in path]
 
 
-def settings(layer: At, attrs: Mapping[str, Any], parse_errors: Sequence[ParseError]) -> Mapping[str, Any]:
-    """A layer's settings, in which an unknown enum value is no fault, with FOREIGN if its shapes are in doubt."""
+def attributes(layer: At, attrs: Mapping[str, Any], parse_errors: Sequence[ParseError]) -> Mapping[str, Any]:
+    """A layer's fields, in which an unknown enum value is no fault, with FOREIGN if its shapes are in doubt."""
     found = dict(attrs)
     for parse_error, path in _unknowns(layer, parse_errors):
         if parse_error.code == "unknown-enum-value":
@@ -84,7 +84,7 @@ def _is_respelling(at: At, parse_error: ParseError) -> bool:
 
 
 def _comes_with(node: Node, parse_error: ParseError) -> bool:
-    """A layer of a fork brings its own settings and, in `layers`, its own enum name. They are no more news than it."""
+    """A layer of a fork brings its own fields and, in `layers`, its own enum name. They are no more news than it."""
     kind = TYPES.get(node.op)
     if not node.op or (kind and kind.stock):
         return False
@@ -105,5 +105,4 @@ def first_only(diagnostic: Diagnostic, facts: FileFacts) -> Diagnostic | None:
         return diagnostic
     if places[0] != diagnostic.place:
         return None
-    complaint, mark, suggestion = diagnostic.message.partition("; ")
-    return diagnostic._replace(message=f"{complaint} (written {len(places):,} times){mark}{suggestion}")
+    return diagnostic._replace(message=f"{diagnostic.message} (the first of {len(places):,} places)")

@@ -10,7 +10,7 @@ from shapelens.syntax.proto.decode import decode_message
 
 
 def read_as(node: Node, op: str) -> bool:
-    """The fork's own block of settings stands in for the type's, where that is not written."""
+    """The fork's own block of fields stands in for the type's, where that is not written."""
     if op not in TYPES:
         return False
     block = TYPES[op].block

@@ -12,8 +12,6 @@ from shapelens.shapes.failure import Failure
 from shapelens.shapes.tensor import show_shape
 from shapelens.syntax.proto.decode import INVALID
 
-LEGACY_WRITER = "the net's 'input'"
-
 Faults = Iterator[tuple[Node, Failure]]
 
 
@@ -49,13 +47,14 @@ def _rewrites(name: str, nodes: Sequence[Node]) -> Faults:
                 reason = (
                     _why_not_in_place(name, node, readers) if in_place and readers else _why_taken(name, node, writer)
                 )
-                yield node, Failure("duplicate-name", reason, output=index)
+                taken_input = name if writer.hoisted and not in_place else None
+                yield node, Failure("duplicate-name", reason, output=index, subject=taken_input)
             weights = node.data.get("loss_weight", ())
             writer, readers = node, [node] if index < len(weights) and weights[index] else []
 
 
 def _why_taken(name: str, node: Node, writer: Node) -> str:
-    first = LEGACY_WRITER if writer.hoisted else f"layer '{writer.label}'"
+    first = "the net's 'input'" if writer.hoisted else f"layer '{writer.label}'"
     message = f"'{name}' is already written by {first}"
     if name in node.inputs:
         return f"{message}; to work in place, a top must stand at the same position as its bottom"

@@ -7,10 +7,12 @@ from typing import Any
 
 from shapelens.dialects.caffe.catalog import TYPES
 from shapelens.dialects.caffe.schema import LAYER
+from shapelens.graph.arguments import Arguments
 from shapelens.graph.context import Context
 from shapelens.graph.model import Node
-from shapelens.graph.uses import WeightUse
+from shapelens.graph.uses import DimsKind, DimsUse, WeightUse
 from shapelens.shapes.checks import limit_rank, normalise_axis, require_rank
+from shapelens.shapes.convolution import Convolution
 from shapelens.shapes.dims import Dim, product
 from shapelens.shapes.failure import OP, Failure, Side, bad_operand, operand
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
@@ -55,67 +57,81 @@ def require_elements(x: Tensor, start: int = 0, stop: int | None = None) -> None
         raise Failure("invalid-input", message, input=0, sides=[Side(0, axis) for axis in axes])
 
 
-class Settings:
-    """A layer's own block of settings, with Caffe's defaults."""
-
-    def __init__(self, node: Node) -> None:
-        self.node = node
-        self.op = node.op
-        self.block = TYPES[node.op].block if node.op in TYPES else ""
-
-    def __contains__(self, name: str) -> bool:
-        return name in self.node.attrs
-
-    def __getitem__(self, name: str) -> Any:
-        if name in self.node.attrs:
-            return self.node.attrs[name]
-        field = LAYER.inner(self.block).fields[name]
-        if field.default is not None:
-            return field.default
-        return () if field.repeated else {} if field.message else 0
-
-    def missing(self, name: str) -> Failure:
-        return Failure("missing-attribute", f"{OP} needs {name} in {self.block}", attribute=self.block)
-
-    def positive(self, name: str) -> int:
-        value: int = self[name]
-        if value < 1:
-            raise (
-                bad_operand(name, f"{name} of at least 1, but it is {value}") if name in self else self.missing(name)
-            )
-        return value
-
-    def axis(self, x: Tensor, name: str = "axis", input: int = 0) -> int:
-        """Counted from the start, where the rank is known."""
-        axis: int = self[name]
-        if name not in self:
-            require_rank(x, min=axis + 1 if axis >= 0 else -axis, input=input)
-        return normalise_axis(axis, x.rank, source=name)
-
-    def axis_field(self, old_name: str) -> str:
-        """Which of its two names the axis is given by."""
-        if old_name in self and "axis" in self:
-            raise bad_operand(old_name, f"either axis or {old_name}, but has both")
-        return old_name if old_name in self else "axis"
+def block_name(node: Node) -> str:
+    """The field that holds the parameters of a layer's type."""
+    return TYPES[node.op].block if node.op in TYPES else ""
 
 
-class Layer(Settings):
-    def __init__(self, node: Node, context: Context) -> None:
-        super().__init__(node)
-        self.context = context
+def field_value(node: Node, name: str) -> Any:
+    """A field of the type's own block, or else Caffe's default."""
+    if name in node.attrs:
+        value = node.attrs[name]
+        return tuple(value) if isinstance(value, list) else value
+    field = LAYER.inner(block_name(node)).fields[name]
+    if field.default is not None:
+        return field.default
+    return () if field.repeated else {} if field.message else 0
+
+
+def missing_field(node: Node, name: str) -> Failure:
+    return Failure("missing-attribute", f"{OP} needs {name} in {block_name(node)}", attribute=block_name(node))
+
+
+class Layer(Arguments):
+    """Its inputs are the bottoms, and its attributes the fields of its type's own block."""
+
+    def __init__(self, node: Node, inputs: Sequence[Tensor | None], context: Context) -> None:
+        super().__init__(node, inputs, context)
         self.tops = len(node.outputs)
         self.weights = 0
 
-    def learn(self, name: str, shape: Shape | None) -> None:
-        self.weights += 1
-        self.context.note(WeightUse(name, shape))
+    def value(self, name: str) -> Any:
+        return field_value(self.node, name)
 
-    def warn(self, failure: Failure) -> None:
-        self.context.report(failure.as_warning())
+    def missing(self, name: str) -> Failure:
+        return missing_field(self.node, name)
+
+    def axis(self, rank: int | None, name: str = "axis") -> int:
+        self.number(name, "axis")
+        return self.fixed_axis(rank, name)
+
+    def fixed_axis(self, rank: int | None, name: str = "axis") -> int:
+        """An axis that no fix should move. Where it is not written, a bottom without it is the one at fault."""
+        axis = self.integer(name)
+        if not self.has(name):
+            self.ranked(0, min=axis + 1 if axis >= 0 else -axis)
+        return normalise_axis(axis, rank, source=name)
+
+    def axis_field(self, old_name: str) -> str:
+        """Which of its two names the axis is given by."""
+        if self.has(old_name) and self.has("axis"):
+            raise bad_operand(old_name, f"either axis or {old_name}, but has both")
+        return old_name if self.has(old_name) else "axis"
+
+    def note_shapes(self, kind: DimsKind, shapes: Sequence[Mapping[str, Any] | None]) -> None:
+        for output, shape in enumerate(shapes):
+            if (dims := written_dims(shape)) is not None:
+                self.note(DimsUse(kind, dims, "shape", output))
+
+    def note_fields(self, kind: DimsKind, *names: str) -> None:
+        """Dims that each have a field. Their operand is the names, with spaces between."""
+        if all(map(self.has, names)):
+            self.note(DimsUse(kind, tuple(map(self.integer, names)), " ".join(names)))
+
+    def note_window(self, c: Convolution) -> None:
+        if c.axes:  # Caffe also convolves a bottom with no spatial axis
+            super().note_window(c)
+
+    def learn(self, name: str, shape: Shape | None) -> None:
+        """The next weight blob, which is shared by the name in its `param`."""
+        specs = self.node.data.get("param", ())
+        key = specs[self.weights].get("name") if self.weights < len(specs) else None
+        self.note(WeightUse(name, shape, key or None))
+        self.weights += 1
 
     def another_forks(self) -> Failure:
-        """For a layer that has the type of one fork's, but not its settings or bottoms."""
-        message = f"This is another fork's '{self.op}' than the one with a rule, so its tops are unknown"
+        """For a layer that has the type of one fork's, but not its fields or bottoms."""
+        message = f"This is another fork's '{self.name}' than the one with a rule, so its tops are unknown"
         tops = [UNRANKED] * self.tops
         return Failure("unknown-operator", message, likely=tops, certain=tops, severity="information", once=True)
 

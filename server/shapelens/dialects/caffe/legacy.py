@@ -25,7 +25,7 @@ def upgrade(layer: Mapping[str, Any], written_type: str) -> dict[str, Any]:
     merged = {**layer, **(old or {})}
     name = merged.get("type", written_type)
     merged["type"] = op = "" if name == "NONE" else modern_type(name) or name
-    merged["param"] = _weight_settings(merged)
+    merged["param"] = _weight_specs(merged)
     block = TYPES[op].block if op in TYPES else ""
     if old is not None and block:
         merged[block] = {V0_FIELDS.get(field, field): value for field, value in old.items()}
@@ -34,6 +34,6 @@ def upgrade(layer: Mapping[str, Any], written_type: str) -> dict[str, Any]:
     return merged
 
 
-def _weight_settings(layer: Mapping[str, Any]) -> list[dict[str, Any]]:
+def _weight_specs(layer: Mapping[str, Any]) -> list[dict[str, Any]]:
     columns = [layer.get(field, ()) for field in ("param", "blob_share_mode", "blobs_lr", "weight_decay")]
     return [{"name": name, "share_mode": mode} for name, mode, _, _ in zip_longest(*columns)]

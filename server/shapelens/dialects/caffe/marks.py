@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import groupby
 
-from shapelens.dialects.caffe.catalog import TYPES, WINDOWS
+from shapelens.dialects.caffe.catalog import TYPES
 from shapelens.dialects.caffe.geometry import SIDES, SPELLINGS
+from shapelens.dialects.caffe.layer import block_name
 from shapelens.dialects.caffe.legacy import V0_FIELDS
 from shapelens.dialects.caffe.schema import LAYER
 from shapelens.graph.model import Mark, Node
@@ -19,19 +20,19 @@ _ROLES |= {field: "pad" for pair in SIDES for field in pair}
 _OWN_MARKS = frozenset({"name", "type", "bottom", "top", "layer"})
 
 
-def oldest_settings(node: Node) -> At | None:
-    """The `layer` inside a V0 `layers`, which holds the name, the type and the settings."""
+def oldest_block(node: Node) -> At | None:
+    """The `layer` inside a V0 `layers`, which holds the name, the type and the fields."""
     return node.at.get("layer") if node.at.field.name == "layers" else None
 
 
-def settings_block(node: Node) -> At | None:
+def own_block(node: Node) -> At | None:
     kind = TYPES.get(node.op)
-    found = oldest_settings(node) or (node.at.get(kind.block) if kind else None)
+    found = oldest_block(node) or (node.at.get(kind.block) if kind else None)
     return found or (fork_block(node) if node.own_op else None)
 
 
 def fork_block(node: Node) -> At | None:
-    """A block of settings that stock Caffe does not know."""
+    """A block of fields that stock Caffe does not know."""
     kind = TYPES.get(node.written_op)
     own = kind.block if kind and not kind.stock else None
     blocks = (at for at in node.at.children() if at.field.name.endswith("_param") and at.field.raw is None)
@@ -44,7 +45,7 @@ def marks(node: Node) -> Iterator[Mark]:
     if node.hoisted:
         yield string_mark("output", 0, at)
         return
-    head = oldest_settings(node) or at
+    head = oldest_block(node) or at
     if written := head.get("type"):
         word = string_place(written) if is_string(written.field.raw or "") else written.value_place
         yield Mark("op", None, written.place, word)
@@ -54,8 +55,8 @@ def marks(node: Node) -> Iterator[Mark]:
         yield string_mark("input", index, blob)
     for index, blob in enumerate(strings(at, "top")[: len(node.outputs)]):
         yield string_mark("output", index, blob)
-    if settings := settings_block(node):
-        yield from _settings(settings, node.op in WINDOWS)
+    if block := own_block(node):
+        yield from _fields(block, block_name(node) in ("convolution_param", "pooling_param"))
     for child in at.children():
         if child.field.name not in _OWN_MARKS:
             yield Mark("attribute", child.field.name, child.name_place if child.field.raw is None else child.place)
@@ -63,14 +64,14 @@ def marks(node: Node) -> Iterator[Mark]:
         yield Mark("attribute", f"param {index}", (spec.get("name") or spec).place)
 
 
-def _settings(settings: At, is_window: bool) -> Iterator[Mark]:
-    """Neighbours that spell one setting of a window, as pad_h and pad_w do, share a mark."""
+def _fields(block: At, is_window: bool) -> Iterator[Mark]:
+    """Neighbours that spell one part of a window, as pad_h and pad_w do, share a mark."""
 
     def key(child: At) -> str:
         name = V0_FIELDS.get(child.field.name, child.field.name)
         return _ROLES.get(name, name) if is_window else name
 
-    for name, group in groupby(settings.children(), key):
+    for name, group in groupby(block.children(), key):
         run = list(group)
         if name.endswith("filler") and (kind := run[0].get("type")):
             yield string_mark("attribute", f"{name} type", kind)

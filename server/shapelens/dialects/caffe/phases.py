@@ -29,9 +29,10 @@ def _holds(rule: Mapping[str, Any], state: Mapping[str, Any], phase: str) -> boo
 
 def explain_missing(diagnostic: Diagnostic, facts: FileFacts) -> Diagnostic:
     """Says so where a missing blob is the top of a layer that does not run."""
-    complaint = diagnostic.message.partition("; ")[0]
-    layers = facts.facts("conditional")
-    writers = [layer for layer in layers if any(complaint.endswith(f" '{top}'") for top in layer.get("top", ()))]
+    if diagnostic.subject in facts.facts("input"):  # it lacks a shape, not a writer
+        return diagnostic
+    complaint = f"There is no blob named '{diagnostic.subject}'"
+    writers = [layer for layer in facts.facts("conditional") if diagnostic.subject in layer.get("top", ())]
     if not facts.facts("state") and any(map(_needs_state, writers)):
         when = "only at a stage or level that a solver sets; name it in the net's 'state' to check what follows"
         message = f"{complaint}; the layer that writes it runs {when}"

@@ -60,9 +60,9 @@ def _each(at: At, value: Any) -> list[tuple[At, Any]]:
 
 
 def _volume_pooling(layer: At) -> At | None:
-    """The settings of a pool with a kernel_size for each of three axes, which only forks can read."""
-    settings = layer.get("pooling_param")
-    return settings if settings and len(settings.all("kernel_size")) == 3 else None
+    """The fields of a pool with a kernel_size for each of three axes, which only forks can read."""
+    block = layer.get("pooling_param")
+    return block if block and len(block.all("kernel_size")) == 3 else None
 
 
 def _in_todays_terms(
@@ -76,23 +76,23 @@ def _in_todays_terms(
     if kind and kind.block in _C3D_BLOCKS:
         items.append(Fact(at, CLIPS, True))
         older, sign = _C3D_BLOCKS[kind.block]
-        if (settings := at.get(older)) and settings.get(sign):
-            attrs, parse_errors = _reread(settings, LAYER.inner(kind.block), parse_errors)
+        if (block := at.get(older)) and block.get(sign):
+            attrs, parse_errors = _reread(block, LAYER.inner(kind.block), parse_errors)
             return {**layer, kind.block: attrs}, parse_errors
-    if parse_errors and (settings := _volume_pooling(at)):
+    if parse_errors and (block := _volume_pooling(at)):
         items.append(Fact(at, VOLUMES, True))
-        attrs, parse_errors = _reread(settings, SCHEMA.message("VolumePoolingParameter"), parse_errors)
+        attrs, parse_errors = _reread(block, SCHEMA.message("VolumePoolingParameter"), parse_errors)
         return {**layer, "pooling_param": attrs}, parse_errors
     return layer, parse_errors
 
 
 def _reread(
-    settings: At, message: MessageType, parse_errors: Sequence[ParseError]
+    block: At, message: MessageType, parse_errors: Sequence[ParseError]
 ) -> tuple[dict[str, Any], list[ParseError]]:
-    attrs, own = decode_message(settings.field, message)
-    kept = [parse_error for parse_error in parse_errors if not foreign.within(parse_error, settings)]
+    attrs, own = decode_message(block.field, message)
+    kept = [parse_error for parse_error in parse_errors if not foreign.within(parse_error, block)]
     kept += [
-        parse_error._replace(start=parse_error.start + settings.start, end=parse_error.end + settings.start)
+        parse_error._replace(start=parse_error.start + block.start, end=parse_error.end + block.start)
         for parse_error in own
     ]
     return attrs, kept
@@ -103,14 +103,14 @@ def _legacy_input(at: At, name: str) -> Node:
 
 
 def _add_layer(items: list[Item], at: At, layer: Mapping[str, Any], parse_errors: Sequence[ParseError]) -> None:
-    """`attrs` is the block of the layer's own settings, and `data` the whole layer."""
+    """`attrs` is the block of the layer's own fields, and `data` the whole layer."""
     if parse_errors and foreign.has_unknown_condition(at, parse_errors):
         layer = {**layer, "include": [{"stage": [foreign.FOREIGN]}], "exclude": []}
     op, bottoms, tops = layer.get("type", ""), layer.get("bottom", ()), layer.get("top", ())
     kind = TYPES.get(op)
     attrs = layer.get(kind.block, _NOTHING) if kind else _NOTHING
     if parse_errors and kind:
-        attrs = foreign.settings(at, attrs, parse_errors)
+        attrs = foreign.attributes(at, attrs, parse_errors)
     groups: tuple[Hashable, ...] = tuple(dict.fromkeys([*bottoms, *tops]))
     if "param" in layer:
         groups += tuple(dict.fromkeys([("weight", spec["name"]) for spec in layer["param"] if spec.get("name")]))

@@ -7,8 +7,8 @@ from itertools import chain
 
 from shapelens.dialects.caffe import geometry
 from shapelens.dialects.caffe.geometry import SPELLINGS, Spelling
-from shapelens.dialects.caffe.layer import Settings
-from shapelens.dialects.caffe.marks import oldest_settings
+from shapelens.dialects.caffe.layer import field_value
+from shapelens.dialects.caffe.marks import oldest_block
 from shapelens.graph.rewrite import Rewrite, combined
 from shapelens.graph.site import Site
 from shapelens.shapes.window import Window
@@ -19,7 +19,8 @@ from shapelens.syntax.tree import At, Edit
 def write_window(site: Site, block: At, axes: int, window: Window) -> Rewrite | None:
     by_side = axes == 2 and any(field in site.node.attrs for pair in geometry.SIDES for field in pair)
     by_side = by_side and not any(field in site.node.attrs for field in SPELLINGS["pad"].fields)
-    wanted = None if "pad_type" in site.node.attrs else _by_role(window._replace(pads=()) if by_side else window, axes)
+    is_unwritable = "pad_type" in site.node.attrs or "kernel_depth" in site.node.attrs  # the spellings of forks
+    wanted = None if is_unwritable else _by_role(window._replace(pads=()) if by_side else window, axes)
     if wanted is None:
         return None
     writer = _WindowWriter(site, block, axes)
@@ -50,29 +51,29 @@ class _WindowWriter:
         self._site = site
         self._block = block
         self._axes = axes
-        self._layer = Settings(site.node)
+        self._node = site.node
         self._writer = Writer(site.text(block.block))
         self._is_pool = site.node.op == "Pooling"
-        self._is_oldest = oldest_settings(site.node) is not None
+        self._is_oldest = oldest_block(site.node) is not None
 
     def role(self, role: str, values: tuple[int, ...]) -> Rewrite | None:
-        layer, spelling, is_uniform = self._layer, SPELLINGS[role], len(set(values)) == 1
-        if values == geometry.values(layer, role, self._axes) and not geometry.spelling_fault(layer, role, self._axes):
+        node, spelling, is_uniform = self._node, SPELLINGS[role], len(set(values)) == 1
+        if values == geometry.values(node, role, self._axes) and not geometry.spelling_fault(node, role, self._axes):
             return Rewrite((), "")
         if role == "dilation" and (self._is_pool or self._is_oldest):
             return None
         if self._is_oldest:
             return self._scalar("kernelsize" if role == "kernel" else role, str(values[0])) if is_uniform else None
-        written = len(geometry.plain_values(layer, role))
+        written = len(geometry.plain_values(node, role))
         if spelling.pair and self._axes == 2 and written < 2:
-            has_only_pair = not written and any(field in layer for field in spelling.pair)
+            has_only_pair = not written and any(field in node.attrs for field in spelling.pair)
             if has_only_pair or not is_uniform:
                 return self._pair(spelling, values)
         return self._plain(spelling, values[:1] if is_uniform and written != self._axes else values)
 
     def sides(self, pads: Sequence[tuple[int, int]]) -> Rewrite | None:
         wanted = dict(zip(chain(*geometry.SIDES), chain(*pads), strict=True))
-        changed = {field: str(value) for field, value in wanted.items() if value != self._layer[field]}
+        changed = {field: str(value) for field, value in wanted.items() if value != field_value(self._node, field)}
         return None if min(wanted.values()) < 0 else self._several(changed, tuple(wanted))
 
     def _scalar(self, field: str, text: str) -> Rewrite:
@@ -106,12 +107,12 @@ class _WindowWriter:
         return Rewrite(edits, ", ".join(words or (f"{field}: {text}" for field, text in wanted.items())))
 
     def rounding(self, up: bool) -> Rewrite | None:
-        layer = self._layer
-        if up == (geometry.window(layer, self._axes).rounding == "ceil"):
+        node = self._node
+        if up == (geometry.window(node, self._axes).rounding == "ceil"):
             return Rewrite((), "")
         if not self._is_pool or self._is_oldest:
             return None
         texts = {"round_mode": "CEIL" if up else "FLOOR", "ceil_mode": "true" if up else "false"}
         usual = "ceil_mode" if any(self._site.facts("ceil_mode")) else "round_mode"
-        parts = [self._scalar(field, texts[field]) for field in [field for field in texts if field in layer] or [usual]]
-        return Rewrite([edit for part in parts for edit in part.edits], ", ".join(part.words for part in parts))
+        fields = [field for field in texts if field in node.attrs] or [usual]
+        return combined([self._scalar(field, texts[field]) for field in fields])

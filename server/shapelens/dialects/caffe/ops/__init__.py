@@ -1,13 +1,12 @@
-"""A rule for each layer type. It takes the layer and its bottoms, and gives its top or tops."""
+"""A rule for each layer type. It gives the layer's top or tops."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-
+from shapelens.dialects.caffe.layer import Layer
+from shapelens.graph.arguments import Rule
 from shapelens.graph.registry import Registry
-from shapelens.shapes.tensor import Tensor
 
-op: Registry[Callable[..., Tensor | Sequence[Tensor]]] = Registry(
+rule: Registry[Rule[Layer]] = Registry(
     __name__,
     ["sources", "windows", "neurons", "learned", "joins", "arranging", "losses", "detection", "resizing", "converted"],
 )

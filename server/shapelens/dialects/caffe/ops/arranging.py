@@ -3,36 +3,40 @@
 from __future__ import annotations
 
 from shapelens.dialects.caffe.layer import FLOAT, UNRANKED, Layer, count, require_elements, written_dims
-from shapelens.dialects.caffe.ops import op
+from shapelens.dialects.caffe.ops import rule
 from shapelens.dialects.caffe.read import VOLUMES
-from shapelens.shapes.axes import resized
+from shapelens.graph.uses import DimsUse
 from shapelens.shapes.blocks import depth_to_space
-from shapelens.shapes.checks import normalise_axes, require_rank
+from shapelens.shapes.checks import normalise_axes
 from shapelens.shapes.dims import less, show
 from shapelens.shapes.failure import OP, Failure, Side, bad_operand, operand
+from shapelens.shapes.picking import top_k
 from shapelens.shapes.reshape import flatten, reshape, tile, transpose
 from shapelens.shapes.tensor import Tensor
 
 
-@op("Flatten")
-def flatten_layer(layer: Layer, x: Tensor) -> Tensor:
-    first, last = layer.axis(x), layer.axis(x, "end_axis")
+@rule("Flatten")
+def flatten_layer(op: Layer) -> Tensor:
+    x = op[0]
+    first, last = op.axis(x.rank), op.fixed_axis(x.rank, "end_axis")
     if x.shape is None:
         top = Tensor(FLOAT, (None, None)) if (first, last) == (1, -1) else UNRANKED
     elif last < first - 1:
         raise bad_operand("end_axis", f"an end_axis of at least {first - 1} for axis {first}, but it is {last}")
     else:
         top = flatten(x, first, last + 1)
-    layer.refuse_in_place([top])
+    op.refuse_in_place([top])
     return top
 
 
-@op("Reshape")
-def reshape_layer(layer: Layer, x: Tensor) -> Tensor:
+@rule("Reshape")
+def reshape_layer(op: Layer) -> Tensor:
     """Puts `shape` in place of `num_axes` axes from `axis` on."""
-    if layer["pixelshuffler"] != 1:
-        return depth_to_space(require_rank(x, 4), layer["pixelshuffler"], 1, (2, 3), source="pixelshuffler")
-    dims, axis, length = written_dims(layer["shape"]), layer["axis"], layer["num_axes"]
+    x = op[0]
+    op.note_shapes("reshape", [op.node.attrs.get("shape")])
+    if op.value("pixelshuffler") != 1:
+        return depth_to_space(op.ranked(0, 4), op.value("pixelshuffler"), 1, (2, 3), source="pixelshuffler")
+    dims, axis, length = written_dims(op.value("shape")), op.value("axis"), op.value("num_axes")
     if length < -1:
         raise bad_operand("num_axes", f"num_axes of at least -1, but it is {length}")
     if dims is None or (x.shape is None and (axis, length) != (0, -1)):
@@ -52,47 +56,50 @@ def reshape_layer(layer: Layer, x: Tensor) -> Tensor:
     else:
         top = reshape(x, dims, zero_copies=True, source="shape")
     # The forks that pool volumes left Caffe before it refused this.
-    if layer.node.inputs[0] in layer.node.outputs and not layer.context.fact(VOLUMES):
-        layer.refuse_in_place([top])
+    if op.node.inputs[0] in op.node.outputs and not op.context.fact(VOLUMES):
+        op.refuse_in_place([top])
     return top
 
 
-@op("Permute")
-def permute(layer: Layer, x: Tensor) -> Tensor:
+@rule("Permute")
+def permute(op: Layer) -> Tensor:
+    x = op[0]
+    op.note(DimsUse("order", op.integers("order"), "order"))
     if x.shape is None:
         return UNRANKED
-    listed = normalise_axes(layer["order"], len(x.shape), source="order")
+    listed = normalise_axes(op.value("order"), len(x.shape), source="order")
     return transpose(x, [*listed, *(axis for axis in range(len(x.shape)) if axis not in listed)])
 
 
-@op("Transpose")
-def transpose_layer(layer: Layer, x: Tensor) -> Tensor:
+@rule("Transpose")
+def transpose_layer(op: Layer) -> Tensor:
     """Without `dim` it is another fork's layer of this name."""
-    return transpose(x, layer["dim"], source="dim") if layer["dim"] else UNRANKED
+    return transpose(op[0], op.value("dim"), source="dim") if op.value("dim") else UNRANKED
 
 
-@op("Tile")
-def tile_layer(layer: Layer, x: Tensor) -> Tensor:
-    axis, tiles = layer.axis(x), layer.positive("tiles")
+@rule("Tile")
+def tile_layer(op: Layer) -> Tensor:
+    x = op[0]
+    axis, tiles = op.axis(x.rank), op.integer("tiles", least=1)
     return UNRANKED if x.shape is None else tile(x, tuple(tiles if i == axis else 1 for i in range(len(x.shape))))
 
 
-@op("Reduction")
-def reduction(layer: Layer, x: Tensor) -> Tensor:
-    axis = layer.axis(x)
+@rule("Reduction")
+def reduction(op: Layer) -> Tensor:
+    x = op[0]
+    axis = op.fixed_axis(x.rank)
     return Tensor(FLOAT, () if axis == 0 else x.shape and x.shape[:axis])
 
 
-@op("ArgMax")
-def arg_max(layer: Layer, x: Tensor) -> Tensor:
-    top_k = layer.positive("top_k")
-    axis = layer.axis(x) if "axis" in layer else None
-    if require_rank(x, min=1).shape is None:
+@rule("ArgMax")
+def arg_max(op: Layer) -> Tensor:
+    """Without an axis it picks among all values of a sample."""
+    x, k = op[0], op.integer("top_k", least=1)
+    if op.has("axis"):
+        return top_k(x, k, "top_k", op.fixed_axis(x.rank))
+    if op.ranked(0, min=1).shape is None:
         return UNRANKED
-    shape, choices = x.shape or (), count(x, 1) if axis is None else x.dim(axis)
-    if less(choices, top_k):
-        message = f"{OP} needs at least {top_k} values for top_k, but {operand(0)} has {show(choices)}"
-        raise Failure("shape-mismatch", message, attribute="top_k", sides=[Side(0, axis)])
-    if axis is None:
-        return Tensor(FLOAT, (shape[0], 2 if layer["out_max_val"] else 1, top_k, *[1] * (len(shape) - 3)))
-    return resized(x, axis, top_k)
+    if less(count(x, 1), k):
+        message = f"{OP} needs {k} elements to pick from, but {operand(0)} has {show(count(x, 1))} a sample"
+        raise Failure("shape-mismatch", message, attribute="top_k", sides=[Side(0)])
+    return Tensor(FLOAT, (x.dim(0), 2 if op.flag("out_max_val") else 1, k, *[1] * ((x.rank or 0) - 3)))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from shapelens.dialects.caffe.layer import FLOAT, UNRANKED, Layer
-from shapelens.dialects.caffe.ops import op
+from shapelens.dialects.caffe.ops import rule
 from shapelens.dialects.caffe.read import SYNOPSYS
 from shapelens.shapes.checks import blank, require_dim, require_rank, same_shape
 from shapelens.shapes.compare import shapes_differ
@@ -17,17 +17,18 @@ from shapelens.shapes.layout import sized
 from shapelens.shapes.tensor import Shape, Tensor
 
 
-@op("Eltwise")
-def eltwise(layer: Layer, *bottoms: Tensor) -> Tensor:
-    factors = len(layer["coeff"])
+@rule("Eltwise")
+def eltwise(op: Layer) -> Tensor:
+    bottoms = op.tensors
+    factors = len(op.value("coeff"))
     if factors not in (0, len(bottoms)):
-        layer.context.report(bad_operand("coeff", f"a coeff for each of its {len(bottoms)} bottoms, but has {factors}"))
-    elif factors and layer["operation"] == "PROD":
-        layer.context.report(bad_operand("coeff", "operation: SUM to take a coeff, but has PROD"))
+        op.context.report(bad_operand("coeff", f"a coeff for each of its {len(bottoms)} bottoms, but has {factors}"))
+    elif factors and op.value("operation") == "PROD":
+        op.context.report(bad_operand("coeff", "operation: SUM to take a coeff, but has PROD"))
     try:
         return same_shape(bottoms)
     except Failure as failure:
-        if len(bottoms) == 2 and _repeats(*bottoms) and layer.context.fact(SYNOPSYS):
+        if len(bottoms) == 2 and _repeats(*bottoms) and op.context.fact(SYNOPSYS):
             return bottoms[0]
         first, second = (bottoms[side.input].shape or () for side in failure.sides[:2])
         failure.message += _why_unequal(first, second)
@@ -48,52 +49,54 @@ def _why_unequal(a: Shape, b: Shape) -> str:
     return "; Eltwise never broadcasts, but Scale and Bias can" * could_stretch
 
 
-@op("Axpy")
-def axpy(layer: Layer, scale: Tensor, x: Tensor, y: Tensor) -> Tensor:
-    require_rank(scale, min=2)
-    require_rank(x, min=2, input=1)
+@rule("Axpy")
+def axpy(op: Layer) -> Tensor:
+    scale, x = op.ranked(0, min=2), op.ranked(1, min=2)
     for axis in (0, 1):
         require_dim(scale, axis, x.dim(axis), other=Side(1, axis), likely=[x])
     for axis in (2, 3) if scale.rank == 4 else ():
         require_dim(scale, axis, 1, likely=[x])
-    return same_shape([x, y], [1, 2])
+    return same_shape([x, op[2]], [1, 2])
 
 
-@op("Concat")
-def concatenate(layer: Layer, *bottoms: Tensor) -> Tensor:
-    field = layer.axis_field("concat_dim")
-    return concat(bottoms, layer.axis(bottoms[0], field), source=field)
+@rule("Concat")
+def concatenate(op: Layer) -> Tensor:
+    bottoms = op.tensors
+    field = op.axis_field("concat_dim")
+    return concat(bottoms, op.axis(op[0].rank, field), source=field)
 
 
-@op("Slice")
-def slice_layer(layer: Layer, x: Tensor) -> list[Tensor]:
-    field, points = layer.axis_field("slice_dim"), list(layer["slice_point"])
-    axis = layer.axis(x, field)
+@rule("Slice")
+def slice_layer(op: Layer) -> list[Tensor]:
+    x = op[0]
+    field, points = op.axis_field("slice_dim"), list(op.value("slice_point"))
+    axis = op.axis(x.rank, field)
     if not points:
-        return split_even(x, axis, layer.tops, axis_source=field)
-    if len(points) != layer.tops - 1:
-        raise bad_operand("slice_point", f"one slice_point fewer than its {layer.tops} tops, but has {len(points)}")
+        return split_even(x, axis, op.tops, axis_source=field)
+    if len(points) != op.tops - 1:
+        raise bad_operand("slice_point", f"one slice_point fewer than its {op.tops} tops, but has {len(points)}")
     sizes = [stop - start for start, stop in pairwise([0, *points])]
     if min(sizes) < 1:
         raise bad_operand("slice_point", f"slice points that rise from above 0, but they are {points}")
-    if less(x.dim(axis), max(points[-1], layer.tops)):
-        needed = f"at least {max(points[-1], layer.tops)} for {layer.tops} tops cut at {points}"
+    if less(x.dim(axis), max(points[-1], op.tops)):
+        needed = f"at least {max(points[-1], op.tops)} for {op.tops} tops cut at {points}"
         message = f"{OP} needs {needed}, but {operand(0)} has {sized(x, axis, show(x.dim(axis)))}"
-        unsure = [blank(x, [axis])] * layer.tops
+        unsure = [blank(x, [axis])] * op.tops
         raise Failure(
             "shape-mismatch", message, attribute="slice_point", sides=[Side(0, axis)], likely=unsure, certain=unsure
         )
     return split_sizes(x, axis, (*sizes, -1), infer=True, source="slice_point", axis_source=field)
 
 
-@op("Crop")
-def crop(layer: Layer, x: Tensor, reference: Tensor) -> Tensor:
-    axis = layer.axis(x)
+@rule("Crop")
+def crop(op: Layer) -> Tensor:
+    x, reference = op[0], op[1]
+    axis = op.axis(x.rank)
     if x.shape is None:
         return UNRANKED
     require_rank(reference, min=len(x.shape), input=1)
     axes = range(axis, len(x.shape))
-    offsets = _offsets(layer["offset"], len(axes))
+    offsets = _offsets(op.value("offset"), len(axes))
     top = x.with_shape((*x.shape[:axis], *map(reference.dim, axes)))
     short = [i for i in axes if less(sub(x.dim(i), offsets[i - axis]), reference.dim(i))]
     if short:
@@ -116,21 +119,23 @@ def _offsets(given: Sequence[int], axes: int) -> list[int]:
     return list(given) if len(given) == axes else list(given or [0]) * axes
 
 
-@op("Filter")
-def filter_layer(layer: Layer, *bottoms: Tensor) -> list[Tensor]:
+@rule("Filter")
+def filter_layer(op: Layer) -> list[Tensor]:
+    bottoms = op.tensors
     *blobs, selector = bottoms
     last = len(blobs)
-    if layer.tops != last:
-        raise Failure("wrong-arity", f"{OP} needs one top fewer than its {last + 1} bottoms, but has {layer.tops}")
+    if op.tops != last:
+        raise Failure("wrong-arity", f"{OP} needs one top fewer than its {last + 1} bottoms, but has {op.tops}")
     for axis in range(1, selector.rank or 0):
         require_dim(selector, axis, 1, input=last)
     for index, x in enumerate(bottoms):
         require_dim(require_rank(x, min=1, input=index), 0, selector.dim(0), input=index, other=Side(last, 0))
-    kept = layer.context.symbol(0, 0, hidden=True)
+    kept = op.context.symbol(0, 0, hidden=True)
     return [x.with_shape(x.shape and (kept, *x.shape[1:])) for x in blobs]
 
 
-@op("BatchReindex")
-def batch_reindex(layer: Layer, x: Tensor, indices: Tensor) -> Tensor:
+@rule("BatchReindex")
+def batch_reindex(op: Layer) -> Tensor:
+    x, indices = op[0], op[1]
     require_rank(indices, 1, input=1)
     return UNRANKED if x.shape is None else Tensor(FLOAT, (indices.dim(0), *x.shape[1:]), x.layout)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shapelens.dialects.caffe.layer import SCALAR, Layer, as_image, blob, count
-from shapelens.dialects.caffe.ops import op
+from shapelens.dialects.caffe.ops import rule
 from shapelens.shapes.checks import require_dim, require_rank
 from shapelens.shapes.dims import Dim, differ, less, mul, show
 from shapelens.shapes.failure import OP, Failure, Side, bad_operand, operand
@@ -25,9 +25,9 @@ def _require_count(needed: Dim, what: str, x: Tensor, target: Tensor, *, start: 
         raise Failure("shape-mismatch", message, input=input, sides=sides, likely=_LOSS, certain=_LOSS)
 
 
-def _classes(layer: Layer, scores: Tensor, labels: Tensor) -> Dim:
+def _classes(op: Layer, scores: Tensor, labels: Tensor) -> Dim:
     """The number of classes. Every other position of the scores needs a label."""
-    axis = layer.axis(scores)
+    axis = op.axis(scores.rank)
     _require_count(mul(count(scores, 0, axis), count(scores, axis + 1)), "labels", scores, labels)
     return scores.dim(axis)
 
@@ -37,80 +37,88 @@ def _require_ones(x: Tensor, axes: range, input: int) -> None:
         require_dim(as_image(x, input), axis, 1, input=input, likely=_LOSS, certain=_LOSS)
 
 
-@op("Accuracy")
-def accuracy(layer: Layer, scores: Tensor, labels: Tensor) -> list[Tensor]:
-    classes = _classes(layer, scores, labels)
-    if less(classes, layer["top_k"]):
-        message = f"{OP} needs at least {layer['top_k']} classes for top_k, but {operand(0)} has {show(classes)}"
-        raise Failure("shape-mismatch", message, attribute="top_k", sides=[Side(0, layer.axis(scores))], likely=_LOSS)
+@rule("Accuracy")
+def accuracy(op: Layer) -> list[Tensor]:
+    scores = op[0]
+    classes = _classes(op, scores, op[1])
+    if less(classes, op.value("top_k")):
+        message = f"{OP} needs at least {op.value('top_k')} classes for top_k, but {operand(0)} has {show(classes)}"
+        raise Failure("shape-mismatch", message, attribute="top_k", sides=[Side(0, op.axis(scores.rank))], likely=_LOSS)
     return [SCALAR, blob(classes)]
 
 
-@op("SoftmaxWithLoss")
-def softmax_loss(layer: Layer, scores: Tensor, labels: Tensor) -> list[Tensor]:
-    if layer.tops > 1:
+@rule("SoftmaxWithLoss")
+def softmax_loss(op: Layer) -> list[Tensor]:
+    scores, labels = op[0], op[1]
+    op.number("axis", "axis")
+    if op.tops > 1:
         # Caffe hands the two loss weights on to a Softmax with one top (softmax_loss_layer.cpp).
         message = f"{OP} cannot be set up with a second top; take the probabilities from a Softmax layer"
-        layer.context.report(Failure("wrong-arity", message, output=1))
+        op.context.report(Failure("wrong-arity", message, output=1))
     require_same_batch(scores, labels)
-    _classes(layer, scores, labels)
+    _classes(op, scores, labels)
     return [SCALAR, scores]
 
 
-@op("InfogainLoss")
-def infogain_loss(layer: Layer, scores: Tensor, labels: Tensor, matrix: Tensor | None = None) -> list[Tensor]:
+@rule("InfogainLoss")
+def infogain_loss(op: Layer) -> list[Tensor]:
     """A second top holds the probabilities."""
-    if layer.tops > 1 and not layer.node.data.get("loss_weight"):
-        layer.context.report(bad_operand("loss_weight", "a loss_weight for each of its 2 tops, such as 1 and 0"))
+    scores, labels, matrix = op[0], op[1], op.given(2)
+    if op.tops > 1 and not op.node.data.get("loss_weight"):
+        op.context.report(bad_operand("loss_weight", "a loss_weight for each of its 2 tops, such as 1 and 0"))
     require_same_batch(scores, labels)
-    classes = _classes(layer, scores, labels)
+    classes = _classes(op, scores, labels)
     if matrix is not None:
         _require_count(mul(classes, classes), "elements in its matrix", scores, matrix, input=2)
-    elif "source" not in layer:
-        raise layer.missing("a third bottom, or source")
+    elif not op.has("source"):
+        raise op.missing("a third bottom, or source")
     return [SCALAR, scores]
 
 
-@op("EuclideanLoss")
-def euclidean_loss(layer: Layer, x: Tensor, target: Tensor) -> Tensor:
+@rule("EuclideanLoss")
+def euclidean_loss(op: Layer) -> Tensor:
+    x, target = op[0], op[1]
     require_same_batch(x, target)
     _require_count(count(x, 1), "targets a sample", x, target, start=1)
     return SCALAR
 
 
-@op("SigmoidCrossEntropyLoss")
-def sigmoid_loss(layer: Layer, x: Tensor, target: Tensor) -> Tensor:
+@rule("SigmoidCrossEntropyLoss")
+def sigmoid_loss(op: Layer) -> Tensor:
+    x, target = op[0], op[1]
     require_same_batch(x, target)
     _require_count(count(x), "targets", x, target)
     return SCALAR
 
 
-@op("HingeLoss")
-def hinge_loss(layer: Layer, scores: Tensor, labels: Tensor) -> Tensor:
-    require_same_batch(scores, labels)
+@rule("HingeLoss")
+def hinge_loss(op: Layer) -> Tensor:
+    require_same_batch(op[0], op[1])
     return SCALAR
 
 
-@op("MultinomialLogisticLoss")
-def logistic_loss(layer: Layer, probabilities: Tensor, labels: Tensor) -> Tensor:
-    require_same_batch(probabilities, labels)
-    _require_ones(labels, range(1, 4), 1)
+@rule("MultinomialLogisticLoss")
+def logistic_loss(op: Layer) -> Tensor:
+    require_same_batch(op[0], op[1])
+    _require_ones(op[1], range(1, 4), 1)
     return SCALAR
 
 
-@op("ContrastiveLoss")
-def contrastive_loss(layer: Layer, a: Tensor, b: Tensor, similar: Tensor) -> Tensor:
+@rule("ContrastiveLoss")
+def contrastive_loss(op: Layer) -> Tensor:
+    a, b = op[0], op[1]
     require_same_batch(a, b)
     require_dim(as_image(b, 1), 1, as_image(a).dim(1), input=1, other=Side(0, 1), likely=_LOSS)
     _require_ones(a, range(2, 4), 0)
     _require_ones(b, range(2, 4), 1)
-    _require_ones(similar, range(1, 4), 2)
+    _require_ones(op[2], range(1, 4), 2)
     return SCALAR
 
 
-@op("SmoothL1Loss")
-def smooth_l1_loss(layer: Layer, x: Tensor, *others: Tensor) -> Tensor:
+@rule("SmoothL1Loss")
+def smooth_l1_loss(op: Layer) -> Tensor:
     """The targets, and any weights after them, have the shape of `x`."""
+    x, others = op[0], op.tensors[1:]
     require_same_batch(x, others[0])
     for input, other in enumerate(others, 1):
         for axis in (1, 2, 3):
@@ -119,6 +127,6 @@ def smooth_l1_loss(layer: Layer, x: Tensor, *others: Tensor) -> Tensor:
     return SCALAR
 
 
-@op("CenterLoss", "SmoothL1LossOHEM", "SoftmaxWithLossOHEM", "VoxelSoftmaxLoss")
-def other_loss(layer: Layer, *bottoms: Tensor) -> Tensor:
+@rule("CenterLoss", "SmoothL1LossOHEM", "SoftmaxWithLossOHEM", "VoxelSoftmaxLoss")
+def other_loss(op: Layer) -> Tensor:
     return SCALAR

@@ -3,160 +3,209 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 from shapelens.dialects.caffe import geometry
 from shapelens.dialects.caffe.layer import UNRANKED, Layer, blob, require_elements
-from shapelens.dialects.caffe.ops import op
+from shapelens.dialects.caffe.ops import rule
 from shapelens.dialects.caffe.read import VOLUMES
+from shapelens.graph.arguments import Undecided
+from shapelens.graph.uses import WindowUse
 from shapelens.shapes.checks import require_rank, same_shape
+from shapelens.shapes.convolution import Convolution, Filter, check_groups, multiply_adds
 from shapelens.shapes.dims import Dim, add, floordiv, mul, product
 from shapelens.shapes.failure import OP, Failure, Side, bad_operand, operand
 from shapelens.shapes.layout import sized
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
-from shapelens.shapes.window import Window, check_groups, check_window, output_sizes, slide
+from shapelens.shapes.window import Window, check_window, output_sizes, slide
 
 MAX_PYRAMID = 16  # more levels have more bins than a blob can hold
 
 
-def _slide(layer: Layer, x: Tensor, window: Window, axis: int, channels: Dim, *, may_be_empty: bool) -> Tensor:
+def _slide(
+    op: Layer,
+    x: Tensor,
+    window: Window,
+    axes: Sequence[int],
+    *,
+    channels: tuple[int, Dim],
+    input: int = 0,
+    smallest: int = 0,
+) -> Tensor:
     """Caffe's set-up takes a kernel that overhangs its input, and even an empty top; both are worth a warning."""
-    axes = range(axis + 1, x.rank or 0)
-    x = blob(*x.shape) if axis == 1 and x.shape and not x.layout else x
+    x = blob(*x.shape) if channels[0] == 1 and x.shape and not x.layout else x
     try:
-        return slide(x, window, axes, channels=(axis, channels), overhang=layer.op in ("Pooling", "Pooling3D"))
-    except Failure as doubt:
-        top = slide(x, window, axes, channels=(axis, channels), smallest=0 if may_be_empty else 1, overhang=True)
+        return slide(x, window, axes, channels=channels, input=input, overhang=op.name in ("Pooling", "Pooling3D"))
+    except Failure as overhang:
+        top = slide(x, window, axes, channels=channels, input=input, smallest=smallest, overhang=True)
         if x.size != 0:
-            layer.warn(doubt)
+            op.warn(overhang)
         return top
 
 
-def _convolution_window(layer: Layer, x: Tensor) -> tuple[int, Window]:
-    """The axis of the channels, and the window over those after it."""
-    axis = layer.axis(x)
-    axes = None if x.rank is None else x.rank - axis - 1
-    geometry.check_spelling(layer, axes)
-    window = geometry.window(layer, axes or 0)
+def _convolve(op: Layer, x: Tensor, c: Convolution, *, smallest: int = 0) -> Tensor:
+    """`c.filter.whole` is num_output even if it is transposed, since Caffe is not told one group's share."""
+    outputs = c.filter.whole
+
+    def sliding(x: Tensor, window: Window, axes: Sequence[int], *, channels: tuple[int, Dim], input: int) -> Tensor:
+        return _slide(op, x, window, axes, channels=(c.channels, outputs), smallest=smallest)
+
+    if not c.window.transposed:
+        return op.convolve(x, c, sliding)
+    top = op.convolve(x, c._replace(filter=Filter(None, None)), sliding)
+    check_groups(x, c, c.groups or 1, top)
+    return top
+
+
+def _convolution_window(op: Layer, x: Tensor) -> tuple[int, Window, tuple[int, ...]]:
+    """The axis of the channels, the window, and the axes after the channels, which it slides along."""
+    axis = op.fixed_axis(x.rank)
+    axes = tuple(range(axis + 1, x.rank)) if x.rank else ()
+    return axis, geometry.window(op.node, len(axes)), axes
+
+
+def _check_window(op: Layer, x: Tensor, window: Window) -> None:
+    geometry.check_spelling(op.node, None if x.rank is None else len(window.kernel))
     check_window(window._replace(dilation=(), pads=()))  # a side's pad below 0 crops
     if 0 in window.dilation:
-        layer.warn(bad_operand("dilation", "a dilation of at least 1, but it is 0"))
-    return axis, window
+        op.warn(bad_operand("dilation", "a dilation of at least 1, but it is 0"))
 
 
-@op("Convolution", "Deconvolution", "DepthwiseConvolution")
-def convolution(layer: Layer, *bottoms: Tensor) -> list[Tensor]:
-    if len(bottoms) != layer.tops:
-        raise Failure("wrong-arity", f"{OP} needs as many tops as bottoms ({len(bottoms)}), but has {layer.tops}")
-    x = bottoms[0] if len(bottoms) == 1 else same_shape(bottoms)
-    axis, window = _convolution_window(layer, x)
-    outputs, groups = layer.positive("num_output"), layer["group"]
+@rule("Convolution", "Deconvolution", "DepthwiseConvolution")
+def convolution(op: Layer) -> list[Tensor]:
+    bottoms, outputs, groups = op.tensors, op.integer("num_output"), op.integer("group")
+    x = next((bottom for bottom in bottoms if bottom.shape is not None), op[0])
+    axis, window, axes = _convolution_window(op, x)
+    c = Convolution(window, axes, axis, Filter(outputs, None), groups)
+    op.note_window(c)
+    op.number("num_output", "width")
+    op.number("group", "group")
+    if len(bottoms) != op.tops:
+        raise Failure("wrong-arity", f"{OP} needs as many tops as bottoms ({len(bottoms)}), but has {op.tops}")
+    x = x if len(bottoms) == 1 else same_shape(bottoms)
+    _check_window(op, x, window)
+    op.integer("num_output", least=1)
     require_elements(x, axis, axis + 1)
-    # The bias is spread by a blob of the top's spatial size, which Caffe cannot make empty.
-    top = UNRANKED if x.shape is None else _slide(layer, x, window, axis, outputs, may_be_empty=not layer["bias_term"])
-    tops, channels = [top] * layer.tops, x.dim(axis)
-    check_groups(channels, outputs, groups, x=Side(0, axis), likely=tops)
-    whole, split = (channels, outputs) if window.transposed else (outputs, channels)
-    _learn_filters(layer, None if x.shape is None else (whole, floordiv(split, groups), *window.kernel), outputs)
-    return tops
+    try:
+        # The bias is spread by a blob of the top's spatial size, which Caffe cannot make empty.
+        top = _convolve(op, x, c, smallest=int(op.flag("bias_term")))
+    except Failure as failure:
+        failure.likely, failure.certain = failure.likely * op.tops, failure.certain * op.tops
+        raise
+    if op.tops > 1:
+        op.contract(op.tops - 1, *multiply_adds(x, top, c))
+    whole, split = (x.dim(axis), outputs) if window.transposed else (outputs, x.dim(axis))
+    _learn_filters(op, None if x.shape is None else (whole, floordiv(split, groups), *window.kernel), outputs)
+    return [top] * op.tops
 
 
-def _learn_filters(layer: Layer, filters: Shape | None, outputs: Dim) -> None:
-    is_bilinear = layer["weight_filler"].get("type") == "bilinear"
+def _learn_filters(op: Layer, filters: Shape | None, outputs: Dim) -> None:
+    is_bilinear = op.value("weight_filler").get("type") == "bilinear"
     if filters and is_bilinear and (len(filters) != 4 or filters[2] != filters[3]):
         found = show_shape(filters[2:])
-        layer.context.report(bad_operand("kernel", f"a square 2-D kernel for the bilinear filler, but it is {found}"))
-    layer.learn("weights", filters)
-    if layer["bias_term"]:
-        layer.learn("bias", (outputs,))
+        op.context.report(bad_operand("kernel", f"a square 2-D kernel for the bilinear filler, but it is {found}"))
+    op.learn("weights", filters)
+    if op.flag("bias_term"):
+        op.learn("bias", (outputs,))
 
 
-@op("ConvolutionDepthwise")
-def convolution_depthwise(layer: Layer, x: Tensor) -> Tensor:
+@rule("ConvolutionDepthwise")
+def convolution_depthwise(op: Layer) -> Tensor:
     """It keeps the channels, whatever num_output and group say."""
-    x = require_rank(x, 4)
-    window = geometry.window(layer, 2)
-    check_window(window._replace(pads=()))
-    _learn_filters(layer, (x.dim(1), 1, *window.kernel), x.dim(1))
-    return _slide(layer, x, window, 1, x.dim(1), may_be_empty=True)
+    x = op.ranked(0, 4)
+    c = Convolution(geometry.window(op.node, 2), (2, 3), 1, Filter(x.dim(1), 1), groups=None)
+    op.note_window(c)
+    check_window(c.window._replace(pads=()))
+    _learn_filters(op, (x.dim(1), 1, *c.window.kernel), x.dim(1))
+    return op.convolve(x, c, partial(_slide, op))
 
 
-def _clip_window(layer: Layer, x: Tensor) -> tuple[Tensor, Window]:
+def _clip_window(op: Layer, x: Tensor) -> tuple[Tensor, Window]:
     """C3D's window over frames, height and width."""
-    if "kernel_depth" not in layer:
-        raise layer.another_forks()
-    if x.rank != 5 and layer.node.at.field.name == "layers":
+    if not op.has("kernel_depth"):
+        raise op.another_forks()
+    if x.rank != 5 and op.node.at.field.name == "layers":
         x = UNRANKED  # C3D 1.0 gives every blob five axes, where the rules for stock layers give fewer
-    kernel = (layer.positive("kernel_depth"), *[layer.positive("kernel_size")] * 2)
-    stride = (layer.positive("temporal_stride"), *[layer.positive("stride")] * 2)
-    pads = tuple((pad, pad) for pad in (layer.node.attrs.get("temporal_pad", 0), layer["pad"], layer["pad"]))
+    kernel = (op.integer("kernel_depth", least=1), *[op.integer("kernel_size", least=1)] * 2)
+    stride = (op.integer("temporal_stride", least=1), *[op.integer("stride", least=1)] * 2)
+    pads = tuple((pad, pad) for pad in (op.node.attrs.get("temporal_pad", 0), op.value("pad"), op.value("pad")))
     return require_rank(x, 5), Window(kernel, stride, pads=pads)
 
 
-@op("Convolution3D", "Deconvolution3D")
-def clip_convolution(layer: Layer, x: Tensor, *others: Tensor) -> Tensor:
-    x, window = _clip_window(layer, x)
-    window = window._replace(rounding="truncate", transposed=layer.op == "Deconvolution3D")
-    outputs = layer.positive("num_output")
+@rule("Convolution3D", "Deconvolution3D")
+def clip_convolution(op: Layer) -> Tensor:
+    x, window = _clip_window(op, op[0])
+    window = window._replace(rounding="truncate", transposed=op.name == "Deconvolution3D")
+    outputs = op.integer("num_output", least=1)
     channels = (x.dim(1), outputs) if window.transposed else (outputs, x.dim(1))
-    layer.learn("weights", (*channels, *window.kernel))
-    if layer["bias_term"]:
-        layer.learn("bias", (outputs,))
-    return _slide(layer, x, window, 1, outputs, may_be_empty=True)
+    op.learn("weights", (*channels, *window.kernel))
+    if op.flag("bias_term"):
+        op.learn("bias", (outputs,))
+    return _convolve(op, x, Convolution(window, (2, 3, 4), 1, Filter(outputs, None)))
 
 
-@op("Pooling3D")
-def clip_pooling(layer: Layer, x: Tensor) -> Tensor:
+@rule("Pooling3D")
+def clip_pooling(op: Layer) -> Tensor:
     """Unlike Pooling, it keeps a last window that starts in the padding (pool3d_layer.cpp)."""
-    x, window = _clip_window(layer, x)
-    return _slide(layer, x, window._replace(rounding="ceil"), 1, x.dim(1), may_be_empty=True)
+    x, window = _clip_window(op, op[0])
+    window = window._replace(rounding="ceil")
+    op.note(WindowUse(window, (2, 3, 4)))
+    return _slide(op, x, window, (2, 3, 4), channels=(1, x.dim(1)))
 
 
-@op("Im2col")
-def im2col(layer: Layer, x: Tensor) -> Tensor:
-    axis, window = _convolution_window(layer, x)
+@rule("Im2col")
+def im2col(op: Layer) -> Tensor:
+    x = op[0]
+    axis, window, axes = _convolution_window(op, x)
+    if axes:
+        op.note(WindowUse(window, axes))
+    _check_window(op, x, window)
     if x.shape is None:
         return UNRANKED
     require_rank(x, min=axis + 2)
-    return _slide(layer, x, window, axis, mul(x.dim(axis), product(window.kernel)), may_be_empty=True)
+    return _slide(op, x, window, axes, channels=(axis, mul(x.dim(axis), product(window.kernel))))
 
 
-@op("padding")
-def padding(layer: Layer, x: Tensor | None = None, *others: Tensor) -> Tensor:
+@rule("padding")
+def padding(op: Layer) -> Tensor:
     """The oldest files pad in a layer of its own, which Caffe folds into the next."""
-    n, c, h, w = require_rank(x or UNRANKED, 4).shape or ()
-    both_sides = 2 * layer.node.data.get("pad", 0)
+    n, c, h, w = op.ranked(0, 4).shape or ()
+    both_sides = 2 * op.node.data.get("pad", 0)
     return blob(n, c, add(h, both_sides), add(w, both_sides))
 
 
-@op("Pooling")
-def pooling(layer: Layer, x: Tensor) -> list[Tensor]:
-    if layer.tops > 1 and layer["pool"] != "MAX":
-        message = f"{OP} gives a second top, the mask, only with pool: MAX, but has {layer['pool']}"
+@rule("Pooling")
+def pooling(op: Layer) -> list[Tensor]:
+    rank = 5 if len(geometry.plain_values(op.node, "kernel")) == 3 else 4
+    if op[0].rank in (rank, None) and not op.flag("global_pooling"):
+        op.note(WindowUse(geometry.window(op.node, rank - 2), tuple(range(2, rank))))
+    if op.tops > 1 and op.value("pool") != "MAX":
+        message = f"{OP} gives a second top, the mask, only with pool: MAX, but has {op.value('pool')}"
         raise Failure("wrong-arity", message, output=1)
-    x = _pooled(layer, x)
+    x = _pooled(op, op[0])
     if x.shape is None:
-        return [UNRANKED] * layer.tops
+        raise Undecided
     sizes = x.shape[2:]
-    if layer["global_pooling"]:
-        return [_global_pool(layer, x, len(sizes))] * layer.tops
-    geometry.check_spelling(layer, len(sizes))
-    window = geometry.window(layer, len(sizes))
-    sides = geometry.side_pads(layer)
+    if op.flag("global_pooling"):
+        return [_global_pool(op, x, len(sizes))] * op.tops
+    geometry.check_spelling(op.node, len(sizes))
+    window = geometry.window(op.node, len(sizes))
+    sides = geometry.side_pads(op.node)
     check_window(window, max_pad_below_kernel=not sides)
-    if any(end >= kernel for (_, end), kernel in zip(sides, geometry.values(layer, "kernel", 2), strict=False)):
-        return [blob(x.dim(0), x.dim(1), None, None)] * layer.tops  # the fork may drop a window, however it rounds
-    if layer["pool"] == "STOCHASTIC" and not sides and any(map(any, window.pads)):
+    if any(end >= kernel for (_, end), kernel in zip(sides, geometry.values(op.node, "kernel", 2), strict=False)):
+        return [blob(x.dim(0), x.dim(1), None, None)] * op.tops  # the fork may drop a window, however it rounds
+    if op.value("pool") == "STOCHASTIC" and not sides and any(map(any, window.pads)):
         raise bad_operand("pad", "pool: MAX or AVE to take a pad, but has STOCHASTIC")
-    top = _slide(layer, x, window, 1, x.dim(1), may_be_empty=True)
-    _remark_on_rounding(layer, window, sizes)
-    return [top] * layer.tops
+    top = _slide(op, x, window, range(2, len(x.shape)), channels=(1, x.dim(1)))
+    _remark_on_rounding(op, window, sizes)
+    return [top] * op.tops
 
 
-def _pooled(layer: Layer, x: Tensor) -> Tensor:
+def _pooled(op: Layer, x: Tensor) -> Tensor:
     """Stock Caffe pools images alone. A file that lists three kernel sizes is for a fork that also pools volumes."""
-    if len(geometry.plain_values(layer, "kernel")) == 3:
+    if len(geometry.plain_values(op.node, "kernel")) == 3:
         return require_rank(x, 5)
-    if x.rank in (5, None) and layer.context.facts(VOLUMES):
+    if x.rank in (5, None) and op.context.facts(VOLUMES):
         return x
     try:
         return require_rank(x, 4)
@@ -165,42 +214,42 @@ def _pooled(layer: Layer, x: Tensor) -> Tensor:
         raise
 
 
-def _remark_on_rounding(layer: Layer, window: Window, sizes: Sequence[Dim]) -> None:
+def _remark_on_rounding(op: Layer, window: Window, sizes: Sequence[Dim]) -> None:
     floored = output_sizes(window._replace(rounding="floor"), sizes)
     if floored != output_sizes(window, sizes):
-        layer.context.remark(f"Pooling rounds up; rounding down, as Convolution does, gives {show_shape(floored)}.")
+        op.context.remark(f"Pooling rounds up; rounding down, as Convolution does, gives {show_shape(floored)}.")
 
 
-def _global_pool(layer: Layer, x: Tensor, axes: int) -> Tensor:
-    if any(field in layer for field in geometry.SPELLINGS["kernel"].fields):
+def _global_pool(op: Layer, x: Tensor, axes: int) -> Tensor:
+    if any(op.has(field) for field in geometry.SPELLINGS["kernel"].fields):
         raise bad_operand("kernel", "either global_pooling or a kernel, but has both")
     for role in ("pad", "stride"):
-        if fault := geometry.spelling_fault(layer, role, axes):
+        if fault := geometry.spelling_fault(op.node, role, axes):
             raise fault
         needed = geometry.SPELLINGS[role].default
-        for value in geometry.values(layer, role, axes):
+        for value in geometry.values(op.node, role, axes):
             if value != needed:
                 raise bad_operand(role, f"a {role} of {needed} with global_pooling, but it is {value}")
     require_elements(x, 2)
-    return blob(x.dim(0), x.dim(1), *[None if geometry.side_pads(layer) else 1] * axes)
+    return blob(x.dim(0), x.dim(1), *[None if geometry.side_pads(op.node) else 1] * axes)
 
 
-@op("SPP")
-def pyramid_pooling(layer: Layer, x: Tensor) -> Tensor:
-    x = require_rank(x, 4)
+@rule("SPP")
+def pyramid_pooling(op: Layer) -> Tensor:
+    x = op.ranked(0, 4)
     require_elements(x, 2)
-    levels = layer.positive("pyramid_height")
+    levels = op.integer("pyramid_height", least=1)
     if levels > MAX_PYRAMID:
         raise bad_operand("pyramid_height", f"at most {MAX_PYRAMID} levels, but has {levels}")
     if levels == 1:
         return blob(x.dim(0), x.dim(1), 1, 1)
     for level in range(levels):
         for axis in (2, 3):
-            _check_level(layer, x, axis, 2**level)
+            _check_level(op, x, axis, 2**level)
     return blob(x.dim(0), mul(x.dim(1), (4**levels - 1) // 3))
 
 
-def _check_level(layer: Layer, x: Tensor, axis: int, bins: int) -> None:
+def _check_level(op: Layer, x: Tensor, axis: int, bins: int) -> None:
     """Each level is a pool, padded to fill its bins (spp_layer.cpp)."""
     size = x.dim(axis)
     if not isinstance(size, int):
@@ -211,5 +260,5 @@ def _check_level(layer: Layer, x: Tensor, axis: int, bins: int) -> None:
         found = f"{operand(0)} has {sized(x, axis, str(size))}, which takes a pad of {pad} for a kernel of {kernel}"
         message = f"{OP} needs room for {bins} bins, but {found}"
         raise Failure("window-too-large", message, attribute="pyramid_height", sides=[Side(0, axis)])
-    if pad and layer["pool"] == "STOCHASTIC":
+    if pad and op.value("pool") == "STOCHASTIC":
         raise bad_operand("pool", f"MAX or AVE to pad {size} for {bins} bins, but has STOCHASTIC")

@@ -1,7 +1,7 @@
 import pytest
 
-from shapelens.graph.settings import DimsSetting, NumberSetting, WindowSetting
-from shapelens.shapes.dims import product
+from shapelens.graph.uses import DimsUse, NumberUse, WindowUse
+from shapelens.ide.costs import node_cost, node_costs
 from tests.dialects.caffe.nets import net, said
 from tests.drawn import analyse, edited, shapes
 
@@ -12,23 +12,25 @@ def last_site(analysis):
     return analysis.site(max(analysis.scope.cells.values()))
 
 
-def setting_of(text, kind):
+def use_of(text, kind):
     analysis = analyse(text)
-    return analysis, next(s for s in analysis.dialect.settings(last_site(analysis)) if isinstance(s, kind))
+    site = last_site(analysis)
+    use = next(use for use in site.uses if isinstance(use, kind))
+    return analysis, use, lambda value: analysis.dialect.write(site, use, value)
 
 
 def with_window(text, **changes):
-    analysis, setting = setting_of(text, WindowSetting)
-    rewrite = setting.write(setting.window._replace(**changes))
+    analysis, use, write = use_of(text, WindowUse)
+    rewrite = write(use.window._replace(**changes))
     return rewrite and " ".join(edited(analysis, rewrite.edits).split())
 
 
-def conv(settings):
-    return net("Convolution", f"convolution_param {{ num_output: 2 {settings} }}", IMAGE)
+def conv(fields):
+    return net("Convolution", f"convolution_param {{ num_output: 2 {fields} }}", IMAGE)
 
 
-def pool(settings):
-    return net("Pooling", f"pooling_param {{ {settings} }}", IMAGE)
+def pool(fields):
+    return net("Pooling", f"pooling_param {{ {fields} }}", IMAGE)
 
 
 @pytest.mark.parametrize(
@@ -90,8 +92,8 @@ def test_the_oldest_spelling():
     ],
 )
 def test_dims(text, dims, expected):
-    analysis, setting = setting_of(text, DimsSetting)
-    assert shapes(edited(analysis, setting.write(dims).edits))["y0"] == f"float32{expected}"
+    analysis, use, write = use_of(text, DimsUse)
+    assert shapes(edited(analysis, write(dims).edits))["y0"] == f"float32{expected}"
 
 
 @pytest.mark.parametrize(
@@ -103,9 +105,9 @@ def test_dims(text, dims, expected):
     ],
 )
 def test_numbers(text, kind, expected):
-    analysis, setting = setting_of(text, NumberSetting)
-    assert setting.kind == kind
-    assert shapes(edited(analysis, setting.write(3).edits))["y0"] == f"float32{expected}"
+    analysis, use, write = use_of(text, NumberUse)
+    assert use.kind == kind
+    assert shapes(edited(analysis, write(3).edits))["y0"] == f"float32{expected}"
 
 
 @pytest.mark.parametrize(
@@ -113,10 +115,25 @@ def test_numbers(text, kind, expected):
     [
         (conv("kernel_size: 3 group: 2"), 2 * 7 * 7 * 2 * 9),
         (conv("kernel_size: 3").replace('"Convolution"', '"Deconvolution"'), 4 * 9 * 9 * 2 * 9),
+        (net("Convolution", "convolution_param { num_output: 2 kernel_size: 9 }", IMAGE, IMAGE, tops=2), 2 * 2 * 324),
+        (conv("kernel_size: 3").replace('"Convolution"', '"ConvolutionDepthwise"'), 4 * 7 * 7 * 9),
+        (conv("kernel_size: 3 hole: 2"), None),
+        (pool("kernel_size: 3"), 0),
         (net("InnerProduct", "inner_product_param { num_output: 5 }", IMAGE), 324 * 5),
         (net("LSTM", "recurrent_param { num_output: 7 }", (5, 2, 3), (5, 2)), 10 * 28 * (3 + 7)),
     ],
 )
 def test_multiply_adds(text, expected):
     analysis = analyse(text)
-    assert product(analysis.dialect.multiply_adds(last_site(analysis))) == expected
+    assert node_cost(last_site(analysis)).multiply_adds == expected
+
+
+@pytest.mark.parametrize(
+    ("specs", "expected"),
+    [("", 8 + 2), ('param { name: "w" }', 2), ('param { } param { name: "b" }', 8), ('param { name: "v" }', 8 + 2)],
+)
+def test_a_shared_weight_counts_once(specs, expected):
+    block = "convolution_param { num_output: 2 kernel_size: 1 }"
+    first = net("Convolution", f'{block} param {{ name: "w" }} param {{ name: "b" }}', IMAGE)
+    second = f'layer {{ name: "z" type: "Convolution" bottom: "x0" top: "z" {block} {specs} }}'
+    assert [cost.parameters for _, cost in node_costs(analyse(first + second))] == [0, 8 + 2, expected]
