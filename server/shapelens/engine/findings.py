@@ -153,5 +153,10 @@ def describe(scope: Scope, cell: Cell, fault: Failure | WrongRecord) -> Diagnost
         label = str(tensor) if tensor and tensor.shape is not None else ""
     if mark and mark.word and fault.suggestion is not None:
         place, replacement = mark.word, fault.suggestion
-    message = with_names(fault.message, node.written_op, input_names(cell))
-    return Diagnostic(fault.code, fault.severity, message, place, node.label, label, replacement=replacement)
+    names = input_names(cell)
+    message = with_names(fault.message, node.written_op, names)
+    marked = names[fault.input] if fault.input is not None and fault.input < len(names) else None
+    subject = fault.subject or marked
+    return Diagnostic(
+        fault.code, fault.severity, message, place, node.label, label, replacement=replacement, subject=subject
+    )

@@ -29,6 +29,7 @@ class Diagnostic(NamedTuple):
     related: tuple[Related, ...] = ()
     fixes: tuple[Fix, ...] = ()
     replacement: str | None = None  # text for `place` that may mend it; a fix once verified
+    subject: str | None = None  # the name that it is about
 
 
 def from_parse_error(block: Block, parse_error: ParseError, severity: Severity = "error") -> Diagnostic:

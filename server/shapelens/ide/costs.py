@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 from shapelens.engine.analysis import Analysis
@@ -15,7 +15,6 @@ from shapelens.shapes.dims import Dim, ceildiv, is_known, mul, product, show, to
 from shapelens.shapes.dtypes import is_float, item_bits
 from shapelens.shapes.tensor import Tensor
 
-SHARED_WEIGHT = "weight"  # with a name, the key of the group of nodes that share that weight
 MAX_READ_CHAIN = 4  # nodes between a constant and its use, such as a read, a cast and a transpose
 
 
@@ -43,9 +42,10 @@ def node_costs(analysis: Analysis) -> Iterator[tuple[Site, Cost]]:
         for cell in sorted(scope.cells.values()):
             site = analysis.site(cell, scope)
             cost = node_cost(site)
-            keys = [key for key in cell.node.groups if isinstance(key, tuple) and key[0] == SHARED_WEIGHT]
-            if not counted.isdisjoint(keys):
-                cost = cost._replace(parameters=_own_parameters(site, keys, counted))
+            weights = scope.certain(cell).outcome.weights
+            keys = [weight.key for weight in weights if weight.key is not None]
+            if not counted.isdisjoint(keys) and not _was_refused(site):
+                cost = cost._replace(parameters=_elements(weight for weight in weights if weight.key not in counted))
             counted.update(keys)
             yield site, cost if scope is analysis.scope else Cost(cost.parameters)
 
@@ -89,14 +89,6 @@ def _parameters(site: Site) -> Dim:
     if _was_refused(site):
         return None
     return _elements(site.scope.certain(site.cell).outcome.weights)
-
-
-def _own_parameters(site: Site, keys: Sequence[Hashable], counted: Collection[Hashable]) -> Dim:
-    """Without the weights that earlier nodes have; unknown unless each weight has its key."""
-    weights = site.scope.certain(site.cell).outcome.weights
-    if _was_refused(site) or len(keys) != len(weights):
-        return None
-    return _elements(weight for key, weight in zip(keys, weights, strict=True) if key not in counted)
 
 
 def _elements(weights: Iterable[WeightUse]) -> Dim:

@@ -46,6 +46,7 @@ class Failure(Exception):
     `sides` are the dims at fault, from which blame walks upstream.
     `likely` are the outputs to go on with, and `certain` is the part of them that holds however the mistake is mended.
     `suggestion` is a name to write in place of the marked one.
+    `subject` is the name that it is about, for `Dialect.review`; by default that of the marked input.
     `once` is for a fault of the whole file that many nodes meet: only the first of a graph is shown.
     """
 
@@ -62,6 +63,7 @@ class Failure(Exception):
         certain: Sequence[Tensor] = (),
         severity: Severity = "error",
         suggestion: str | None = None,
+        subject: str | None = None,
         once: bool = False,
     ) -> None:
         super().__init__(message)
@@ -75,6 +77,7 @@ class Failure(Exception):
         self.certain = tuple(certain)
         self.severity = severity
         self.suggestion = suggestion
+        self.subject = subject
         self.once = once
 
     def as_warning(self) -> Failure:

@@ -92,7 +92,7 @@ def test_the_oldest_spelling():
     ],
 )
 def test_dims(text, dims, expected):
-    analysis, use, write = use_of(text, DimsUse)
+    analysis, _, write = use_of(text, DimsUse)
     assert shapes(edited(analysis, write(dims).edits))["y0"] == f"float32{expected}"
 
 
