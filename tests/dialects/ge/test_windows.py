@@ -1,9 +1,7 @@
-import math
-
 import pytest
 
-from tests.dialects.ge.graphs import FORMS, Desc, conv, data, ints, op, outcome, site, weights, write
-from tests.drawn import analyse, check
+from tests.dialects.ge.graphs import FORMS, Desc, conv, data, ints, op, outcome, weights, write
+from tests.drawn import analyse, check, total_cost
 
 X, W = (1, 4, 9, 12), (6, 4, 3, 3)
 
@@ -110,8 +108,8 @@ def test_a_fault_is_drawn_at_its_attribute():
         (conv(X, (6, 2, 3, 3), groups=2), 6 * 7 * 10 * 2 * 9),
         (conv(X, (4, 1, 3, 3), type="DepthwiseConv2D"), 4 * 7 * 10 * 9),
         ([data("a", 3, 2), data("b", 3, 5), op("y", "MatMul", "a", "b", transpose_x1=True)], 30),
+        ([data("x", 2, 3, 4), weights("w", 5, 12), op("y", "FullyConnection", "x", "w", num_output=5)], 2 * 5 * 12),
     ],
 )
 def test_multiply_adds(ops, expected):
-    analysis = analyse(write(ops))
-    assert math.prod(analysis.dialect.multiply_adds(site(analysis))) == expected
+    assert total_cost(analyse(write(ops))).multiply_adds == expected

@@ -13,15 +13,16 @@ from shapelens.dialects.ge.forms.torchair import TorchairForm
 from shapelens.dialects.ge.infer import infer
 from shapelens.dialects.ge.marks import node_marks, record_marks
 from shapelens.dialects.ge.nodes import split_edge
-from shapelens.dialects.ge.write import restate
+from shapelens.dialects.ge.write import Editor, restate
 from shapelens.graph.context import Context, FileFacts
 from shapelens.graph.dialect import Dialect
 from shapelens.graph.model import Fact, Item, Mark, Node, Record
 from shapelens.graph.proto_dialect import ProtoDialect
-from shapelens.graph.settings import Setting
+from shapelens.graph.rewrite import Rewrite
 from shapelens.graph.site import Site
 from shapelens.graph.spot import Word
-from shapelens.shapes.tensor import Shape, Tensor
+from shapelens.graph.uses import Adjustable, LayoutUse, Use, WindowUse
+from shapelens.shapes.tensor import Tensor
 from shapelens.syntax.proto.decode import decode_message
 from shapelens.syntax.proto.writer import Writer
 from shapelens.syntax.tree import At, Block, Edit
@@ -83,15 +84,19 @@ class Ge(ProtoDialect):
             return {}
         return {"storage": {"layout": storage.layout, "shape": None if storage.shape is None else list(storage.shape)}}
 
-    def multiply_adds(self, site: Site) -> Shape | None:
-        from shapelens.dialects.ge.costs import multiply_adds
+    def unnoted_roles(self, node: Node) -> tuple[Use, ...]:
+        return ()
 
-        return multiply_adds(site)
+    def write(self, site: Site, use: Adjustable, value: Any) -> Rewrite | None:
+        from shapelens.dialects.ge.window_writer import write_layout, write_window
 
-    def settings(self, site: Site) -> Iterable[Setting]:
-        from shapelens.dialects.ge.settings import settings
-
-        return settings(self._form, site)
+        known = prototypes.prototype(site.node.op)
+        if known is None or site.node.data.bare:
+            return None
+        editor = Editor(self._form, site, known)
+        if isinstance(use, WindowUse):
+            return write_window(editor, use, value)
+        return write_layout(editor, use.value, value) if isinstance(use, LayoutUse) else editor.write(use, value)
 
     def refresh(self, record: Record, tensor: Tensor, text: str) -> Sequence[Edit] | None:
         at, form = record.at, self._form

@@ -3,9 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
-from shapelens.dialects.ge.operation import IMAGE_LAYOUTS, LeftOut, Operation
+from shapelens.dialects.ge.operation import IMAGE_LAYOUTS, Operation
+from shapelens.dialects.ge.prototypes import prototype
+from shapelens.graph.arguments import Undecided
+from shapelens.graph.uses import LayoutUse, WindowUse
 from shapelens.shapes.dims import Dim
 from shapelens.shapes.failure import OP, Failure, operand
 from shapelens.shapes.window import Padding, Window
@@ -23,38 +28,40 @@ MODES: Mapping[str, Mapping[str, Padding]] = {
 class Spelling(NamedTuple):
     """The attribute for each role. Lists have a value for each axis of x, unless only the `spatial` two."""
 
-    kernel: str | None = None  # else the filter has it
-    stride: str = "strides"
-    dilation: str | None = None
-    pad: str | None = "pads"
-    output_padding: str | None = None
-    spatial: bool = False
+    kernel: str | None  # else the filter has it
+    stride: str | None  # None if the operator has no window
+    dilation: str | None
+    pad: str | None
+    output_padding: str | None
+    spatial: bool  # as in Caffe
+    torch: bool  # each list, the pads too, is (1, height, width, 1) in any layout
 
 
-_TRANSPOSED = ("Conv2DTranspose", "Conv2DTransposeD", "Conv2DBackpropInput", "Conv2DBackpropInputD")
-SPELLINGS = {
-    **dict.fromkeys(("Conv2D", "DepthwiseConv2D"), Spelling(dilation="dilations")),
-    **dict.fromkeys(_TRANSPOSED, Spelling(dilation="dilations", output_padding="output_padding")),
-    **dict.fromkeys(("MaxPool", "AvgPool"), Spelling("ksize", pad=None)),
-    **dict.fromkeys(("MaxPoolV3", "AvgPoolV2"), Spelling("ksize")),
-    "Pooling": Spelling("window", "stride", pad="pad", spatial=True),
-}
+_ROLES = ("ksize", "window"), ("strides", "stride"), ("dilations", "dilation"), ("pads", "pad"), ("output_padding",)
+
+
+@lru_cache(256)
+def spelling_of(op: str) -> Spelling:
+    """The names of the prototype's attributes tell it."""
+    names = known.attributes if (known := prototype(op)) else {}
+    kernel, stride, dilation, pad, extra = (next((name for name in role if name in names), None) for role in _ROLES)
+    return Spelling(kernel, stride, dilation, pad, extra, kernel == "window", dilation == "dilation")
 
 
 def x_layout(op: Operation) -> str:
     """MaxPool and DepthwiseConv2D read `data_format`. The others go by their own descs, where those name a layout."""
-    by_desc = SPELLINGS[op.type].kernel != "ksize" and not (op.type == "DepthwiseConv2D" and op.has("data_format"))
+    by_desc = spelling_of(op.name).kernel != "ksize" and not (op.name == "DepthwiseConv2D" and op.has("data_format"))
     own = op.layout()
-    if op.type in ("AvgPool", "AvgPoolV2", "MaxPoolV3") and op.desc("x").layout in IMAGE_LAYOUTS:
+    if op.name in ("AvgPool", "AvgPoolV2", "MaxPoolV3") and op.desc("x").layout in IMAGE_LAYOUTS:
         return op.desc("x").layout
     if own and by_desc:
         return _one_of(op, "x", own, IMAGE_LAYOUTS)
     layout = op.data_format()
     if layout is None:
-        raise LeftOut("data_format")
+        raise Undecided("data_format")
     if layout not in IMAGE_LAYOUTS:
         if op.compiled or layout == "NC1HWC0":
-            raise LeftOut("the origin layout")
+            raise Undecided("the origin layout")
         raise op.invalid("data_format", "NCHW or NHWC")
     return layout
 
@@ -62,7 +69,7 @@ def x_layout(op: Operation) -> str:
 def filter_layout(op: Operation) -> str:
     layout = op.layout("filter")
     if layout is None:
-        raise LeftOut("the filter's layout")
+        raise Undecided("the filter's layout")
     return _one_of(op, "filter", layout, FILTER_LAYOUTS)
 
 
@@ -91,18 +98,18 @@ def overriding_mode(attrs: Mapping[str, object]) -> str | None:
 def _padding(op: Operation) -> Padding:
     for name, words in MODES.items():
         if name in op.prototype.required or op.has(name):
-            allowed = [word for word in words if SPELLINGS[op.type].pad or words[word] != "explicit"]
+            allowed = [word for word in words if spelling_of(op.name).pad or words[word] != "explicit"]
             if op.text(name) not in allowed and (op.text(name) or name in op.prototype.required):
                 raise op.invalid(name, alternatives(allowed))
     mode = overriding_mode(op.node.attrs)
     return MODES[mode][op.text(mode)] if mode else "explicit"
 
 
-def _pair(op: Operation, name: str | None, axes: Sequence[int], fill: int) -> tuple[int, ...]:
+def pair_of(op: Operation, name: str | None, axes: Sequence[int], fill: int) -> tuple[int, ...]:
     """The height and width in a list. One of the wrong length is read as its author most likely meant it."""
     if name is None:
         return ()
-    values = op.numbers(name)
+    values = op.integers(name)
     if len(values) == 4:
         return tuple(values[axis] for axis in axes)
     return (*values, *values, fill, fill)[:2] if len(values) <= 2 else values[-2:]
@@ -117,30 +124,40 @@ def _pads(values: tuple[int, ...]) -> tuple[tuple[int, int], ...]:
 
 def read_window(op: Operation, layout: str) -> Window:
     """The window as written, faults included."""
-    spelling, axes, padding = SPELLINGS[op.type], spatial_axes(layout), _padding(op)
-    if op.type == "AvgPoolV2" and padding == "valid" and op.flag("ceil_mode"):
+    spelling, axes, padding = spelling_of(op.name), spatial_axes(layout), _padding(op)
+    if op.name == "AvgPoolV2" and padding == "valid" and op.flag("ceil_mode"):
         # In ceil mode it counts the pads even under VALID (avg_pool_v2_infershape.cpp).
         padding = "explicit"
-    pads = _pads(op.numbers(spelling.pad)) if spelling.pad and padding == "explicit" else ((0, 0), (0, 0))
+    pads = _pads(op.integers(spelling.pad)) if spelling.pad and padding == "explicit" else ((0, 0), (0, 0))
     if pads == ((-1, -1), (-1, -1)) and spelling.kernel is None and _is_dynamic(op):
         padding = "same"
     ceil = False
-    if op.type == "Pooling":
-        ceil = op.number("ceil_mode") == 0
+    if op.name == "Pooling":
+        ceil = op.integer("ceil_mode") == 0
     elif "ceil_mode" in op.prototype.attributes:
         ceil = padding == "explicit" and op.flag("ceil_mode")
     return Window(
-        _pair(op, spelling.kernel, axes, 1) or tuple(filter_dims(op)[letter] for letter in "HW"),
-        _pair(op, spelling.stride, axes, 1),
-        _pair(op, spelling.dilation, axes, 1) or (1, 1),
+        pair_of(op, spelling.kernel, axes, 1) or tuple(filter_dims(op)[letter] for letter in "HW"),
+        pair_of(op, spelling.stride, axes, 1),
+        pair_of(op, spelling.dilation, axes, 1) or (1, 1),
         pads,
         padding,
         "ceil" if ceil else "floor",
         # Pooling follows Caffe, which drops a last window only when there is padding. AvgPoolV2 never drops one.
-        drop_last=any(map(any, pads)) if op.type == "Pooling" else op.type != "AvgPoolV2",
+        drop_last=any(map(any, pads)) if op.name == "Pooling" else op.name != "AvgPoolV2",
         transposed=spelling.output_padding is not None,
-        output_padding=_pair(op, spelling.output_padding, axes, 0),
+        output_padding=pair_of(op, spelling.output_padding, axes, 0),
     )
+
+
+def note_window(op: Operation) -> None:
+    """Notes the window and the layout, if they can be read. The rule's checks come later, in their own order."""
+    with suppress(Undecided, Failure):
+        layout, learned = x_layout(op), "filter" in op.prototype.inputs
+        weights = op.port("filter") if learned else None
+        op.note(WindowUse(read_window(op, layout), spatial_axes(layout), op.port("x"), learned, weights))
+        if not op.compiled:
+            op.note(LayoutUse(layout, tuple(other for other in IMAGE_LAYOUTS if other != layout)))
 
 
 def _is_dynamic(op: Operation) -> bool:
@@ -151,21 +168,21 @@ def _is_dynamic(op: Operation) -> bool:
 
 def checked_window(op: Operation, layout: str) -> Window:
     """The window of a node whose lists have the right lengths."""
-    spelling, window = SPELLINGS[op.type], read_window(op, layout)
+    spelling, window = spelling_of(op.name), read_window(op, layout)
     for name in filter(None, (spelling.kernel, spelling.stride, spelling.dilation, spelling.output_padding)):
-        values = op.numbers(name)
+        values = op.integers(name)
         if len(values) != (2 if spelling.spatial else 4):
             raise op.invalid(name, "2 values (height, width)" if spelling.spatial else f"4 values ({layout})")
         across = () if spelling.spatial or name == spelling.output_padding else (values[0], values[layout.index("C")])
         if any(value != 1 for value in across):
-            op.warnings.append(op.invalid(name, f"1 at N and C of {layout}").as_warning())
+            op.warn(op.invalid(name, f"1 at N and C of {layout}"))
     if spelling.pad and window.padding == "explicit":
-        if len(op.numbers(spelling.pad)) != 4:
+        if len(op.integers(spelling.pad)) != 4:
             raise op.invalid(spelling.pad, "4 values (top, bottom, left, right)")
-        if spelling.kernel is None and min(op.numbers(spelling.pad)) < 0 and _is_dynamic(op):
-            raise LeftOut("the pads")
+        if spelling.kernel is None and min(op.integers(spelling.pad)) < 0 and _is_dynamic(op):
+            raise Undecided("the pads")
         if _mode_may_be_dropped(op, window):
-            raise LeftOut("the padding")
+            raise Undecided("the padding")
     return window
 
 
@@ -174,8 +191,8 @@ def _mode_may_be_dropped(op: Operation, window: Window) -> bool:
 
     A convolution's inference writes the real pads, so they are right once it has run.
     """
-    if op.type == "Pooling" or not op.strings_dropped():
+    if op.name == "Pooling" or not op.strings_dropped():
         return False
-    if SPELLINGS[op.type].kernel is None and (window.kernel == (1, 1) or op.is_recorded()):
+    if spelling_of(op.name).kernel is None and (window.kernel == (1, 1) or op.is_recorded()):
         return False
     return not any(map(any, window.pads))

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from shapelens.dialects.ge.descs import MAYBE_UNSET
 from shapelens.dialects.ge.nodes import Details
-from shapelens.dialects.ge.operation import LeftOut, Operation
-from shapelens.dialects.ge.ops import Rule, rule
-from shapelens.dialects.ge.prototypes import Prototype, operators, prototype
+from shapelens.dialects.ge.operation import Operation
+from shapelens.dialects.ge.ops import rule
+from shapelens.dialects.ge.prototypes import operators, prototype
+from shapelens.graph.arguments import Rule, Undecided, apply_rule
 from shapelens.graph.context import Context
 from shapelens.graph.model import Node, Role
 from shapelens.shapes.failure import OP, Failure, misspelt_operator
@@ -23,41 +25,57 @@ def infer(node: Node, inputs: tuple[Tensor | None, ...], context: Context) -> Se
     outputs: Sequence[Tensor] = ()
     if details.fused:
         context.remark("A fused op: it keeps its recorded shapes")
+        if known and run:
+            _note_work(run, Operation(node, known, inputs, context))
     elif known is None or run is None:
         raise _unknown_operator(node.op)
     elif details.bare and known.attributes and node.role is Role.OPERATOR:
         context.remark("The dump has no attributes, so the shapes are unknown")
+        _note_work(run, Operation(node, known, inputs, context))
         outputs = (UNKNOWN,)
     else:
         try:
-            outputs = _run_on_doubts(run, node, known, inputs, context)
-        except LeftOut as missing:
-            _explain(missing.name, details, context)
+            outputs = _run_on_doubts(run, Operation(node, known, inputs, context), inputs)
+        except Undecided as undecided:
+            _explain(undecided.lacking, details, context)
             outputs = (UNKNOWN,)
     return [*outputs, *[UNKNOWN] * (len(details.outputs) - len(outputs))]
 
 
-def _run_on_doubts(
-    run: Rule, node: Node, known: Prototype, inputs: tuple[Tensor | None, ...], context: Context
-) -> Sequence[Tensor]:
+def _note_work(run: Rule[Operation], op: Operation) -> None:
+    """An op that is not checked still has its multiply-adds."""
+    with suppress(Undecided, Failure):
+        run(op)
+    if op.work:
+        op.context.note(op.work)
+
+
+def _run_on_doubts(run: Rule[Operation], op: Operation, inputs: tuple[Tensor | None, ...]) -> Sequence[Tensor]:
     """An empty input shape is a scalar if the op takes one there, and else a shape that was never set."""
-    if not any(x and x.extra == MAYBE_UNSET for x in inputs):
-        return _run(run, Operation(node, known, inputs), context)
+    doubtful = any(x and x.extra == MAYBE_UNSET for x in inputs)
     try:
-        outputs = _run(run, Operation(node, known, inputs), context)
+        outputs = _run(run, op)
     except Failure:
+        if not doubtful:
+            raise
         unset = [Tensor(x.dtype) if x and x.extra == MAYBE_UNSET else x for x in inputs]
-        return _run(run, Operation(node, known, unset), context)
-    return [y._replace(extra=MAYBE_UNSET) if y.shape == () else y for y in outputs]
+        op = Operation(op.node, op.prototype, unset, op.context)
+        return _run(run, op)
+    finally:
+        for use in [*op.uses, op.work] if op.work else op.uses:
+            op.context.note(use)
+        for remark in op.remarks:
+            op.context.remark(remark)
+    return [y._replace(extra=MAYBE_UNSET) if y.shape == () else y for y in outputs] if doubtful else outputs
 
 
-def _run(run: Rule, op: Operation, context: Context) -> Sequence[Tensor]:
+def _run(run: Rule[Operation], op: Operation) -> Sequence[Tensor]:
     if not op.compiled:
         _check_arity(op)
-    result = run(op, context)
+    outputs = apply_rule(run, op)
     for warning in op.warnings:
-        context.report(warning)
-    return (result,) if isinstance(result, Tensor) else result
+        op.context.report(warning)
+    return outputs
 
 
 def _check_arity(op: Operation) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from shapelens.dialects.ge.forms.form import Form, text_of
-from shapelens.dialects.ge.geometry import SPELLINGS, overriding_mode
+from shapelens.dialects.ge.geometry import overriding_mode, spelling_of
 from shapelens.dialects.ge.nodes import CONTROL, split_edge
 from shapelens.dialects.ge.prototypes import prototype
 from shapelens.graph.model import Mark, Node, Record
@@ -70,8 +70,8 @@ def _attributes(form: Form, node: Node, inputs: list[Mark]) -> Iterator[Mark]:
         if (name in node.attrs or name in node.data.strays) and (key := entry.get(form.key_field)):
             place = Place(key.block, key.start, max(key.place.end, _last_value_end(entry)))
             marks[name] = Mark("attribute", name, place, string_place(key))
-    spelling, known = SPELLINGS.get(node.op), prototype(node.op)
-    if spelling and known:
+    spelling, known = spelling_of(node.op), prototype(node.op)
+    if spelling.stride and known:
         roles = spelling._replace(pad=overriding_mode(node.attrs) or spelling.pad)._asdict()
         for role, name in roles.items():
             if name in marks and name != role:

@@ -6,43 +6,38 @@ from collections.abc import Sequence
 from typing import Any
 
 from shapelens.dialects.ge import dtypes
-from shapelens.dialects.ge.descs import MAYBE_UNSET, Desc, Storage, declared
+from shapelens.dialects.ge.descs import MAYBE_UNSET, Desc, Storage, declared, recorded
 from shapelens.dialects.ge.nodes import Details
-from shapelens.dialects.ge.prototypes import Prototype, show_value
+from shapelens.dialects.ge.prototypes import Prototype
+from shapelens.graph.arguments import Arguments, Undecided
+from shapelens.graph.context import Context
 from shapelens.graph.model import Node
+from shapelens.graph.uses import Contraction, DimsKind, NumberKind, Use
 from shapelens.shapes.checks import same_dtype
 from shapelens.shapes.compare import shapes_differ
-from shapelens.shapes.dims import differ
-from shapelens.shapes.failure import OP, Failure, Operand, operand
-from shapelens.shapes.lists import paired
-from shapelens.shapes.tensor import MAX_RANK, UNKNOWN, Shape, Tensor, show_shape
-from shapelens.shapes.values import dims_of, ints, with_value
+from shapelens.shapes.dims import Dim, differ
+from shapelens.shapes.failure import Failure, Operand, bad_operand, operand
+from shapelens.shapes.tensor import UNKNOWN, Shape, Tensor, show_shape
+from shapelens.shapes.values import with_value
 
 IMAGE_LAYOUTS = ("NCHW", "NHWC")
 
 
-class LeftOut(Exception):
-    """The dump lacks something that the rule needs, so the op keeps its recorded shapes."""
+class Operation(Arguments):
+    """Inputs and attributes by the names of the prototype. A `D` suffix turns a constant input into an attribute.
 
-    def __init__(self, name: str) -> None:
-        super().__init__(name)
-        self.name = name
-
-
-class Operation:
-    """Inputs and attributes by the names of the prototype.
-
-    A `D` suffix turns a constant input into an attribute. A "setting" is such a value, whichever holds it.
+    It holds back what the rule says, since a run may be only a trial.
     """
 
-    def __init__(self, node: Node, prototype: Prototype, inputs: Sequence[Tensor | None]) -> None:
-        self.node = node
-        self.type = node.op
+    def __init__(self, node: Node, prototype: Prototype, inputs: Sequence[Tensor | None], context: Context) -> None:
         self.prototype = prototype
         self.details: Details = node.data
         self.compiled = self.details.compiled or any(x and isinstance(x.extra, Storage) for x in inputs)
-        self.inputs = [x and self._as_seen(port, x) for port, x in enumerate(inputs)]
+        super().__init__(node, [x and self._as_seen(port, x) for port, x in enumerate(inputs)], context)
+        self.uses: list[Use] = []
         self.warnings: list[Failure] = []
+        self.remarks: list[str] = []
+        self.work: Contraction | None = None
         self._maybe_unset = [port for port, x in enumerate(inputs) if x and x.extra == MAYBE_UNSET]
 
     def _as_seen(self, port: int, x: Tensor) -> Tensor:
@@ -67,8 +62,7 @@ class Operation:
         return port + max(len(self.inputs) - len(names), 0) if repeated in names[:port] else port
 
     def optional(self, name: str) -> Tensor | None:
-        port = self.port(name) if name in self.prototype.inputs else len(self.inputs)
-        return self.inputs[port] if port < len(self.inputs) else None
+        return self.given(self.port(name)) if name in self.prototype.inputs else None
 
     def input(self, name: str = "x") -> Tensor:
         return self.optional(name) or UNKNOWN
@@ -78,11 +72,11 @@ class Operation:
         first = self.port(self.prototype.repeated or "")
         ports = range(first, first + len(self.inputs) - len(self.prototype.inputs) + 1)
         given = [port for port in ports if self.inputs[port] is not None]
-        return [self.inputs[port] or UNKNOWN for port in given], given
+        return [self[port] for port in given], given
 
     def at_least_vector(self, port: int) -> Tensor:
         """An input with a scalar as one element. An empty shape that may never have been set is no scalar here."""
-        x = (self.inputs[port] if port < len(self.inputs) else None) or UNKNOWN
+        x = self[port]
         if x.shape != ():
             return x
         return Tensor(x.dtype) if port in self._maybe_unset else with_value(Tensor(x.dtype, (1,)), x.value)
@@ -118,73 +112,51 @@ class Operation:
 
     # Attributes
 
-    def has(self, name: str) -> bool:
-        return name in self.node.attrs
+    def value(self, name: str) -> Any:
+        return self.node.attrs.get(name, self.prototype.attributes.get(name))
 
-    def _attribute(self, name: str, kind: type, wanted: str) -> Any:
-        value = self.node.attrs.get(name, self.prototype.attributes.get(name))
-        if value is None:
-            raise LeftOut(name)
-        if not isinstance(value, kind):
-            raise self.invalid(name, wanted)
-        return value
-
-    def invalid(self, name: str, wanted: str) -> Failure:
-        found = show_value(self.node.attrs.get(name))
-        found = found if len(found) <= 60 else f"{found[:57]}..."
-        return Failure("invalid-attribute", f"{OP} needs {wanted} for {name}, but it is {found}", attribute=name)
-
-    def number(self, name: str) -> int:
-        return int(self._attribute(name, int, "an integer"))
-
-    def flag(self, name: str) -> bool:
-        return bool(self._attribute(name, int, "true or false"))
-
-    def text(self, name: str) -> str:
-        return str(self._attribute(name, str, "a string"))
-
-    def numbers(self, name: str) -> tuple[int, ...]:
-        values: tuple[int, ...] = self._attribute(name, tuple, "a list of integers")
-        if not all(isinstance(value, int) for value in values):
-            raise self.invalid(name, "a list of integers")
-        return values
+    def missing(self, name: str) -> Exception:
+        """A dump may leave out any attribute, and the op then keeps its recorded shapes."""
+        return Undecided(name)
 
     def dtype(self, name: str) -> str | None:
         """`ge_onnx` drops an attribute whose value is a type, so there its absence says nothing."""
         if self.details.lossy and not self.has(name) and self.details.outputs and self.details.outputs[-1].inferred:
             return None
-        return dtypes.BY_NUMBER.get(self.number(name))
+        return dtypes.BY_NUMBER.get(self.integer(name))
 
-    # Settings
+    # Operands
 
-    def source(self, name: str) -> Operand:
-        return self.port(name) if name in self.prototype.inputs else name
+    def source(self, name: Operand) -> Operand:
+        return self.port(name) if isinstance(name, str) and name in self.prototype.inputs else name
 
-    def dims(self, name: str) -> Shape | None:
-        """A setting's elements, each None if unknown; None if their number is."""
-        return dims_of(self.input(name)) if name in self.prototype.inputs else self.numbers(name)
+    def dims(self, source: Operand, kind: DimsKind | None = None) -> Shape | None:
+        return super().dims(self.source(source), kind)
 
-    def known(self, name: str) -> tuple[int, ...] | None:
-        return ints(self.input(name)) if name in self.prototype.inputs else self.numbers(name)
+    def number(self, source: Operand, kind: NumberKind | None = None, *, least: int | None = None) -> int | None:
+        where = self.source(source)
+        if isinstance(where, int) and differ(self[where].size, 1):
+            raise bad_operand(
+                where, f"one number for {source}, but {operand(where)} is {show_shape(self[where].shape)}"
+            )
+        number = super().number(where, kind, least=least)
+        return number if isinstance(number, int) else None
 
-    def axis(self, name: str) -> int | None:
-        if name not in self.prototype.inputs:
-            return self.number(name)
-        x, port = self.input(name), self.port(name)
-        if differ(x.size, 1):
-            message = f"{OP} needs one number for {name}, but {operand(port)} is {show_shape(x.shape)}"
-            raise Failure("invalid-input", message, input=port)
-        values = ints(x)
-        return values[0] if values else None
+    # What a rule says besides its result
 
-    def pairs(self, name: str) -> tuple[tuple[int, int], ...] | None:
-        """A setting of two numbers an axis, if they are known and stand side by side."""
-        if not self.node.attrs.get("paddings_contiguous", True):
-            return None
-        if name in self.prototype.inputs:
-            flat = ints(self.input(name))
-            return None if flat is None or len(flat) % 2 else paired(flat)
-        rows = self._attribute(name, tuple, "pairs of integers")
-        if len(rows) > MAX_RANK or not all(isinstance(row, tuple) and len(row) == 2 for row in rows):
-            raise self.invalid(name, "pairs of integers")
-        return tuple(rows)
+    def note(self, use: Use) -> None:
+        self.uses.append(use)
+
+    def warn(self, failure: Failure) -> None:
+        self.warnings.append(failure.as_warning())
+
+    def estimate(self, *factors: Dim) -> None:
+        """The multiply-adds for each result, should the op keep its recorded shapes. A rule says so early."""
+        descs = zip(self.details.inputs[:1], self.tensors, strict=False)
+        stale = any(desc.inferred and differ(declared(desc).size, x.size) for desc, x in descs)
+        size = recorded(self.details.outputs[0], self.compiled).size if self.details.outputs and not stale else None
+        self.work = Contraction((size, *factors))
+
+    def contract(self, *factors: Dim) -> None:
+        if self.work is None or (None not in factors and not self.details.fused):
+            self.work = Contraction(factors)

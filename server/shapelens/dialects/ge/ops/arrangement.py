@@ -4,23 +4,22 @@ from __future__ import annotations
 
 from shapelens.dialects.ge.operation import Operation
 from shapelens.dialects.ge.ops import rule
-from shapelens.graph.context import Context
+from shapelens.graph.uses import PadUse
 from shapelens.shapes import reshape as shared
 from shapelens.shapes.axes import rank_only
 from shapelens.shapes.broadcast import broadcast_to
 from shapelens.shapes.checks import limit_rank, normalise_axis
 from shapelens.shapes.dims import less
-from shapelens.shapes.elements import as_dim
-from shapelens.shapes.failure import OP, operand, refused
-from shapelens.shapes.tensor import Tensor
-from shapelens.shapes.values import elements_of
+from shapelens.shapes.failure import bad_operand, operand
+from shapelens.shapes.lists import whole
+from shapelens.shapes.tensor import MAX_RANK, Tensor
 
 
 @rule("Reshape")
-def reshape(op: Operation, context: Context) -> Tensor:
+def reshape(op: Operation) -> Tensor:
     """As in Caffe, the target replaces `num_axes` axes from `axis` on, and a 0 copies the input's dim."""
-    x, target = op.input(), op.dims("shape")
-    axis, count = op.number("axis"), op.number("num_axes")
+    x, target = op.input(), op.dims("shape", "reshape")
+    axis, count = op.integer("axis"), op.integer("num_axes")
     if target is not None and (axis, count) != (0, -1):
         if x.shape is None:
             return Tensor(x.dtype)
@@ -32,40 +31,41 @@ def reshape(op: Operation, context: Context) -> Tensor:
 
 
 @rule("Flatten")
-def flatten(op: Operation, context: Context) -> Tensor:
-    return shared.to_matrix(op.input(), op.number("axis"))
+def flatten(op: Operation) -> Tensor:
+    op.number("axis", "axis")
+    return shared.to_matrix(op.input(), op.integer("axis"))
 
 
 @rule("FlattenV2")
-def flatten_v2(op: Operation, context: Context) -> Tensor:
+def flatten_v2(op: Operation) -> Tensor:
     x = op.input()
-    first, last = (normalise_axis(op.number(name), x.rank, source=name) for name in ("axis", "end_axis"))
+    first, last = op.axis(x.rank), normalise_axis(op.integer("end_axis"), x.rank, source="end_axis")
     if x.rank is not None and last < first:
         raise op.invalid("end_axis", f"an axis from {first} on")
     return shared.flatten(x, first, last + 1)
 
 
 @rule("Squeeze")
-def squeeze(op: Operation, context: Context) -> Tensor:
-    return shared.squeeze(op.input(), (op.has("axis") and op.numbers("axis")) or None, source="axis")
+def squeeze(op: Operation) -> Tensor:
+    return shared.squeeze(op.input(), (op.has("axis") and op.integers("axis")) or None, source="axis")
 
 
 @rule("Unsqueeze")
-def unsqueeze(op: Operation, context: Context) -> Tensor:
-    return shared.unsqueeze(op.input(), op.numbers("axes"), source="axes")
+def unsqueeze(op: Operation) -> Tensor:
+    return shared.unsqueeze(op.input(), op.integers("axes"), source="axes")
 
 
 @rule("ExpandDims")
-def expand_dims(op: Operation, context: Context) -> Tensor:
-    x, axis = op.input(), op.axis("axis")
+def expand_dims(op: Operation) -> Tensor:
+    x, axis = op.input(), op.number("axis", "axis")
     if axis is None:
         return rank_only(x, 1)
     return shared.unsqueeze(x, [axis], source=1)
 
 
 @rule("Transpose", "TransposeD")
-def transpose(op: Operation, context: Context) -> Tensor:
-    x, perm = op.input(), op.known("perm")
+def transpose(op: Operation) -> Tensor:
+    x, perm = op.input(), whole(op.dims("perm", "order"))
     if perm is None:
         return rank_only(x)
     order = [axis + len(perm) if -len(perm) <= axis < 0 else axis for axis in perm]
@@ -73,7 +73,7 @@ def transpose(op: Operation, context: Context) -> Tensor:
 
 
 @rule("Tile", "TileD")
-def tile(op: Operation, context: Context) -> Tensor:
+def tile(op: Operation) -> Tensor:
     """The shorter of the shape and the multiples gets leading 1s."""
     x, repeats = op.input(), op.dims("multiples")
     if x.shape is None or repeats is None:
@@ -85,9 +85,9 @@ def tile(op: Operation, context: Context) -> Tensor:
 
 
 @rule("BroadcastTo", "BroadcastToD")
-def broadcast(op: Operation, context: Context) -> Tensor:
+def broadcast(op: Operation) -> Tensor:
     """A -1 keeps the input's dim, and is 1 on a new axis."""
-    x, target = op.input(), op.dims("shape")
+    x, target = op.input(), op.dims("shape", "size")
     if target is not None:
         kept = (None,) * len(target) if x.shape is None else ((1,) * len(target) + x.shape)[len(x.shape) :]
         target = tuple(
@@ -97,18 +97,23 @@ def broadcast(op: Operation, context: Context) -> Tensor:
 
 
 @rule("Pad", "PadV2", "PadV3", "MirrorPad")
-def pad(op: Operation, context: Context) -> Tensor:
-    x, flat = op.input(), elements_of(op.input("paddings"))
-    if flat is None:
+def pad(op: Operation) -> Tensor:
+    x, amounts = op.input(), op.dims("paddings")
+    if amounts is None:
         return shared.pad(x, None)
-    amounts, half = [as_dim(element) for element in flat], len(flat) // 2
-    if len(flat) % 2:
-        raise refused(f"{OP} needs two paddings an axis, but {operand(1)} has {len(flat)}", 1)
-    apart = op.type == "PadV3" and not op.flag("paddings_contiguous")
-    sides = (amounts[:half], amounts[half:]) if apart else (amounts[::2], amounts[1::2])
-    return shared.pad(x, list(zip(*sides, strict=True)), source=1)
+    half, odd = divmod(len(amounts), 2)
+    if odd:
+        raise bad_operand(1, f"two paddings an axis, but {operand(1)} has {len(amounts)}")
+    apart = op.name == "PadV3" and not op.flag("paddings_contiguous")
+    return shared.pad(x, list(zip(amounts[:half], amounts[half:], strict=True)) if apart else op.pads(1), source=1)
 
 
 @rule("PadD")
-def pad_d(op: Operation, context: Context) -> Tensor:
-    return shared.pad(op.input(), op.pairs("paddings"), source="paddings")
+def pad_d(op: Operation) -> Tensor:
+    rows = op.value("paddings")
+    if rows is None:
+        raise op.missing("paddings")
+    if type(rows) is not tuple or len(rows) > MAX_RANK or not all(type(row) is tuple and len(row) == 2 for row in rows):
+        raise op.invalid("paddings", "pairs of integers")
+    op.note(PadUse(rows, "paddings"))
+    return shared.pad(op.input(), rows, source="paddings")

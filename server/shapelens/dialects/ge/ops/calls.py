@@ -8,7 +8,6 @@ from functools import reduce
 from shapelens.dialects.ge.nodes import graph_key
 from shapelens.dialects.ge.operation import Operation
 from shapelens.dialects.ge.ops import rule
-from shapelens.graph.context import Context
 from shapelens.graph.loops import steady
 from shapelens.graph.model import Graph
 from shapelens.shapes.compare import relax
@@ -18,41 +17,41 @@ from shapelens.shapes.tensor import UNKNOWN, Tensor
 _MOST_ROUNDS = 16
 
 
-def _subgraphs(op: Operation, context: Context) -> list[Graph]:
+def _subgraphs(op: Operation) -> list[Graph]:
     """All of the op's graphs, or none: `ge_onnx` does not name them, and a partition's dump leaves them out."""
-    graphs = [context.fact(graph_key(name)) for name in op.details.subgraphs]
+    graphs = [op.context.fact(graph_key(name)) for name in op.details.subgraphs]
     if graphs and all(graphs):
         return graphs
     if not op.details.outputs and not op.details.lossy:
         message = f"The subgraph of this {OP} is not in the file, so its outputs are unknown"
         raise Failure("unknown-operator", message, severity="information")
-    context.remark("The dump does not give its subgraph, so the op keeps its recorded shapes")
+    op.remarks.append("The dump does not give its subgraph, so the op keeps its recorded shapes")
     return []
 
 
-def _call(context: Context, graph: Graph, inputs: Sequence[Tensor | None], *, trial: bool = False) -> list[Tensor]:
+def _call(op: Operation, graph: Graph, inputs: Sequence[Tensor | None], *, trial: bool = False) -> list[Tensor]:
     """A graph's results by the caller's output port. Its Data ops say which of the caller's inputs they take."""
     ports = [node.data.parent_index for node in graph.parameters]
     arguments = [inputs[port] if 0 <= port < len(inputs) else None for port in ports]
-    results = context.infer(graph, arguments, records=not trial, checked=not trial)
+    results = op.context.infer(graph, arguments, records=not trial, checked=not trial)
     by_port = dict(zip(graph.data, results, strict=False))
     count = max((port + 1 for port in by_port if port is not None and port < 2 * len(results) + 64), default=0)
     return [by_port.get(port, UNKNOWN)._replace(extra=None) for port in range(count)]
 
 
 @rule("PartitionedCall", "StatefulPartitionedCall")
-def call(op: Operation, context: Context) -> list[Tensor]:
-    graphs = _subgraphs(op, context)
-    return _call(context, graphs[0], op.inputs) if graphs else []
+def call(op: Operation) -> list[Tensor]:
+    graphs = _subgraphs(op)
+    return _call(op, graphs[0], op.inputs) if graphs else []
 
 
 @rule("If", "StatelessIf", "Case", "StatelessCase")
-def branch(op: Operation, context: Context) -> list[Tensor]:
+def branch(op: Operation) -> list[Tensor]:
     """Branches must agree in type. Sizes and ranks on which they differ become unknown."""
-    graphs = _subgraphs(op, context)
+    graphs = _subgraphs(op)
     # In a graph built for several batch sizes, each branch declares its own.
     inputs = () if op.has("batch_num") else op.inputs
-    results = [_call(context, graph, inputs) for graph in graphs]
+    results = [_call(op, graph, inputs) for graph in graphs]
     ports = list(zip(*results, strict=False))
     outputs = [reduce(relax, tensors) for tensors in ports]
     for port, tensors in enumerate(ports):
@@ -65,17 +64,17 @@ def branch(op: Operation, context: Context) -> list[Tensor]:
 
 
 @rule("While", "StatelessWhile")
-def loop(op: Operation, context: Context) -> list[Tensor]:
+def loop(op: Operation) -> list[Tensor]:
     """Widens the loop's tensors until the body keeps them."""
-    graphs = _subgraphs(op, context)
+    graphs = _subgraphs(op)
     if len(graphs) != 2:
         return [UNKNOWN] * len(op.inputs)
 
     def widen(state: list[Tensor]) -> list[Tensor]:
-        results = [*_call(context, graphs[1], state, trial=True), *[UNKNOWN] * len(state)]
+        results = [*_call(op, graphs[1], state, trial=True), *[UNKNOWN] * len(state)]
         return [relax(x, y).with_dtype(x.dtype) for x, y in zip(state, results, strict=False)]
 
-    state = steady([(x or UNKNOWN).plain() for x in op.inputs], widen, _MOST_ROUNDS)
+    state = steady([x.plain() for x in op.tensors], widen, _MOST_ROUNDS)
     for graph in graphs:
-        _call(context, graph, state)
+        _call(op, graph, state)
     return state

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from shapelens.dialects.ge.operation import Operation
 from shapelens.dialects.ge.ops import rule
-from shapelens.graph.context import Context
 from shapelens.shapes.checks import require_dim, require_rank
 from shapelens.shapes.dims import Dim, merge
 from shapelens.shapes.failure import Side
@@ -37,15 +36,15 @@ def _channels(op: Operation, layout: str | None, names: Sequence[str]) -> Dim:
 
 
 @rule("BiasAdd")
-def bias_add(op: Operation, context: Context) -> Tensor:
+def bias_add(op: Operation) -> Tensor:
     if not op.compiled:
-        require_rank(op.input("bias"), 1, input=1)
+        op.ranked(1, 1)
         _channels(op, op.data_format(), ["bias"])
     return op.input().plain()
 
 
 @rule("BatchNorm")
-def batch_norm(op: Operation, context: Context) -> list[Tensor]:
+def batch_norm(op: Operation) -> list[Tensor]:
     """In training, `mean` and `variance` may be empty. The last output is the kernel's own, so a record decides it."""
     scale = op.input("scale")
     count = merge(_channels(op, op.data_format(), _STATISTICS), scale.dim(0) if scale.rank == 1 else None)
@@ -55,16 +54,16 @@ def batch_norm(op: Operation, context: Context) -> list[Tensor]:
 
 
 @rule("BatchNormV3")
-def batch_norm_v3(op: Operation, context: Context) -> list[Tensor]:
+def batch_norm_v3(op: Operation) -> list[Tensor]:
     _channels(op, op.layout() if op.input().rank == 4 else None, op.prototype.inputs[1:])
     dtypes = (op.input("running_mean").dtype, op.input("running_var").dtype, "float32", "float32")
     return [op.input().plain(), *(Tensor(dtype, op.input("weight").shape) for dtype in dtypes)]
 
 
 @rule("LayerNormV4")
-def layer_norm(op: Operation, context: Context) -> list[Tensor]:
+def layer_norm(op: Operation) -> list[Tensor]:
     """Only the length of `normalized_shape` counts."""
-    x, count = op.input().plain(), require_rank(op.input("normalized_shape"), max=1, input=1).size
+    x, count = op.input().plain(), op.ranked(1, max=1).size
     if x.shape is None or not isinstance(count, int):
         statistic = Tensor("float32", x.shape and (None,) * len(x.shape))
     else:
@@ -74,7 +73,7 @@ def layer_norm(op: Operation, context: Context) -> list[Tensor]:
 
 
 @rule("BNInfer", "BNInference")
-def bn_infer(op: Operation, context: Context) -> Tensor:
+def bn_infer(op: Operation) -> Tensor:
     layout = op.layout() if op.input().rank == 4 else None
-    _channels(op, layout, _STATISTICS if op.type == "BNInfer" else _STATISTICS[2:])
+    _channels(op, layout, _STATISTICS if op.name == "BNInfer" else _STATISTICS[2:])
     return op.input().plain()

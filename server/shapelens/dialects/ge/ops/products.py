@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from shapelens.dialects.ge.operation import LeftOut, Operation
+from shapelens.dialects.ge.operation import Operation
 from shapelens.dialects.ge.ops import rule
-from shapelens.graph.context import Context
-from shapelens.shapes.checks import normalise_axis, require_dim, require_rank
-from shapelens.shapes.dims import Dim, differ, mul, product, show
+from shapelens.graph.arguments import Undecided
+from shapelens.shapes.checks import require_dim
+from shapelens.shapes.dims import Dim, differ, floordiv, mul, product, show
 from shapelens.shapes.failure import OP, Failure, Side, operand
-from shapelens.shapes.matmul import matmul
 from shapelens.shapes.tensor import Tensor, show_shape
 
 
@@ -16,20 +15,18 @@ def _widened(x: Tensor) -> Tensor:
     return x.with_dtype("int32" if x.dtype == "int8" else x.dtype)
 
 
-def transposes(op: Operation) -> tuple[bool, bool]:
-    prefix = "adj" if op.type.startswith("Batch") else "transpose"
-    return op.flag(f"{prefix}_x1"), op.flag(f"{prefix}_x2")
-
-
 @rule("MatMul", "MatMulV2", "BatchMatMul", "BatchMatMulV2")
-def mat_mul(op: Operation, context: Context) -> Tensor:
+def mat_mul(op: Operation) -> Tensor:
     a, b = op.input("x1"), op.input("x2")
-    if op.type.startswith("MatMul"):
+    op.estimate(None)
+    prefix = "adj" if op.name.startswith("Batch") else "transpose"
+    transpose_a, transpose_b = op.flag(f"{prefix}_x1"), op.flag(f"{prefix}_x2")
+    op.estimate(a.dim(-2 if transpose_a and a.rank != 1 else -1))
+    if op.name.startswith("MatMul"):
         if op.compiled and {a.rank, b.rank} - {2, None}:
-            raise LeftOut("the matrices' origin shapes")
-        a, b = require_rank(a, 2), require_rank(b, 2, input=1)
-    transpose_a, transpose_b = transposes(op)
-    y = matmul(_widened(a), b, transpose_a=transpose_a, transpose_b=transpose_b)
+            raise Undecided("the matrices' origin shapes")
+        a, b = op.ranked(0, 2), op.ranked(1, 2)
+    y = op.matmul(_widened(a), b, transpose_a=transpose_a, transpose_b=transpose_b)
     bias = op.optional("bias")
     if bias and bias.rank and b.rank and b.rank > 1 and differ(bias.dim(-1), 1) and not op.compiled:
         columns = Side(1, b.rank - (2 if transpose_b else 1))
@@ -38,17 +35,20 @@ def mat_mul(op: Operation, context: Context) -> Tensor:
 
 
 @rule("FullyConnection")
-def fully_connection(op: Operation, context: Context) -> Tensor:
+def fully_connection(op: Operation) -> Tensor:
     """Releases differ in whether they pad the result with axes of 1, so a recorded rank is followed."""
-    x, width = _widened(op.input()), op.number("num_output")
-    if width < 1:
-        raise op.invalid("num_output", "at least 1")
+    op.estimate(None)
+    op.number("num_output", "width")
+    op.number("axis", "axis")
+    x, width = _widened(op.input()), op.integer("num_output", least=1)
+    op.estimate(features := floordiv(op.input("w").size, width))
     if x.shape is None:
         return Tensor(x.dtype)
-    axis = normalise_axis(op.number("axis"), x.rank, source="axis")
+    axis = op.axis(x.rank)
     rank = next((len(desc.shape) for desc in op.details.outputs if desc.shape), len(x.shape))
     ones = (1,) * (rank - axis - 1)
     y = x.with_shape((*x.shape[:axis], *((*ones, width) if op.layout() == "NHWC" else (width, *ones))))
+    op.contract(y.size, features)
     if not op.compiled:
         _check_weights(op, product(x.shape[axis:]), width, y)
     return y

@@ -2,23 +2,38 @@
 
 from __future__ import annotations
 
-from shapelens.dialects.ge.geometry import checked_window, filter_dims, filter_layout, spatial_axes, x_layout
-from shapelens.dialects.ge.operation import IMAGE_LAYOUTS, LeftOut, Operation
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+
+from shapelens.dialects.ge.geometry import (
+    checked_window,
+    filter_dims,
+    filter_layout,
+    note_window,
+    pair_of,
+    spatial_axes,
+    x_layout,
+)
+from shapelens.dialects.ge.operation import IMAGE_LAYOUTS, Operation
 from shapelens.dialects.ge.ops import rule
-from shapelens.graph.context import Context
-from shapelens.shapes.checks import blank, require_dim, require_rank
+from shapelens.graph.arguments import Undecided
+from shapelens.graph.uses import Contraction, Untrained, WindowUse
+from shapelens.shapes.checks import blank, require_dim
+from shapelens.shapes.convolution import Convolution, Filter, check_convolves_back, filter_of
 from shapelens.shapes.dims import Dim, differ, less, merge, mod, mul, show
-from shapelens.shapes.failure import OP, Failure, Side, at, operand, refused
-from shapelens.shapes.layout import axis_word, sized
+from shapelens.shapes.failure import OP, Failure, Operand, Side, at, bad_operand, operand
+from shapelens.shapes.layout import sized
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
-from shapelens.shapes.window import Window, arithmetic, check_groups, check_window, output_size, slide, unread
+from shapelens.shapes.window import Window, check_window, slide, unread
 from shapelens.text.wording import alternatives
 
 
 def _image(op: Operation) -> tuple[Tensor, str]:
-    x = require_rank(op.input(), 4, input=op.port("x"))
+    x = op.ranked(op.port("x"), 4)
     if "filter" in op.prototype.inputs:
-        require_rank(op.input("filter"), 4, input=op.port("filter"))
+        op.ranked(op.port("filter"), 4)
+        x = x.with_dtype("int32") if x.dtype == "int8" else x
     layout = x_layout(op)
     return Tensor(x.dtype, x.shape, layout), layout
 
@@ -43,12 +58,33 @@ def _filter_side(op: Operation, letter: str) -> Side:
     return Side(op.port("filter"), filter_layout(op).index(letter))
 
 
-def _convolve(op: Operation, x: Tensor, layout: str, channels: Dim) -> tuple[Tensor, Window]:
-    x = x.with_dtype("int32") if x.dtype == "int8" else x
-    window = _window(op, x, layout, channels)
-    y = slide(x, window, spatial_axes(layout), channels=(layout.index("C"), channels), input=op.port("x"))
+def _note_convolution(op: Operation, taps: str, *, transposed: bool = False) -> None:
+    """Each result, or each element of a transposed one's input, meets the filter's `taps`."""
+    note_window(op)
+    op.estimate(None)
+    with suppress(Undecided, Failure):
+        factors = [filter_dims(op)[letter] for letter in taps]
+        if transposed:
+            op.work = Contraction((op.input().size, *factors))
+        else:
+            op.estimate(*factors)
+    with suppress(Undecided, Failure):
+        op.number("groups", "group")
+
+
+def _convolution(op: Operation, x: Tensor, layout: str, channels: Dim, groups: int | None) -> Convolution:
+    """`channels` are those of the output."""
+    order, window = filter_layout(op), _window(op, x, layout, channels)
+    weights = filter_of(op.input("filter"), op.port("filter"), order.index("N"), order.index("C"))
+    return Convolution(window, spatial_axes(layout), layout.index("C"), weights, groups, op.port("x"), "groups")
+
+
+def _slide(
+    op: Operation, x: Tensor, window: Window, axes: Sequence[int], *, channels: tuple[int, Dim], input: int
+) -> Tensor:
+    y = slide(x, window, axes, channels=channels, input=input)
     op.same_dtype("x", "filter", likely=y)
-    return y, window
+    return y
 
 
 def _check_bias(op: Operation, y: Tensor, channels: Dim, letter: str) -> Tensor:
@@ -57,44 +93,38 @@ def _check_bias(op: Operation, y: Tensor, channels: Dim, letter: str) -> Tensor:
     # Beside a vector, conv_forward_infershape.cpp takes the output's rank with 1 on all axes but the channels'.
     if bias is not None and not op.compiled and not (bias.rank == 4 and not differ(bias.size, channels)):
         port = op.port("bias")
-        require_rank(bias, 1, input=port)
+        op.ranked(port, 1)
         require_dim(bias, 0, channels, input=port, other=_filter_side(op, letter), likely=[y], certain=[y])
     return y
 
 
 @rule("Conv2D")
-def conv2d(op: Operation, context: Context) -> Tensor:
+def conv2d(op: Operation) -> Tensor:
+    _note_convolution(op, "CHW")
     x, layout = _image(op)
-    weights, depth, groups = filter_dims(op), layout.index("C"), op.number("groups")
-    y, _ = _convolve(op, x, layout, weights["N"])
-    channels, per_group = x.dim(depth), weights["C"]
-    if groups == 1 and isinstance(per_group, int) and per_group > 0 and not differ(mod(channels, per_group), 0):
+    weights = filter_dims(op)
+    c = _convolution(op, x, layout, weights["N"], op.integer("groups"))
+    channels, per_group = x.dim(c.channels), weights["C"]
+    if c.groups == 1 and isinstance(per_group, int) and per_group > 0 and not differ(mod(channels, per_group), 0):
         # GE silently sets groups where the input has a multiple of the filter's channels (Conv2DInfer).
         if not isinstance(channels, int):
-            return _check_bias(op, y, weights["N"], "N")
-        if channels > per_group and not differ(mod(weights["N"], channels // per_group), 0):
-            groups = channels // per_group
-            context.remark(f"GE sets groups to {groups}: {channels} channels, and {per_group} in the filter")
-    taker = _filter_side(op, "C")
-    check_groups(
-        channels,
-        weights["N"],
-        groups,
-        per_group=per_group,
-        x=Side(0, depth),
-        weights=taker,
-        attribute="groups",
-        likely=[y],
-    )
-    return _check_bias(op, y, weights["N"], "N")
+            c = c._replace(groups=None)
+        elif channels > per_group and not differ(mod(weights["N"], channels // per_group), 0):
+            c = c._replace(groups=channels // per_group)
+            op.remarks.append(f"GE sets groups to {c.groups}: {channels} channels, and {per_group} in the filter")
+    return _check_bias(op, op.convolve(x, c, partial(_slide, op)), weights["N"], "N")
 
 
 @rule("DepthwiseConv2D")
-def depthwise(op: Operation, context: Context) -> Tensor:
+def depthwise(op: Operation) -> Tensor:
+    """Only the product of the filter's N and C counts, so neither is a group's share."""
+    _note_convolution(op, "HW")
     x, layout = _image(op)
     weights, depth = filter_dims(op), layout.index("C")
     channels = mul(weights["N"], weights["C"])
-    y, _ = _convolve(op, x, layout, channels)
+    c = _convolution(op, x, layout, channels, None)._replace(filter=Filter(channels, None, 1))
+    y = op.convolve(x, c, partial(_slide, op))
+    op.contract(y.size, *c.window.kernel)
     if isinstance(x.dim(depth), int) and differ(mod(channels, x.dim(depth)), 0):
         found = f"{operand(1)} gives {show(channels)} and {operand(0)} has {show(x.dim(depth))}"
         message = f"{OP} needs a filter for a multiple of the input's channels, but {found}"
@@ -104,77 +134,62 @@ def depthwise(op: Operation, context: Context) -> Tensor:
 
 
 @rule("Conv2DTranspose", "Conv2DTransposeD", "Conv2DBackpropInput", "Conv2DBackpropInputD")
-def conv2d_transpose(op: Operation, context: Context) -> Tensor:
+def conv2d_transpose(op: Operation) -> Tensor:
     """The filter's N is the input's channels. `input_size` is the output's shape, unless it is all zeros."""
+    _note_convolution(op, "CHW", transposed=True)
+    size, where = op.dims("input_size", "size"), op.source("input_size")
     x, layout = _image(op)
-    weights, depth, groups = filter_dims(op), layout.index("C"), op.number("groups")
-    if groups < 1:
-        raise op.invalid("groups", "at least 1")
-    channels, size = mul(weights["C"], groups), op.dims("input_size")
-    y, window = _convolve(op, x, layout, channels)
+    channels = mul(filter_dims(op)["C"], op.integer("groups", least=1))
+    c = _convolution(op, x, layout, channels, op.integer("groups"))
+    y = computed = _slide(op, x, c.window, c.axes, channels=(c.channels, channels), input=c.data)
     if size is not None and len(size) != 4:
-        where = op.source("input_size")
-        message = f"{OP} needs 4 values for input_size, but it is {show_shape(size)}"
-        raise refused(message, where)
-    computed = y
+        raise bad_operand(where, f"4 values for input_size, but it is {show_shape(size)}")
+    told = tuple(None if less(dim, 0) else dim for dim in size or (None,) * 4)
     if size != (0, 0, 0, 0):
-        size = tuple(None if less(dim, 0) else dim for dim in size or (None,) * 4)
-        y = y.with_shape(tuple(map(merge, size, _sized(y, layout, channels, None, None).shape or ())))
-    require_dim(x, depth, weights["N"], input=op.port("x"), other=_filter_side(op, "N"), likely=[y], certain=[y])
-    check_groups(x.dim(depth), channels, groups, x=Side(op.port("x"), depth), attribute="groups", likely=[y])
+        y = y.with_shape(tuple(map(merge, told, _sized(y, layout, channels, None, None).shape or ())))
+    op.convolve(x, c, lambda *_, **__: y)
     if y is not computed:
-        _check_input_size(op, x, window, size or (), computed, y)
+        _check_input_size(x, c, told, where, computed, y)
     return _check_bias(op, y, channels, "C")
 
 
-def _check_input_size(op: Operation, x: Tensor, window: Window, size: Shape, computed: Tensor, y: Tensor) -> None:
-    """The output must convolve back to the input."""
-    forward, axes, port = window._replace(transposed=False), spatial_axes(x.layout or ""), op.port("x")
-    where = op.source("input_size")
-    for axis, dim in enumerate(size):
-        if not differ(dim, computed.dim(axis)):
-            continue
-        found = f"input_size has {sized(y, axis, show(dim))}"
-        if axis not in axes:
+def _check_input_size(x: Tensor, c: Convolution, size: Shape, where: Operand, computed: Tensor, y: Tensor) -> None:
+    """A size other than the computed one must convolve back to the input."""
+    for axis in (0, c.channels):
+        if differ(size[axis], computed.dim(axis)):
+            found = f"input_size has {sized(y, axis, show(size[axis]))}"
             message = f"{OP} gives {sized(y, axis, show(computed.dim(axis)))}, but {found}"
-        elif differ(back := output_size(forward, axes.index(axis), dim), x.dim(axis)):
-            wanted = f"an output {axis_word(y, axis)} that convolves back to the {show(x.dim(axis))} of {operand(port)}"
-            message = f"{OP} needs {wanted}, but {found}: {arithmetic(forward, axes.index(axis), dim)} = {show(back)}"
-        else:
-            continue
-        raise Failure(
-            "shape-mismatch",
-            message,
-            **at(where),
-            sides=[Side(port, axis)],
-            likely=[y],
-            certain=[blank(y, [axis])],
-        )
+            sides, certain = [Side(c.data, axis)], [blank(y, [axis])]
+            raise Failure("shape-mismatch", message, **at(where), sides=sides, likely=[y], certain=certain)
+    check_convolves_back(blank(x, [axis for axis in c.axes if not differ(size[axis], computed.dim(axis))]), c, y, where)
 
 
 @rule("Conv2DBackpropFilter")
-def filter_gradient(op: Operation, context: Context) -> Tensor:
+def filter_gradient(op: Operation) -> Tensor:
     """`filter_size` is the output's shape."""
     size = op.dims("filter_size")
     if size is not None and len(size) != 4:
-        raise refused(f"{OP} needs 4 values for filter_size, but it is {show_shape(size)}", 1)
+        raise bad_operand(1, f"4 values for filter_size, but it is {show_shape(size)}")
     shape = tuple(None if less(dim, 0) else dim for dim in size or (None,) * 4)
     return Tensor(None if op.is_recorded() else "float32", shape)
 
 
 @rule("MaxPool", "AvgPool", "MaxPoolV3", "AvgPoolV2", "Pooling")
-def pool(op: Operation, context: Context) -> Tensor:
+def pool(op: Operation) -> Tensor:
+    is_global = "global_pooling" in op.prototype.attributes and op.flag("global_pooling")
+    if not is_global:
+        note_window(op)
     x, layout = _image(op)
     channels = x.dim(layout.index("C"))
-    if is_global(op):
+    if is_global:
         return _sized(x, layout, channels, 1, 1)
     window = _window(op, x, layout, channels)
-    if op.type == "Pooling" and any(before != after for before, after in window.pads):
+    if op.name == "Pooling" and any(before != after for before, after in window.pads):
         failure = op.invalid("pad", "equal values on opposite sides")
         failure.likely = failure.certain = (_sized(x, layout, channels, None, None),)
         raise failure
     y = slide(x, window, spatial_axes(layout), overhang=window.rounding == "ceil")
-    if op.type == "AvgPoolV2" and window.padding == "same":
+    if op.name == "AvgPoolV2" and window.padding == "same":
         _check_covered(x, window, y)
     return y
 
@@ -190,53 +205,50 @@ def _check_covered(x: Tensor, window: Window, y: Tensor) -> None:
 
 
 @rule("MaxPoolWithArgmaxV1")
-def pool_with_argmax(op: Operation, context: Context) -> list[Tensor]:
+def pool_with_argmax(op: Operation) -> list[Tensor]:
     """The second output is an index or a bit mask, whose shape and type depend on the chip."""
-    x, layout = require_rank(op.input(), 4), op.layout()
+    layout, names = op.layout(), ("ksize", "strides", "dilation", "pads")
     if layout not in IMAGE_LAYOUTS:
-        raise LeftOut("the layout")
-    names = ("ksize", "strides", "dilation", "pads")
+        op.ranked(0, 4)
+        raise Undecided("the layout")
+    kernel, stride, dilation, pads = (pair_of(op, name, (1, 2), int(name != "pads")) for name in names)
+    ceil, axes = op.flag("ceil_mode"), spatial_axes(layout)
+    window = Window(kernel, stride, dilation, tuple((pad, pad) for pad in pads), drop_last=True)
+    window = window._replace(rounding="ceil") if ceil else window
+    op.note(WindowUse(window, axes))
+    x = op.ranked(0, 4)
     for name in names:
-        if len(op.numbers(name)) != 4:
+        if len(op.integers(name)) != 4:
             raise op.invalid(name, "4 values (1, height, width, 1)")
-    kernel, stride, dilation, pads = (op.numbers(name)[1:3] for name in names)
-    window = Window(kernel, stride, dilation, tuple((pad, pad) for pad in pads))
-    if op.flag("ceil_mode"):
-        window = window._replace(rounding="ceil", drop_last=True)
     check_window(window)
-    return [slide(x._replace(layout=layout), window, spatial_axes(layout), overhang=op.flag("ceil_mode")), Tensor()]
+    return [slide(x._replace(layout=layout), window, axes, overhang=ceil), Tensor()]
 
 
 @rule("AdaptiveAvgPool2d")
-def adaptive_pool(op: Operation, context: Context) -> Tensor:
-    x, size = require_rank(op.input(), min=3, max=4).plain(), op.numbers("output_size")
+def adaptive_pool(op: Operation) -> Tensor:
+    x, size = op.ranked(0, min=3, max=4).plain(), op.integers("output_size")
     if len(size) != 2:
         raise op.invalid("output_size", "2 values (height, width)")
     return x.with_shape(x.shape and (*x.shape[:-2], *(dim if dim >= 0 else None for dim in size)))
 
 
-def is_global(op: Operation) -> bool:
-    return "global_pooling" in op.prototype.attributes and op.flag("global_pooling")
-
-
 @rule("ResizeBilinearV2", "ResizeNearestNeighborV2", "ResizeBilinearV2D", "ResizeNearestNeighborV2D")
-def resize(op: Operation, context: Context) -> Tensor:
-    x, layout, size = require_rank(op.input(), 4), op.layout(), op.dims("size") or (None, None)
+def resize(op: Operation) -> Tensor:
+    op.note(Untrained(1))
+    size, x, layout = op.dims("size", "size") or (None, None), op.ranked(0, 4), op.layout()
     if len(size) != 2:
-        where = op.source("size")
-        message = f"{OP} needs 2 values for size (height, width), but it is {show_shape(size)}"
-        raise refused(message, where)
+        raise bad_operand(op.source("size"), f"2 values for size (height, width), but it is {show_shape(size)}")
     if layout not in IMAGE_LAYOUTS:
-        raise LeftOut("the layout")
+        raise Undecided("the layout")
     height, width = (None if less(dim, 0) else dim for dim in size)
     y = _sized(x._replace(layout=layout), layout, x.dim(layout.index("C")), height, width)
-    return y.with_dtype(_bilinear_type(op, x)) if "Bilinear" in op.type else y
+    return y.with_dtype(_bilinear_type(op, x)) if "Bilinear" in op.name else y
 
 
 def _bilinear_type(op: Operation, x: Tensor) -> str | None:
     """Releases from before the attribute `dtype` differ, so there a record decides."""
     if not op.has("dtype"):
-        return "float32" if x.dtype == "float32" or not (op.is_recorded() or op.type.endswith("D")) else None
+        return "float32" if x.dtype == "float32" or not (op.is_recorded() or op.name.endswith("D")) else None
     halves = ("float16", "bfloat16")
     allowed = ["float32", "uint8", *(half for half in halves if x.dtype == half or x.dtype not in ("float32", *halves))]
     if op.dtype("dtype") not in allowed and not op.compiled:
