@@ -37,10 +37,12 @@ def outputs_of(scope: Scope, cell: Cell) -> Iterator[Listed]:
 
 def output_indices(scope: Scope, cell: Cell, state: State) -> Sequence[int]:
     dialect, node = scope.environment.dialect, cell.node
-    if dialect.by_port and node.outputs:
-        ports = (link[1] + 1 for user in cell.users for link in user.links if link and link[0] is cell)
-        unseen = () if state.outcome.complete else [1, *(port for port in ports if port < 1000)]
-        return range(max(len(state.outputs), len(cell.state.outputs), *unseen))
+    read = None
+    if not state.outcome.complete:
+        read = (link[1] for user in cell.users for link in user.links if link and link[0] is cell)
+    implied = dialect.naming.implied_outputs(node, max(len(state.outputs), len(cell.state.outputs)), read)
+    if implied is not None:
+        return implied
     return [
         output
         for output, name in enumerate(node.outputs)

@@ -12,7 +12,7 @@ from shapelens.graph.model import Graph, Node, Role
 from shapelens.graph.uses import Contraction, Use, WeightUse
 from shapelens.shapes.dims import Dim, symbol, symbols
 from shapelens.shapes.failure import OP, Failure
-from shapelens.shapes.tensor import MAX_RANK, UNKNOWN, Tensor
+from shapelens.shapes.tensor import MAX_RANK, Tensor
 
 if TYPE_CHECKING:
     from shapelens.engine.scope import Scope
@@ -49,8 +49,7 @@ class RuleRun:
             log_bug(f"the rule for {node.op}")
             message = apology(f"check this {OP}", error)
             refusal, outputs = Failure("internal-error", message, severity="information"), ()
-        if not self._view.environment.dialect.by_port and len(outputs) != len(node.outputs):
-            outputs = (outputs + (UNKNOWN,) * len(node.outputs))[: len(node.outputs)]
+        outputs = self._view.environment.dialect.naming.fitted(node, outputs)
         complete = refusal is None and all(report.code != "unknown-operator" for report in self._reports)
         complete = complete and node.rule is None  # a user's rule need not list every output
         return Outcome(
@@ -109,7 +108,7 @@ class RuleRun:
 
     def _wanted(self, output: int, axis: int) -> str:
         node, view = self._node, self._view
-        named = node.outputs and (view.environment.dialect.by_port or output < len(node.outputs))
+        named = view.environment.dialect.naming.has_name(node, output)
         name = view.environment.dialect.tensor_name(node, output) if named else node.label
         graph = f"{view.call.graph.name}_" if view.call.graph else ""
         return f"{graph}{name}_{axis}"

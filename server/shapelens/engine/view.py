@@ -170,11 +170,7 @@ class View(ABC):
 
     def output_named(self, node: Node, name: str) -> int | None:
         """Which output of a node an --input of this name is for; none of a node that works in place."""
-        if name in node.outputs:
-            return None if name in node.inputs else node.outputs.index(name)
-        head, _, port = name.rpartition(":")
-        is_port = self.environment.dialect.by_port and port.isdecimal() and len(port) < 4
-        return int(port) if is_port and head in node.outputs else None
+        return self.environment.dialect.naming.output_named(node, name)
 
     def _reconcile(self, node: Node, outputs: tuple[Tensor, ...], faults: Faults | None) -> tuple[Tensor, ...]:
         """Merges the node's records into its outputs. With no `faults` the node failed, and they are the best guess."""

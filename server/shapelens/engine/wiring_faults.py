@@ -34,7 +34,7 @@ def _missing(scope: Scope) -> Iterator[tuple[Cell, Failure]]:
             message = f"'{name}' is used before {dialect.node_word} '{writer.label}' defines it"
             yield cell, Failure("used-before-definition", message, input=index)
             continue
-        word = dialect.node_word if dialect.by_port else dialect.tensor_word
+        word = dialect.referent_word
         near, hint = _suggest(scope, cell, name) if count < MAX_SUGGESTIONS else (None, "")
         yield cell, Failure("undefined-name", f"There is no {word} named '{name}'{hint}", input=index, suggestion=near)
 

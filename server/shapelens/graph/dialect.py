@@ -11,6 +11,7 @@ from shapelens.graph.context import Context, FileFacts
 from shapelens.graph.conversions import Conversions
 from shapelens.graph.diagnostic import Diagnostic
 from shapelens.graph.model import Fact, Graph, Item, Mark, Node, Record, Role
+from shapelens.graph.naming import Naming
 from shapelens.graph.rewrite import Rewrite
 from shapelens.graph.settings import Setting, as_use
 from shapelens.graph.site import Site
@@ -41,12 +42,13 @@ class Dialect(ABC):
     name: str | None
     syntax: Syntax
     binding = Binding.ANY
-    by_port = False  # a reference is a node's name and an output's index
+    naming = Naming()
     records_define = False  # a name with a record needs no producer
     may_shadow = True  # a nested graph may define a name that a graph around it has
     structural_facts: frozenset[Hashable] = frozenset()  # those that `enabled` reads
     tensor_word = "tensor"
     node_word = "node"
+    record_op = "Operand"  # shown as the operator of a tensor that only a record defines
 
     # Reading
 
@@ -119,12 +121,15 @@ class Dialect(ABC):
     # Showing
 
     def tensor_name(self, node: Node, output: int) -> str:
-        if self.by_port:
-            return f"{node.outputs[0]}:{output}" if output else node.outputs[0]
-        return node.outputs[output]
+        return self.naming.name(node, output)
 
     def tensor_id(self, node: Node, output: int) -> str:
-        return f"{node.outputs[0]}:{output}" if self.by_port else node.outputs[output]
+        return self.naming.id(node, output)
+
+    @property
+    def referent_word(self) -> str:
+        """What a reference names."""
+        return self.node_word if self.naming.names_nodes else self.tensor_word
 
     def show(self, tensor: Tensor) -> str:
         """A tensor in a message about its record, with all that `reconcile` compares."""

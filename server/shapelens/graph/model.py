@@ -36,7 +36,7 @@ class Node:
     """One operation, graph input, constant or graph output. Never changed once read.
 
     Names are resolved by the engine. An input named "" is absent, and an output named "" is skipped.
-    Where the dialect is `by_port`, `outputs` holds the node's one name, `ports` says which output of each input's
+    Under `PortNaming`, `outputs` holds the node's one name, `ports` says which output of each input's
     producer is meant, and the rule decides how many outputs there are.
 
     Nodes with equal `signature`s share the results of their rule, so it must stand for all that the rule reads from

@@ -65,7 +65,7 @@ class ProtoDialect(Dialect):
         if field and (field.enum or field.type == "bool"):
             return Spot("value", start, end, _value_words(field))
         if _ends_in(path, self.tensor_fields):
-            is_control = self.by_port and text.startswith("^", start)
+            is_control = self.naming.is_control(text, start)
             return Spot("tensor", start + is_control, end, quote=quotes)
         if _ends_in(path, self.operator_fields):
             return Spot("operator", start, end, quote=quotes)

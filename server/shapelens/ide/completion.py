@@ -69,9 +69,8 @@ def _operators(index: Index, typed: str) -> tuple[list[Word], bool]:
 
 def _spelt(index: Index, offers: list[_Offer], spot: Spot, place: Place) -> Iterator[Choice]:
     text, mark = index.document.text(place.block), Mark("input", 0, place, place)
-    by_port = index.dialect.by_port
-    is_control = by_port and text[place.start - 1 : place.start] == "^"
-    first_port = ":0" if by_port and _writes_first_port(index, place) else ""
+    is_control = index.dialect.naming.is_control(text, place.start - 1)
+    first_port = ":0" if index.dialect.naming.names_nodes and _writes_first_port(index, place) else ""
     if is_control:  # it waits for a node, not for one of its outputs
         offers = list({name: _Offer(word._replace(text=name), name, "") for word, name, _ in offers}.values())
     for word, name, port in offers:
@@ -106,7 +105,7 @@ def _tensors(index: Index, offset: int, typed: str) -> tuple[list[_Offer], bool]
                 continue
             distance = offset - index.span(cell.node.at.place)[0]
             for listed in outputs_of(scope, cell):
-                if index.dialect.by_port or listed.name == name:
+                if index.dialect.naming.names_nodes or listed.name == name:
                     ranked.setdefault(listed.name, ((distance < 0, abs(distance)), _offer(index, listed, name)))
         if index.dialect.records_define:
             for name in islice((name for name in scope.declared if typed in name.casefold()), MAX_TENSORS):

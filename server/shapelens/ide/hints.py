@@ -35,7 +35,7 @@ def _node_hints(index: Index, nested: Nested, node: Node) -> Iterator[Hint]:
     marks: Marks = {(mark.kind, mark.key): mark for mark in index.dialect.marks(node)}
     by_mark: dict[Mark, list[Listed]] = {}
     for listed in outputs:
-        own = None if index.dialect.by_port else marks.get(("output", listed.output))
+        own = None if index.dialect.naming.names_nodes else marks.get(("output", listed.output))
         if mark := own or marks.get(("name", None)) or marks.get(("output", 0)):
             by_mark.setdefault(mark, []).append(listed)
     for mark, group in by_mark.items():

@@ -48,7 +48,7 @@ def input_sizes(index: Index, offset: int) -> Steps[list[Accepted]]:
 
 def _explain(index: Index, offset: int, markup: Markup) -> tuple[Span, Sections]:
     marks, use = index.marks_at(offset), names.use_at(index, offset)
-    if use and not (use.writes and index.dialect.by_port):
+    if use and not (use.writes and index.dialect.naming.names_nodes):
         return index.span(use.marked.mark.place), _tensor(index, use, markup)
     for marked in marks:
         if marked.mark.kind in ("op", "name", "output") and isinstance(marked.nested.item, Node):

@@ -33,16 +33,15 @@ def use_of(index: Index, marked: Marked) -> Use | None:
         return Use(marked, key, next(iter(graphs_of(item)), graph) if isinstance(item, Fact) else graph)
     if not isinstance(item, Node):
         return None
-    by_port = index.dialect.by_port
-    if by_port and kind in ("name", "output") and item.outputs and item.outputs[0]:
-        return Use(marked, item.outputs[0], graph, True, key if isinstance(key, int) else 0)
-    if kind not in ("input", "output") or not isinstance(key, int):
+    if defined := index.dialect.naming.defined(item, marked.mark):
+        return Use(marked, defined[0], graph, True, defined[1])
+    if kind != "input" or not isinstance(key, int):
         return None
-    names = item.outputs if kind == "output" else (*item.inputs, *item.controls)
+    names = (*item.inputs, *item.controls)
     if key >= len(names) or not names[key]:
         return None
     port = 0 if item.ports is None else item.ports[key] if key < len(item.ports) else -1
-    return Use(marked, names[key], graph, kind == "output", port)
+    return Use(marked, names[key], graph, False, port)
 
 
 def use_at(index: Index, offset: int) -> Use | None:
@@ -59,7 +58,7 @@ def source(index: Index, use: Use) -> tuple[Scope, Cell, int] | None:
         found = index.producer(use.graph, use.name, cell)
     if found is None:
         return None
-    return *found, use.port if index.dialect.by_port else found[1].node.outputs.index(use.name)
+    return *found, index.dialect.naming.output_meant(found[1].node, use.name, use.port)
 
 
 def records(index: Index, use: Use) -> list[Record]:

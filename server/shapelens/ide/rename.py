@@ -55,8 +55,7 @@ def _tensor_marks(index: Index, use: names.Use, new: str) -> list[Marked]:
         for other in names.uses_in(index, names.blocks_with(index, new), new)
     )
     if taken:
-        word = index.dialect.node_word if index.dialect.by_port else index.dialect.tensor_word
-        raise RenameError(f"Another {word} is already named '{new}'")
+        raise RenameError(f"Another {index.dialect.referent_word} is already named '{new}'")
     return [other.marked for other in names.same_tensor(index, use, everywhere=True) if other.marked.mark.word]
 
 

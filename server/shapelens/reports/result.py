@@ -91,7 +91,7 @@ def _listed_json(analysis: Analysis, listed: listing.Listed) -> Json:
 
 
 def _record_json(analysis: Analysis, graph: str | None, record: Record) -> Json:
-    result = {"id": record.name, "name": record.name, "node": record.name, "op": "Operand"}
+    result = {"id": record.name, "name": record.name, "node": record.name, "op": analysis.dialect.record_op}
     if graph is not None:
         result["graph"] = graph
     return result | tensor_json(analysis, record.tensor)

@@ -17,6 +17,7 @@ from shapelens.dialects.ge.write import Editor, restate
 from shapelens.graph.context import Context, FileFacts
 from shapelens.graph.dialect import Dialect
 from shapelens.graph.model import Fact, Item, Mark, Node, Record
+from shapelens.graph.naming import PortNaming
 from shapelens.graph.proto_dialect import ProtoDialect
 from shapelens.graph.rewrite import Rewrite
 from shapelens.graph.site import Site
@@ -30,7 +31,7 @@ from shapelens.syntax.tree import At, Block, Edit
 
 class Ge(ProtoDialect):
     name = "ge"
-    by_port = True
+    naming = PortNaming()
     node_word = "op"
     unknown_field = "warning"  # each release adds some
 

@@ -20,6 +20,7 @@ from shapelens.graph.context import Context, FileFacts
 from shapelens.graph.conversions import Conversions
 from shapelens.graph.diagnostic import Diagnostic
 from shapelens.graph.model import Fact, Graph, Item, Mark, Node, Record
+from shapelens.graph.naming import PortNaming
 from shapelens.graph.proto_dialect import ProtoDialect
 from shapelens.graph.rewrite import Rewrite
 from shapelens.graph.site import Site
@@ -44,7 +45,7 @@ _OF_THE_TEXT = ("syntax-error", "unknown-field", "invalid-value", "duplicate-fie
 
 class TensorFlow(ProtoDialect):
     name = "tensorflow"
-    by_port = True
+    naming = PortNaming()
     tensor_fields = frozenset({("node", "input"), ("node_def", "input")})
     operator_fields = frozenset({("node", "op"), ("node_def", "op")})
     attribute_fields = frozenset({("node", "attr", "key"), ("node_def", "attr", "key")})
