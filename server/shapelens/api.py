@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -11,9 +11,14 @@ from shapelens.config.layers import options_from_json
 from shapelens.config.settings import resolve
 from shapelens.dialects.models import read_graph
 from shapelens.engine.analysis import Analysis
+from shapelens.engine.snapshot import Snapshot
+from shapelens.graph import diagnostic
 from shapelens.repair.diagnose import diagnose
-from shapelens.reports.data import Json, show_tensor
-from shapelens.reports.result import file_json
+from shapelens.reports.data import show_tensor
+from shapelens.reports.result import ends, usage_errors
+from shapelens.shapes import tensor
+from shapelens.shapes.dims import to_json
+from shapelens.syntax.tree import Place
 from shapelens.syntax.usage import UsageError as UsageError
 
 Dim: TypeAlias = int | str | None
@@ -131,10 +136,11 @@ def analyze(
     else:
         options = options_from_json(layer | flags)
     analysis = Analysis(read_graph(name) if text is None else text, name, options).settle()
-    file = file_json(analysis, diagnose(analysis), name, tensors=True)
-    if "usage_errors" in file and (inputs or file["dialect"]):
-        raise UsageError("; ".join(file["usage_errors"]))
-    return Result(file["dialect"], tuple(map(_diagnostic, file["diagnostics"])), tuple(map(_tensor, file["tensors"])))
+    diagnostics = diagnose(analysis)
+    if (wrong := usage_errors(analysis, diagnostics)) and (inputs or analysis.dialect.name):
+        raise UsageError("; ".join(wrong))
+    said = tuple(_diagnostic(analysis, found) for found in diagnostics)
+    return Result(analysis.dialect.name, said, tuple(_tensors(Snapshot(analysis))))
 
 
 def _input_texts(inputs: Mapping[str, Dims] | Sequence[Dims]) -> list[str]:
@@ -148,20 +154,28 @@ def _input_texts(inputs: Mapping[str, Dims] | Sequence[Dims]) -> list[str]:
     return [inputs] if isinstance(inputs, str) else list(map(written, inputs))
 
 
-def _ends(marked: Json) -> tuple[Position, Position]:
-    return Position(**marked["range"]["start"]), Position(**marked["range"]["end"])
+def _diagnostic(analysis: Analysis, found: diagnostic.Diagnostic) -> Diagnostic:
+    def marked(place: Place) -> tuple[Position, Position]:
+        start, end = ends(analysis, place)
+        return Position(*start), Position(*end)
 
-
-def _diagnostic(found: Json) -> Diagnostic:
-    related = tuple(Related(*_ends(place), place["message"]) for place in found["related"])
+    related = tuple(Related(*marked(one.place), one.message) for one in found.related)
     fixes = tuple(
-        Fix(fix["title"], fix["safe"], tuple(Edit(*_ends(edit), edit["text"]) for edit in fix["edits"]))
-        for fix in found["fixes"]
+        Fix(fix.title, fix.safe, tuple(Edit(*marked(edit.place), edit.text) for edit in fix.edits))
+        for fix in found.fixes
     )
-    return Diagnostic(*_ends(found), found["code"], found["severity"], found["message"], found["node"], related, fixes)
+    return Diagnostic(*marked(found.place), found.code, found.severity, found.message, found.node, related, fixes)
 
 
-def _tensor(found: Json) -> Tensor:
-    shape, strides = (None if found.get(key) is None else tuple(found[key]) for key in ("shape", "strides"))
-    plain = {key: found[key] for key in ("id", "name", "node", "op", "dtype", "layout")}
-    return Tensor(**plain, shape=shape, strides=strides, graph=found.get("graph"))
+def _tensors(snapshot: Snapshot) -> Iterator[Tensor]:
+    for named in snapshot.tensors():
+        node = named.site.node
+        yield Tensor(named.id, named.name, node.label, node.written_op, *_described(named.tensor), named.graph)
+    for graph, record in snapshot.bare_records():
+        name = record.name
+        yield Tensor(name, name, name, snapshot.dialect.record_op, *_described(record.tensor), graph)
+
+
+def _described(found: tensor.Tensor) -> tuple[str | None, tuple[Dim, ...] | None, str | None, tuple[Dim, ...] | None]:
+    shape, strides = (None if dims is None else tuple(map(to_json, dims)) for dims in (found.shape, found.strides))
+    return found.dtype, shape, found.layout, strides

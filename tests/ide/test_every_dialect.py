@@ -19,7 +19,7 @@ pytestmark = pytest.mark.parametrize(("text", "shape", "use"), NETWORKS.values()
 
 
 def problems(text):
-    return [f.diagnostic.message for f in indexed(text).analysis.findings() if f.diagnostic.severity == "error"]
+    return [f.diagnostic.message for f in indexed(text).snapshot.findings() if f.diagnostic.severity == "error"]
 
 
 def test_hover_has_the_shape_and_the_window(text, shape, use):

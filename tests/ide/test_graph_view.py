@@ -1,14 +1,17 @@
+from shapelens.engine.analysis import Analysis
 from shapelens.ide.causes import with_causes
 from shapelens.ide.drawing import dot, mermaid
 from shapelens.ide.graph_view import graph_view
+from shapelens.ide.index import Index
 from shapelens.repair.diagnose import diagnose
 from tests.commands import BAD
-from tests.ide.samples import BRANCHES, CAFFE, ONNX, indexed, line_of, offset_of
+from tests.ide.samples import BRANCHES, CAFFE, ONNX, line_of, offset_of
 
 
 def viewed(text, marked=None, limit=None):
-    index = indexed(text)
-    return graph_view(index, diagnose(index.analysis), marked and offset_of(text, marked), limit)
+    analysis = Analysis(text, "net").settle()
+    index = Index(analysis)
+    return graph_view(index, diagnose(analysis), marked and offset_of(text, marked), limit)
 
 
 def test_constants_fold_into_their_consumers():
@@ -35,12 +38,14 @@ def test_the_path_from_a_cause_to_its_error_is_suspect():
 
 
 def test_a_cause_in_another_node_is_marked_with_the_fixes():
-    index = indexed(BAD)
-    error, cause = with_causes(index, diagnose(index.analysis))
+    analysis = Analysis(BAD, "net").settle()
+    index = Index(analysis)
+    error, cause = with_causes(index, diagnose(analysis))
     assert (cause.severity, cause.fixes) == ("information", error.fixes)
     assert "pad: 0" in line_of(index, index.span(cause.place)[0])
-    index = indexed(CAFFE.replace("kernel_size: 3", "kernel_size: 3 stride: 0"))
-    assert [found.severity for found in with_causes(index, diagnose(index.analysis))] == ["error"]
+    analysis = Analysis(CAFFE.replace("kernel_size: 3", "kernel_size: 3 stride: 0"), "net").settle()
+    index = Index(analysis)
+    assert [found.severity for found in with_causes(index, diagnose(analysis))] == ["error"]
 
 
 def test_ids_survive_an_edit_and_are_distinct():

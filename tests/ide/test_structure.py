@@ -4,9 +4,11 @@ from shapelens.ide.costs import node_costs
 from shapelens.ide.folding import folds
 from shapelens.ide.formatting import formatted
 from shapelens.ide.hints import hints
+from shapelens.ide.index import Index
 from shapelens.ide.outline import outline
 from shapelens.ide.selection import selections
 from shapelens.text.edits import apply
+from tests.drawn import analyse
 from tests.ide.samples import BRANCHES, CAFFE, MIGRAPHX, ONNX, ONNX_SYNTAX, at, indexed, line_of
 
 
@@ -53,9 +55,10 @@ def test_formatting_keeps_comments_and_line_ends_and_leaves_broken_text():
 
 
 def test_lenses_tell_inputs_and_totals():
-    index = indexed(CAFFE, inputs=(parse_input("data=2,3,8,8"),))
+    analysis = analyse(CAFFE, "net", inputs=["data=2,3,8,8"])
+    index = Index(analysis)
     [given] = lenses.inputs(index)
     assert (given.title, given.spec) == ("data: float32[2, 3, 8, 8] (not the file's shape)", "data=2,3,8,8")
-    totals = lenses.totals(index, (cost for _, cost in node_costs(index.analysis)))
+    totals = lenses.totals(index, (cost for _, cost in node_costs(analysis)))
     assert totals.startswith("3 layers · 112 parameters · 7.8 K multiply-adds")
     assert lenses.head(indexed("base_lr: 0.1")) is None

@@ -1,3 +1,4 @@
+from shapelens.engine.snapshot import Snapshot
 from shapelens.repair.records import refresh_all
 from shapelens.repair.trial import finish
 from tests.drawn import analyse, edited, errors
@@ -24,7 +25,7 @@ def test_a_run_of_stale_records_is_one_error_with_the_refresh_beside_the_setting
 
 def test_one_action_refreshes_every_record():
     analysis = analyse(pooled(4, 16))
-    assert edited(analysis, finish(refresh_all(analysis)).edits) == pooled(4, 8)
+    assert edited(analysis, finish(refresh_all(Snapshot(analysis))).edits) == pooled(4, 8)
     assert finish(refresh_all(analyse(pooled(2, 16)))) is None
 
 

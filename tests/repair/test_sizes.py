@@ -1,5 +1,6 @@
 import pytest
 
+from shapelens.engine.snapshot import Snapshot
 from shapelens.repair.patterns import pattern
 from shapelens.repair.sizes import accepted, sized_inputs
 from shapelens.repair.trial import finish
@@ -12,8 +13,8 @@ CLASSIFIER += layer("InnerProduct", "fc", "p", params="inner_product_param { num
 
 def axes(text, **options):
     analysis = analyse(text)
-    ((_, site, output),) = sized_inputs(analysis)
-    return finish(accepted(analysis, site, output, **options))
+    ((_, site, output),) = sized_inputs(Snapshot(analysis))
+    return finish(accepted(Snapshot(analysis), site, output, **options))
 
 
 @pytest.mark.parametrize("size", [64, 70])

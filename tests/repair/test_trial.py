@@ -1,6 +1,7 @@
 import pytest
 
 from shapelens.engine.analysis import Analysis
+from shapelens.engine.snapshot import Snapshot
 from shapelens.repair.trial import Trials, finish
 from shapelens.syntax.tree import Edit, Place
 
@@ -35,7 +36,7 @@ OWN = "own = Constant<value_ints = [3, 6]>()"
 def shape_after(text, name, *changes):
     """The shape of the failing node after the changes, if the trial passes."""
     analysis = Analysis(text, name).settle()
-    document, trials = analysis.document, Trials(analysis)
+    document, trials = analysis.document, Trials(Snapshot(analysis))
     edits = []
     for old, new in changes:
         block = document.blocks[document.index_at(text.index(old))]
@@ -43,7 +44,7 @@ def shape_after(text, name, *changes):
         edits.append(Edit(Place(block, start, start + len(old)), new))
     (target,) = trials.before
     verdict = finish(trials.edit(edits, target))
-    return verdict and verdict.fork.state(target.holder).output(0).shape
+    return verdict and verdict.trial.of(target.holder).output(0).shape
 
 
 @pytest.mark.parametrize(

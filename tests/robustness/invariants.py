@@ -4,7 +4,7 @@ import logging
 from contextlib import contextmanager
 
 from shapelens.engine.analysis import Analysis
-from shapelens.engine.listing import tensors
+from shapelens.engine.snapshot import Snapshot
 from shapelens.ide.completion import complete
 from shapelens.ide.formatting import formatted
 from shapelens.ide.hints import hints
@@ -96,9 +96,9 @@ def _check_formatting(index, text):
         after = Analysis(apply(text, replacements)).settle()
         if after.dialect is index.dialect:
             assert _is_readable(after)
-            assert _shapes(after) == _shapes(index.analysis)
+            assert _shapes(Snapshot(after)) == _shapes(index.snapshot)
             assert not formatted(Index(after), "  ")
 
 
-def _shapes(analysis):
-    return [(listed.id, listed.tensor.dtype, listed.tensor.shape) for listed in tensors(analysis)]
+def _shapes(snapshot):
+    return [(listed.id, listed.tensor.dtype, listed.tensor.shape) for listed in snapshot.tensors()]

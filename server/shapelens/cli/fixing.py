@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from shapelens.engine.analysis import Analysis
+from shapelens.engine.snapshot import Snapshot
 from shapelens.graph.diagnostic import Diagnostic, Fix
 from shapelens.repair.copies import FEW
 from shapelens.repair.diagnose import diagnose
@@ -54,8 +55,8 @@ def _edits(fixes: Sequence[Fix]) -> list[Edit]:
 
 def _agree(analysis: Analysis, fixes: Sequence[Fix]) -> bool:
     """Whether the fixes together add no error."""
-    trials = Trials(analysis)
+    trials = Trials(Snapshot(analysis))
     if finish(trials.edit(_edits(fixes), None)):
         return True
     other = None if trials.obstacle else finish(reanalysed(trials, _edits(fixes)))
-    return other is not None and all(severity != "error" for severity, _ in tally(other) - tally(analysis))
+    return other is not None and all(severity != "error" for severity, _ in tally(other) - tally(trials.snapshot))

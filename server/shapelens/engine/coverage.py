@@ -10,6 +10,7 @@ from shapelens.engine import listing
 from shapelens.engine.analysis import Analysis
 from shapelens.engine.cell import Cell, State
 from shapelens.engine.scope import Scope
+from shapelens.engine.site import Site, output_indices
 from shapelens.engine.view import has_error
 from shapelens.graph.model import Role
 from shapelens.shapes.dims import Expr, is_known
@@ -35,11 +36,11 @@ _BY_CODE = {"unknown-operator": "operator", "internal-error": "bug"}
 
 class Reason(NamedTuple):
     kind: str
-    cell: Cell  # where the knowledge ends
+    site: Site  # where the knowledge ends
 
     @property
     def message(self) -> str:
-        return REASONS[self.kind].format(op=self.cell.node.written_op, node=self.cell.node.label)
+        return REASONS[self.kind].format(op=self.site.node.written_op, node=self.site.node.label)
 
 
 class Coverage(NamedTuple):
@@ -57,13 +58,13 @@ def coverage(analysis: Analysis) -> Coverage:
         reasons: dict[Cell, Reason] = {}
         for cell in sorted(scope.cells.values(), key=lambda cell: cell.level):
             state = scope.certain(cell)
-            outputs = listing.output_indices(scope, cell, state)
+            outputs = output_indices(scope, cell, state)
             total += len(outputs)
             if state.faults and (kind := next(_gaps(state), None)):
                 unchecked += 1
-                found.add(Reason(kind, cell))
+                found.add(Reason(kind, analysis.site(cell, scope)))
             if unknown := sum([not _is_known(state.output(output)) for output in outputs]):
-                reason = reasons[cell] = _reason(scope, cell, state, reasons)
+                reason = reasons[cell] = _reason(analysis, scope, cell, state, reasons)
                 counts[reason.kind] += unknown
                 found.add(reason)
     for _, record in listing.bare_records(analysis):
@@ -79,20 +80,20 @@ def _is_known(tensor: Tensor) -> bool:
 
 
 def _order(reason: Reason) -> tuple[int, tuple[bool, int]]:
-    return _GRAVITY[reason.kind], reason.cell.order
+    return _GRAVITY[reason.kind], reason.site.order
 
 
 def _gaps(state: State) -> Iterator[str]:
     return (_BY_CODE[fault.code] for fault in state.faults if isinstance(fault, Failure) and fault.code in _BY_CODE)
 
 
-def _reason(scope: Scope, cell: Cell, state: State, known: dict[Cell, Reason]) -> Reason:
+def _reason(analysis: Analysis, scope: Scope, cell: Cell, state: State, known: dict[Cell, Reason]) -> Reason:
     """`known` has the reasons of the cell's producers."""
     reasons = [known[source] for source in cell.sources() if source in known]
-    reasons += [Reason(kind, cell) for kind in _gaps(state)]
+    reasons += [Reason(kind, analysis.site(cell, scope)) for kind in _gaps(state)]
     for body in state.outcome.bodies:
-        reasons += [Reason(kind, inner) for inner in body.faulty for kind in _gaps(inner.state)]
-    return min(reasons, key=_order) if reasons else Reason(_own_kind(scope, cell, state), cell)
+        reasons += [Reason(kind, analysis.site(inner, body)) for inner in body.faulty for kind in _gaps(inner.state)]
+    return min(reasons, key=_order) if reasons else Reason(_own_kind(scope, cell, state), analysis.site(cell, scope))
 
 
 def _own_kind(scope: Scope, cell: Cell, state: State) -> str:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from shapelens.engine.analysis import Analysis
-from shapelens.engine.cell import Cell, State
+from shapelens.engine.cell import Cell
 from shapelens.engine.environment import position
 from shapelens.engine.scope import Scope
-from shapelens.graph.dialect import Binding
+from shapelens.engine.site import output_indices
 from shapelens.graph.model import Record
 from shapelens.shapes.tensor import Tensor
 
@@ -33,21 +33,6 @@ def outputs_of(scope: Scope, cell: Cell) -> Iterator[Listed]:
     for output in output_indices(scope, cell, state):
         name = dialect.tensor_name(node, output)
         yield Listed(dialect.tensor_id(node, output), name, scope, cell, output, state.output(output))
-
-
-def output_indices(scope: Scope, cell: Cell, state: State) -> Sequence[int]:
-    dialect, node = scope.environment.dialect, cell.node
-    read = None
-    if not state.outcome.complete:
-        read = (link[1] for user in cell.users for link in user.links if link and link[0] is cell)
-    implied = dialect.naming.implied_outputs(node, max(len(state.outputs), len(cell.state.outputs)), read)
-    if implied is not None:
-        return implied
-    return [
-        output
-        for output, name in enumerate(node.outputs)
-        if name and (dialect.binding is Binding.LATEST or scope.wiring.resolve(name, cell) is cell)
-    ]
 
 
 def bare_records(analysis: Analysis) -> Iterator[tuple[str | None, Record]]:

@@ -6,10 +6,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from shapelens.engine.cell import Cell
-from shapelens.engine.listing import Listed, outputs_of
 from shapelens.engine.places import find_mark
-from shapelens.engine.scope import Scope
+from shapelens.engine.site import NamedTensor, Net, Site
 from shapelens.graph.dialect import Binding
 from shapelens.graph.model import Mark, Node
 from shapelens.graph.spot import Spot, Word
@@ -81,9 +79,9 @@ def _spelt(index: Index, offers: list[_Offer], spot: Spot, place: Place) -> Iter
 
 def _writes_first_port(index: Index, typed: Place) -> bool:
     """Whether a reference to output 0 says so, as the first one in the file does."""
-    for cell in index.analysis.scope.cells.values():
-        node = cell.node
-        if node.ports and node.ports[0] == 0 and cell.links[0] and node.at.block is not typed.block:
+    for site in index.snapshot.main.sites():
+        node = site.node
+        if node.ports and node.ports[0] == 0 and site.origin(0) and node.at.block is not typed.block:
             mark = find_mark(index.dialect, node, ("input", 0))
             end = index.span(mark.word)[1] if mark and mark.word else 0
             return index.document.buffer.slice(end, end + 2) == ":0"
@@ -97,39 +95,39 @@ def _tensors(index: Index, offset: int, typed: str) -> tuple[list[_Offer], bool]
     ranked: dict[str, tuple[tuple[bool, int], _Offer]] = {}
     partial = False
     for graph in index.visible(index.graph_at(offset)):
-        scope = index.scope(graph)
-        partial = partial or len(scope.wiring.writers) > MAX_TENSORS
-        for name in _candidates(index, scope, offset, typed):
-            cell = _writer(index, scope, name, offset, own)
-            if cell is None:
+        net = index.net(graph)
+        partial = partial or len(net.names) > MAX_TENSORS
+        for name in _candidates(index, net, offset, typed):
+            site = _writer(index, net, name, offset, own)
+            if site is None:
                 continue
-            distance = offset - index.span(cell.node.at.place)[0]
-            for listed in outputs_of(scope, cell):
+            distance = offset - index.span(site.node.at.place)[0]
+            for listed in site.tensors():
                 if index.dialect.naming.names_nodes or listed.name == name:
                     ranked.setdefault(listed.name, ((distance < 0, abs(distance)), _offer(index, listed, name)))
         if index.dialect.records_define:
-            for name in islice((name for name in scope.declared if typed in name.casefold()), MAX_TENSORS):
-                word = Word(name, str(scope.declared[name][-1].tensor))
+            for name in islice((name for name in net.recorded_names if typed in name.casefold()), MAX_TENSORS):
+                word = Word(name, str(net.records(name)[-1].tensor))
                 ranked.setdefault(name, ((False, offset), _Offer(word, name, None)))
     return [offer for _, offer in sorted(ranked.values(), key=lambda pair: pair[0])], partial
 
 
-def _offer(index: Index, listed: Listed, name: str) -> _Offer:
-    node = listed.cell.node
+def _offer(index: Index, listed: NamedTensor, name: str) -> _Offer:
+    node = listed.site.node
     port = None if listed.graph is None else index.dialect.inner_port(node, listed.output)
     text = listed.name if port is None else name + port
     word = Word(text, str(listed.tensor), f"From {node.op}" if node.op else "")
     return _Offer(word, name, text.removeprefix(name) or port)
 
 
-def _candidates(index: Index, scope: Scope, offset: int, typed: str) -> list[str]:
+def _candidates(index: Index, net: Net, offset: int, typed: str) -> list[str]:
     """Every name of a small graph; of a large one those near the cursor, then others that hold what was typed."""
-    writers = scope.wiring.writers
+    writers = net.names
     if len(writers) <= MAX_TENSORS:
         return list(writers)
     position = index.document.index_at(offset)
     blocks = index.document.blocks[max(position - MAX_TENSORS // 2, 0) : position + 1]
-    items = (item for block in blocks[::-1] for item in index.analysis.items.get(block, ()))
+    items = (item for block in blocks[::-1] for item in index.snapshot.items.get(block, ()))
     near = (name for item in items if isinstance(item, Node) for name in item.outputs if name in writers)
     found: dict[str, None] = {}
     for names in (near, writers):
@@ -137,9 +135,9 @@ def _candidates(index: Index, scope: Scope, offset: int, typed: str) -> list[str
     return list(found)
 
 
-def _writer(index: Index, scope: Scope, name: str, offset: int, own: object) -> Cell | None:
-    writers = [cell for cell in scope.wiring.writers[name] if cell.node is not own]
+def _writer(index: Index, net: Net, name: str, offset: int, own: object) -> Site | None:
+    writers = [site for site in net.writers(name) if site.node is not own]
     if index.dialect.binding is Binding.LATEST:
-        earlier = (cell for cell in writers[::-1] if cell.node.hoisted or index.span(cell.node.at.place)[0] < offset)
+        earlier = (site for site in writers[::-1] if site.node.hoisted or index.span(site.node.at.place)[0] < offset)
         return next(earlier, None)
-    return next((cell for cell in writers if scope.wiring.resolve(name, cell) is cell), None)
+    return next((site for site in writers if net.resolve(name, site) == site), None)

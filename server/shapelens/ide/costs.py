@@ -6,9 +6,8 @@ from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 from shapelens.engine.analysis import Analysis
-from shapelens.engine.cell import Cell
-from shapelens.engine.listing import outputs_of
 from shapelens.engine.site import Site
+from shapelens.engine.snapshot import Snapshot
 from shapelens.graph.model import Role
 from shapelens.graph.uses import Contraction, Holder, Untrained, WeightUse
 from shapelens.shapes.dims import Dim, ceildiv, is_known, mul, product, show, total
@@ -38,16 +37,15 @@ def node_costs(analysis: Analysis) -> Iterator[tuple[Site, Cost]]:
     it runs is not known.
     """
     counted: set[Hashable] = set()
-    for scope in analysis.scopes():
-        for cell in sorted(scope.cells.values()):
-            site = analysis.site(cell, scope)
+    for net in Snapshot(analysis).nets():
+        for site in net.in_file_order():
             cost = node_cost(site)
-            weights = scope.certain(cell).outcome.weights
+            weights = site.certain.weights
             keys = [weight.key for weight in weights if weight.key is not None]
             if not counted.isdisjoint(keys) and not _was_refused(site):
                 cost = cost._replace(parameters=_elements(weight for weight in weights if weight.key not in counted))
             counted.update(keys)
-            yield site, cost if scope is analysis.scope else Cost(cost.parameters)
+            yield site, cost if net.graph is None else Cost(cost.parameters)
 
 
 def sum_costs(costs: Iterable[Cost]) -> Cost:
@@ -76,19 +74,19 @@ def _scaled(figure: Dim, step: int, units: tuple[str, ...]) -> str:
 def _was_refused(site: Site) -> bool:
     """Whether the rule failed or is missing, so that it may not have told all."""
     tells_only_shapes = site.node.rule is not None and not site.node.own_op
-    return tells_only_shapes or site.scope.certain(site.cell).outcome.refusal is not None
+    return tells_only_shapes or site.certain.refusal is not None
 
 
 def _parameters(site: Site) -> Dim:
-    if _is_constant(site.cell):
-        if _is_untrained(site.cell):
+    if _is_constant(site):
+        if _is_untrained(site):
             return 0
-        outputs = [listed.tensor for listed in outputs_of(site.scope, site.cell)]
+        outputs = [listed.tensor for listed in site.tensors()]
         tensors = [held for output in outputs for held in output.inner or (output,)]
         return total(None if t.dtype is None else t.size if _is_trained(t.dtype) else 0 for t in tensors)
     if _was_refused(site):
         return None
-    return _elements(site.scope.certain(site.cell).outcome.weights)
+    return _elements(site.certain.weights)
 
 
 def _elements(weights: Iterable[WeightUse]) -> Dim:
@@ -97,51 +95,50 @@ def _elements(weights: Iterable[WeightUse]) -> Dim:
 
 
 def _multiply_adds(site: Site) -> Dim:
-    state = site.cell.state
     if site.node.role is not Role.OPERATOR:
         return 0
-    if _was_refused(site) or state.outcome.bodies:
+    if _was_refused(site) or site.bodies:
         return None
     counts = [product(use.factors) for use in site.uses if isinstance(use, Contraction)]
     if not counts:
         return 0
-    return total(counts) if site.scope.certain(site.cell).inputs == state.inputs else None
+    return total(counts) if site.certain.received == site.received else None
 
 
 def _activation_bytes(site: Site) -> Dim:
-    if _is_weight(site.cell):
+    if _is_weight(site):
         return 0
-    fresh = (listed for listed in outputs_of(site.scope, site.cell) if listed.name not in site.node.inputs)
+    fresh = (listed for listed in site.tensors() if listed.name not in site.node.inputs)
     return total(_bytes(listed.tensor) for listed in fresh)
 
 
-def _is_weight(cell: Cell) -> bool:
+def _is_weight(site: Site) -> bool:
     """Whether it is a constant, or only passes one on."""
     for _ in range(MAX_READ_CHAIN):
-        if len(cell.links) != 1 or cell.links[0] is None:
+        if len(site.names_read) != 1 or (producer := site.producer(0)) is None:
             break
-        cell = cell.links[0][0]
-    return _is_constant(cell)
+        site = producer
+    return _is_constant(site)
 
 
-def _is_constant(cell: Cell) -> bool:
-    if any(isinstance(use, Holder) for use in cell.state.outcome.uses):
-        return all(map(is_literal, cell.sources()))
-    return cell.node.role is Role.CONSTANT
+def _is_constant(site: Site) -> bool:
+    if any(isinstance(use, Holder) for use in site.noted):
+        return all(map(is_literal, site.producers()))
+    return site.node.role is Role.CONSTANT
 
 
-def is_literal(cell: Cell) -> bool:
+def is_literal(site: Site) -> bool:
     """Whether it is a constant whose elements the file holds."""
-    uses = cell.state.outcome.uses
-    return cell.node.role is Role.CONSTANT or any(isinstance(use, Holder) and use.literal for use in uses)
+    uses = site.noted
+    return site.node.role is Role.CONSTANT or any(isinstance(use, Holder) and use.literal for use in uses)
 
 
-def _is_untrained(cell: Cell) -> bool:
+def _is_untrained(site: Site) -> bool:
     """Whether all its readers take it as something other than a weight."""
-    reads = ((user, index) for user in cell.users for index, link in enumerate(user.links) if link and link[0] is cell)
-    return bool(cell.users) and all(
-        any(isinstance(use, Untrained) and use.input == index for use in user.state.outcome.uses)
-        for user, index in reads
+    users = site.dependents()
+    reads = ((user, i) for user in users for i, port in enumerate(user.origins()) if port and port.site == site)
+    return bool(users) and all(
+        any(isinstance(use, Untrained) and use.input == index for use in user.noted) for user, index in reads
     )
 
 

@@ -6,10 +6,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from shapelens.engine.cell import Cell
-from shapelens.engine.findings import input_names
 from shapelens.engine.places import node_place
-from shapelens.engine.scope import Scope
+from shapelens.engine.site import Net, Site
 from shapelens.graph.diagnostic import Diagnostic
 from shapelens.graph.model import Role
 from shapelens.ide.costs import is_literal
@@ -56,116 +54,116 @@ def graph_view(
 ) -> GraphView:
     """The graph around an offset, or the main one. Past `limit` boxes, those nearest to the offset."""
     graph = None if offset is None else index.graph_at(offset)
-    scope = index.scope(graph)
-    problems = _problems(index, scope, diagnostics)
-    drawn = {cell for cell in scope.cells.values() if cell in problems or not _is_hidden(scope, cell)}
-    selected = None if offset is None else _drawn_for(_cell_at(index, scope, offset), drawn)
+    net = index.net(graph)
+    problems = _problems(index, net, diagnostics)
+    drawn = {site for site in net.sites() if site in problems or not _is_hidden(site)}
+    selected = None if offset is None else _drawn_for(_site_at(index, net, offset), drawn)
     shown = drawn
     if limit is not None and len(drawn) > limit:
         centre = selected or _nearest(index, drawn, problems, offset)
-        shown = _reach(centre, lambda cell: filter(drawn.__contains__, (*_sources(cell), *cell.users)), limit)
-    ids, suspects = _ids(shown), _suspects(index, scope, diagnostics)
+        shown = _reach(centre, lambda site: filter(drawn.__contains__, (*_sources(site), *site.dependents())), limit)
+    ids, suspects = _ids(shown), _suspects(index, net, diagnostics)
     boxes, arrows = [], []
-    for cell, cell_id in ids.items():
-        node, constants = cell.node, []
-        for source, name, shape in _inputs(scope, cell):
+    for site, box_id in ids.items():
+        node, constants = site.node, []
+        for source, name, shape in _inputs(site):
             if source in ids:
-                arrows.append(Arrow(ids[source], cell_id, name, shape, source in suspects and cell in suspects))
+                arrows.append(Arrow(ids[source], box_id, name, shape, source in suspects and site in suspects))
             elif source not in drawn:
                 constants.append(Constant(name, shape))
         spans = index.span(node.at.place), index.span(node_place(index.dialect, node, ("name", None), ("output", 0)))
         boxes.append(
             Box(
-                cell_id,
+                box_id,
                 title(node),
                 node.written_op,
                 node.role.value,
                 *spans,
-                problems.get(cell),
-                cell in suspects,
+                problems.get(site),
+                site in suspects,
                 constants,
             )
         )
-    name = graph.name if graph else index.analysis.filename.replace("\\", "/").rpartition("/")[2]
+    name = graph.name if graph else index.snapshot.filename.replace("\\", "/").rpartition("/")[2]
     return GraphView(name, len(drawn), ids[selected] if selected else None, boxes, list(dict.fromkeys(arrows)))
 
 
-def _sources(cell: Cell) -> list[Cell]:
-    return [link[0] for link in cell.links if link]
+def _sources(site: Site) -> list[Site]:
+    return [port.site for port in site.origins() if port]
 
 
-def _inputs(scope: Scope, cell: Cell) -> Iterator[tuple[Cell, str, str | None]]:
-    for name, link in zip(input_names(cell), cell.links, strict=False):
-        if link:
-            tensor = scope.certain(link[0]).output(link[1]) if link[1] >= 0 else None
-            yield link[0], name, str(tensor) if tensor and (tensor.dtype or tensor.shape is not None) else None
+def _inputs(site: Site) -> Iterator[tuple[Site, str, str | None]]:
+    for name, port in zip(site.references(), site.origins(), strict=False):
+        if port:
+            tensor = port.site.certain.output(port.output) if port.output >= 0 else None
+            yield port.site, name, str(tensor) if tensor and (tensor.dtype or tensor.shape is not None) else None
 
 
-def _is_hidden(scope: Scope, cell: Cell) -> bool:
+def _is_hidden(site: Site) -> bool:
     """Constants, what only passes one on, and an input that a constant stands in for."""
-    role = cell.node.role
+    role = site.node.role
     if role is Role.OPERATOR:
-        if is_literal(cell) and cell.users:
+        if is_literal(site) and site.dependents():
             return True
-        link = cell.links[0] if len(cell.links) == 1 and cell.users else None
-        return link is not None and link[0].node.role is Role.CONSTANT
+        producer = site.producer(0) if len(site.names_read) == 1 and site.dependents() else None
+        return producer is not None and producer.node.role is Role.CONSTANT
     if role is Role.INPUT:
-        writers = (other for name in cell.node.outputs for other in scope.wiring.writers.get(name, ()))
+        writers = (other for name in site.node.outputs for other in site.net.writers(name))
         return any(other.node.role is Role.CONSTANT for other in writers)
     return role is not Role.OUTPUT
 
 
-def _cell_at(index: Index, scope: Scope, offset: int) -> Cell | None:
+def _site_at(index: Index, net: Net, offset: int) -> Site | None:
     """The node of this graph at an offset, which may lie deep inside it."""
     found = index.node_at(offset)
-    if found and found[0] is scope:
-        return found[1]
-    spans = ((cell, index.span(cell.node.at.place)) for cell in scope.callers if cell.node.role is Role.OPERATOR)
-    return next((cell for cell, (start, end) in spans if start <= offset < end), None)
+    if found and found.net == net:
+        return found
+    spans = ((site, index.span(site.node.at.place)) for site in net.callers() if site.node.role is Role.OPERATOR)
+    return next((site for site, (start, end) in spans if start <= offset < end), None)
 
 
-def _drawn_for(cell: Cell | None, drawn: set[Cell]) -> Cell | None:
+def _drawn_for(site: Site | None, drawn: set[Site]) -> Site | None:
     """A folded constant is seen in its first consumer."""
-    while cell is not None and cell not in drawn:
-        cell = min((user for user in cell.users if user.level > cell.level), default=None)
-    return cell
+    while site is not None and site not in drawn:
+        site = min((user for user in site.dependents() if user.level > site.level), default=None)
+    return site
 
 
-def _nearest(index: Index, drawn: set[Cell], problems: dict[Cell, Diagnostic], offset: int | None) -> Cell:
+def _nearest(index: Index, drawn: set[Site], problems: dict[Site, Diagnostic], offset: int | None) -> Site:
     if offset is None:
-        return min([cell for cell, problem in problems.items() if problem.severity == "error"] or drawn)
-    return min(drawn, key=lambda cell: abs(index.span(cell.node.at.place)[0] - offset))
+        return min([site for site, problem in problems.items() if problem.severity == "error"] or drawn)
+    return min(drawn, key=lambda site: abs(index.span(site.node.at.place)[0] - offset))
 
 
-def _problems(index: Index, scope: Scope, diagnostics: Sequence[Diagnostic]) -> dict[Cell, Diagnostic]:
+def _problems(index: Index, net: Net, diagnostics: Sequence[Diagnostic]) -> dict[Site, Diagnostic]:
     """The gravest of each node."""
-    problems: dict[Cell, Diagnostic] = {}
+    problems: dict[Site, Diagnostic] = {}
     for diagnostic in sorted(diagnostics, key=lambda diagnostic: _SEVERITIES.index(diagnostic.severity)):
-        if cell := _cell_at(index, scope, index.span(diagnostic.place)[0]):
-            problems.setdefault(cell, diagnostic)
+        if site := _site_at(index, net, index.span(diagnostic.place)[0]):
+            problems.setdefault(site, diagnostic)
     return problems
 
 
-def _suspects(index: Index, scope: Scope, diagnostics: Sequence[Diagnostic]) -> set[Cell]:
-    suspects: set[Cell] = set()
+def _suspects(index: Index, net: Net, diagnostics: Sequence[Diagnostic]) -> set[Site]:
+    suspects: set[Site] = set()
     for error in diagnostics:
         if error.severity == "error" and error.related:
-            cause, effect = (_cell_at(index, scope, index.span(p)[0]) for p in (error.related[0].place, error.place))
-            if cause and effect and cause is not effect:
+            cause, effect = (_site_at(index, net, index.span(p)[0]) for p in (error.related[0].place, error.place))
+            if cause and effect and cause != effect:
                 suspects |= _between(cause, effect)
     return suspects
 
 
-def _between(cause: Cell, effect: Cell) -> set[Cell]:
-    before = _reach(effect, lambda cell: (source for source in _sources(cell) if source.level >= cause.level))
-    return _reach(cause, lambda cell: filter(before.__contains__, cell.users)) if cause in before else set()
+def _between(cause: Site, effect: Site) -> set[Site]:
+    before = _reach(effect, lambda site: (source for source in _sources(site) if source.level >= cause.level))
+    return _reach(cause, lambda site: filter(before.__contains__, site.dependents())) if cause in before else set()
 
 
-def _reach(start: Cell, neighbours: Callable[[Cell], Iterable[Cell]], limit: int | None = None) -> set[Cell]:
+def _reach(start: Site, neighbours: Callable[[Site], Iterable[Site]], limit: int | None = None) -> set[Site]:
     """Breadth first."""
     found, waiting = {start}, [start]
-    for cell in waiting:
-        for other in neighbours(cell):
+    for site in waiting:
+        for other in neighbours(site):
             if len(found) == limit:
                 return found
             if other not in found:
@@ -174,12 +172,12 @@ def _reach(start: Cell, neighbours: Callable[[Cell], Iterable[Cell]], limit: int
     return found
 
 
-def _ids(cells: Iterable[Cell]) -> dict[Cell, str]:
+def _ids(sites: Iterable[Site]) -> dict[Site, str]:
     """By name, so that they survive edits; in file order."""
     counts: Counter[str] = Counter()
     ids = {}
-    for cell in sorted(cells, key=lambda cell: cell.order):
-        key = f"{cell.node.role.value}:{title(cell.node)}"
-        ids[cell] = f"{counts[key] or ''}{key}"
+    for site in sorted(sites):
+        key = f"{site.node.role.value}:{title(site.node)}"
+        ids[site] = f"{counts[key] or ''}{key}"
         counts[key] += 1
     return ids

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from shapelens.engine.listing import Listed
+from shapelens.engine.site import NamedTensor
 from shapelens.graph.model import Mark, Node, Role
 from shapelens.graph.nesting import Nested
 from shapelens.ide.index import Index, Span
@@ -33,7 +33,7 @@ def _node_hints(index: Index, nested: Nested, node: Node) -> Iterator[Hint]:
     if not any(map(_is_known, outputs)):
         return
     marks: Marks = {(mark.kind, mark.key): mark for mark in index.dialect.marks(node)}
-    by_mark: dict[Mark, list[Listed]] = {}
+    by_mark: dict[Mark, list[NamedTensor]] = {}
     for listed in outputs:
         own = None if index.dialect.naming.names_nodes else marks.get(("output", listed.output))
         if mark := own or marks.get(("name", None)) or marks.get(("output", 0)):
@@ -44,18 +44,18 @@ def _node_hints(index: Index, nested: Nested, node: Node) -> Iterator[Hint]:
             yield Hint(offset, one_line(", ".join(str(listed.tensor) for listed in group), MAX_LABEL))
 
 
-def _is_known(listed: Listed) -> bool:
+def _is_known(listed: NamedTensor) -> bool:
     return listed.tensor.shape is not None or listed.tensor.dtype is not None
 
 
-def _is_stated(index: Index, listed: Listed, marks: Marks, offset: int) -> bool:
+def _is_stated(index: Index, listed: NamedTensor, marks: Marks, offset: int) -> bool:
     """Whether the same line already states this very shape."""
-    node, mark = listed.cell.node, marks.get(("shape", listed.output))
+    node, mark = listed.site.node, marks.get(("shape", listed.output))
     if node.role is Role.OPERATOR:
-        records = listed.scope.records_of(node, listed.output)
+        records = listed.site.records(listed.output)
         is_same = bool(records) and records[-1].tensor[:2] == listed.tensor[:2]
     else:
-        is_same = listed.name not in index.analysis.environment.overrides
+        is_same = listed.name not in index.snapshot.given
         declared = marks.get(("attribute", "shape")) or marks.get(("attribute", "dims"))
         if declared and index.span(declared.place)[1] < offset:  # as in `float[1, 3] x`
             mark = declared

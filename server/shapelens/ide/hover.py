@@ -34,16 +34,16 @@ def hover(index: Index, offset: int, markup: Markup, sizes: Sequence[Accepted] =
 
 def input_sizes(index: Index, offset: int) -> Steps[list[Accepted]]:
     """What the graph accepts for the input that is defined at an offset, if that can be told in a moment."""
-    nested, analysis = index.item_at(offset), index.analysis
-    cell = index.cell(nested) if nested and nested.graph is None else None
-    if cell is None or cell.node.role is not Role.INPUT or len(analysis.scope.cells) > _SIZES_BUDGET // 2:
+    nested, snapshot = index.item_at(offset), index.snapshot
+    other = index.site(nested) if nested and nested.graph is None else None
+    if other is None or other.node.role is not Role.INPUT or len(snapshot.main.nodes) > _SIZES_BUDGET // 2:
         return []
     use = names.use_at(index, offset)
-    own = [(name, site, output) for name, site, output in sized_inputs(analysis) if site.cell is cell]
+    own = [(name, site, output) for name, site, output in sized_inputs(snapshot) if site == other]
     chosen = [entry for entry in own if use and entry[0] == use.name] or own
     if len(chosen) != 1:
         return []
-    return (yield from accepted(analysis, *chosen[0][1:], budget=_SIZES_BUDGET))
+    return (yield from accepted(snapshot, *chosen[0][1:], budget=_SIZES_BUDGET))
 
 
 def _explain(index: Index, offset: int, markup: Markup) -> tuple[Span, Sections]:
@@ -61,7 +61,7 @@ def _explain(index: Index, offset: int, markup: Markup) -> tuple[Span, Sections]
     span, word = _word_at(index, offset)
     sections = [summaries.word_lines(word, markup)] if word else []
     if marks and (found := index.node_at(offset)):
-        sections += [summaries.work_lines(index, *found, markup), summaries.output_lines(*found, markup)]
+        sections += [summaries.work_lines(found, markup), summaries.output_lines(found, markup)]
         span = span if word else index.span(marks[0].mark.place)
     return span, sections
 
@@ -81,28 +81,28 @@ def _tensor(index: Index, use: names.Use, markup: Markup) -> Sections:
         for record in names.records(index, use)[-1:]:
             return [[*summaries.tensor_lines(index, use.name, record.tensor, markup), "As recorded"]]
         return [[_left_out(index, use.marked.nested)]]
-    scope, cell, output = found
+    site, output = found
     if output < 0:
-        return [[f"Runs after {markup.text(cell.node.op)} {markup.code(use.name)}"]]
-    name, state = index.dialect.tensor_name(cell.node, output), scope.certain(cell)
-    lines = [*summaries.tensor_lines(index, name, state.output(output), markup)]
-    if state.output(output) != cell.state.output(output):
+        return [[f"Runs after {markup.text(site.node.op)} {markup.code(use.name)}"]]
+    name, inferred = index.dialect.tensor_name(site.node, output), site.certain
+    lines = [*summaries.tensor_lines(index, name, inferred.output(output), markup)]
+    if inferred.output(output) != site.output(output):
         lines.append("What depends on an error is shown as unknown")
-    origin = summaries.origin_line(index, cell, name, markup)
+    origin = summaries.origin_line(index, site, name, markup)
     if use.writes:
-        return [lines, [origin], *summaries.node_sections(index, scope, cell, markup)[1:]]
-    return [lines, [origin, *summaries.work_lines(index, scope, cell, markup)]]
+        return [lines, [origin], *summaries.node_sections(site, markup)[1:]]
+    return [lines, [origin, *summaries.work_lines(site, markup)]]
 
 
 def _node(index: Index, nested: Nested, node: Node, markup: Markup) -> Sections:
-    word = index.dialect.document(node.op, index.analysis.environment)
+    word = index.dialect.document(node.op, index.snapshot)
     head = [f"{markup.bold(node.written_op)} {markup.code(title(node))}".strip()]
     if word:
         head += [markup.prose(word.doc), markup.code(word.detail)]
-    cell = index.cell(nested)
-    if cell is None:
+    site = index.site(nested)
+    if site is None:
         return [head, [_left_out(index, nested)]]
-    sections = [head, *summaries.node_sections(index, index.scope(nested.graph), cell, markup)]
+    sections = [head, *summaries.node_sections(site, markup)]
     outputs = index.outputs(nested)
     if len(outputs) == 1:
         sections[1] += [*summaries.tensor_lines(index, outputs[0].name, outputs[0].tensor, markup)][1:]
@@ -110,6 +110,6 @@ def _node(index: Index, nested: Nested, node: Node, markup: Markup) -> Sections:
 
 
 def _left_out(index: Index, nested: Nested) -> str:
-    if not isinstance(nested.item, Node) or index.cell(nested):
+    if not isinstance(nested.item, Node) or index.site(nested):
         return ""
-    return f"This {index.dialect.node_word} is left out in the {index.analysis.options.phase} phase"
+    return f"This {index.dialect.node_word} is left out in the {index.snapshot.options.phase} phase"

@@ -7,10 +7,8 @@ from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from shapelens.engine.analysis import Analysis
-from shapelens.engine.cell import Cell
-from shapelens.engine.listing import Listed, outputs_of
-from shapelens.engine.scope import Scope
-from shapelens.engine.view import Call
+from shapelens.engine.site import NamedTensor, Net, Site
+from shapelens.engine.snapshot import Snapshot
 from shapelens.graph.model import Graph, Mark, Node, Record
 from shapelens.graph.nesting import Nested, graphs_of, innermost, touches, walk
 from shapelens.graph.spot import Spot
@@ -32,7 +30,7 @@ class Index:
     """Valid for one version of a settled analysis. Offsets count code points from the start of the text."""
 
     def __init__(self, analysis: Analysis) -> None:
-        self.analysis = analysis
+        self.snapshot = Snapshot(analysis)
         self.document = analysis.document
         self.dialect = analysis.dialect
         self.span = analysis.document.span
@@ -42,11 +40,11 @@ class Index:
         return [(block, offset - self.document.start(block)) for block in self.document.between(offset, offset)[::-1]]
 
     def items(self, block: Block, span: Span | None = None) -> Iterator[Nested]:
-        items, base = self.analysis.items.get(block, ()), self.document.start(block)
+        items, base = self.snapshot.items.get(block, ()), self.document.start(block)
         return walk(items) if span is None else walk(items, span[0] - base, span[1] - base)
 
     def item_at(self, offset: int) -> Nested | None:
-        found = (innermost(self.analysis.items.get(block, ()), inner) for block, inner in self.blocks_at(offset))
+        found = (innermost(self.snapshot.items.get(block, ()), inner) for block, inner in self.blocks_at(offset))
         return next(filter(None, found), None)
 
     def marks_at(self, offset: int) -> list[Marked]:
@@ -72,7 +70,7 @@ class Index:
             if offset == base or (before.parse_errors and document.buffer.slice(base, offset).isspace()):
                 block, base = before, document.start(before)
         text = document.buffer.slice(base, max(base + block.size, offset))
-        spot = self.dialect.spot(block, text, offset - base, self.analysis.environment)
+        spot = self.dialect.spot(block, text, offset - base, self.snapshot)
         return (spot, Place(block, spot.start, spot.end)) if spot else None
 
     def graph_at(self, offset: int) -> Graph | None:
@@ -86,30 +84,28 @@ class Index:
         return min(around, key=lambda graph: graph.at.field.size, default=None)
 
     @cached_property
-    def _scopes(self) -> dict[Graph | None, Scope]:
-        return {scope.call.graph: scope for scope in self.analysis.scopes()}
+    def _nets(self) -> dict[Graph | None, Net]:
+        return {net.graph: net for net in self.snapshot.nets()}
 
-    def scope(self, graph: Graph | None) -> Scope:
+    def net(self, graph: Graph | None) -> Net:
         """A graph that was not inferred, such as a dead branch, still has its names bound."""
         if graph is None:
-            return self.analysis.scope
-        if graph not in self._scopes:
-            scope = self._scopes[graph] = Scope(self.analysis.environment, Call(graph, open=True))
-            for _ in scope.change((), graph.items):
-                pass
-        return self._scopes[graph]
+            return self.snapshot.main
+        if graph not in self._nets:
+            self._nets[graph] = self.snapshot.uninferred(graph)
+        return self._nets[graph]
 
     @cached_property
     def _callers(self) -> dict[Graph, Graph | None]:
         callers: dict[Graph, Graph | None] = {}
-        waiting = [self.analysis.scope]
-        for scope in waiting:
-            for cell in sorted(scope.callers):
-                called = () if not cell.node.calls else map(self.analysis.environment.fact, cell.node.calls)
-                for graph in (*cell.node.bodies, *called):
+        waiting = [self.snapshot.main]
+        for net in waiting:
+            for site in sorted(net.callers()):
+                called = () if not site.node.calls else map(self.snapshot.fact, site.node.calls)
+                for graph in (*site.node.bodies, *called):
                     if isinstance(graph, Graph) and graph not in callers:
-                        callers[graph] = scope.call.graph
-                        waiting.append(self.scope(graph))
+                        callers[graph] = net.graph
+                        waiting.append(self.net(graph))
         return callers
 
     def visible(self, graph: Graph | None) -> list[Graph | None]:
@@ -123,30 +119,26 @@ class Index:
     def owner(self, graph: Graph | None, name: str) -> Graph | None:
         """The graph that defines a name used in `graph`; if none does, the outermost that might."""
         chain = self.visible(graph)
-        return next((around for around in chain if name in self.scope(around).wiring.writers), chain[-1])
+        return next((around for around in chain if name in self.net(around).names), chain[-1])
 
-    def cell(self, nested: Nested) -> Cell | None:
+    def site(self, nested: Nested) -> Site | None:
         """None for what is no node, and for a node that the phase leaves out."""
-        return self.scope(nested.graph).cells.get(nested.item) if isinstance(nested.item, Node) else None
+        return self.net(nested.graph).site(nested.item) if isinstance(nested.item, Node) else None
 
-    def outputs(self, nested: Nested) -> list[Listed]:
-        cell = self.cell(nested)
-        return list(outputs_of(self.scope(nested.graph), cell)) if cell else []
+    def outputs(self, nested: Nested) -> list[NamedTensor]:
+        site = self.site(nested)
+        return list(site.tensors()) if site else []
 
-    def producer(self, graph: Graph | None, name: str, reader: Cell | None = None) -> tuple[Scope, Cell] | None:
+    def producer(self, graph: Graph | None, name: str, reader: Site | None = None) -> Site | None:
         """What defines a name for a reader; without one, its last definition."""
-        scope = self.scope(self.owner(graph, name))
-        writers = scope.wiring.writers.get(name)
-        cell = scope.wiring.resolve(name, reader) if reader else writers[-1] if writers else None
-        return (scope, cell) if cell else None
+        return self.net(self.owner(graph, name)).resolve(name, reader)
 
-    def node_at(self, offset: int) -> tuple[Scope, Cell] | None:
+    def node_at(self, offset: int) -> Site | None:
         """The node written at an offset, or the one whose output is recorded there."""
         nested = self.item_at(offset)
         if nested and isinstance(nested.item, Record):
             return self.producer(nested.graph, nested.item.name)
-        cell = self.cell(nested) if nested else None
-        return (self.scope(nested.graph), cell) if nested and cell else None
+        return self.site(nested) if nested else None
 
 
 def title(node: Node) -> str:

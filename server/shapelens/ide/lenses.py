@@ -7,7 +7,6 @@ from itertools import islice
 from typing import NamedTuple
 
 from shapelens.config.options import InputShape
-from shapelens.engine.overrides import graph_inputs
 from shapelens.ide.costs import Cost, show_bytes, show_count, sum_costs
 from shapelens.ide.index import Index
 from shapelens.ide.markup import one_line
@@ -35,22 +34,22 @@ class GraphInput(NamedTuple):
 
 
 def inputs(index: Index) -> list[GraphInput]:
-    scope, given = index.analysis.scope, index.analysis.environment.overrides
+    net, given = index.snapshot.main, index.snapshot.given
     return [
-        GraphInput(name, scope.certain(cell).output(output), index.span(cell.node.at.place)[0], name in given)
-        for name, (cell, output) in islice(graph_inputs(scope).items(), MAX_INPUTS)
+        GraphInput(name, site.certain.output(output), index.span(site.node.at.place)[0], name in given)
+        for name, (site, output) in islice(net.named_inputs().items(), MAX_INPUTS)
     ]
 
 
 def head(index: Index) -> int | None:
     """Where the totals go; None for a file with no nodes."""
     block = next((block for block in index.document.blocks if block.field), None)
-    return index.document.start(block) + block.field_start if block and index.analysis.scope.cells else None
+    return index.document.start(block) + block.field_start if block and index.snapshot.main.nodes else None
 
 
 def totals(index: Index, costs: Iterable[Cost]) -> str:
     """`costs` are those of all nodes. A total that is unknown or no plain number is left out."""
-    cost, count = sum_costs(costs), len(index.analysis.scope.cells)
+    cost, count = sum_costs(costs), len(index.snapshot.main.nodes)
     figures = [
         (cost.parameters, f"{show_count(cost.parameters)} parameters"),
         (cost.multiply_adds, f"{show_count(cost.multiply_adds)} multiply-adds"),

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator
 from heapq import nsmallest
 from typing import NamedTuple
 
-from shapelens.engine.cell import Cell
-from shapelens.engine.scope import Scope
+from shapelens.engine.site import Port
 from shapelens.graph.model import Fact, Graph, Node, Record
 from shapelens.graph.nesting import graphs_of
 from shapelens.ide.index import Index, Marked
@@ -49,28 +48,23 @@ def use_at(index: Index, offset: int) -> Use | None:
     return min(uses, key=lambda use: use.marked.mark.word is None, default=None)
 
 
-def source(index: Index, use: Use) -> tuple[Scope, Cell, int] | None:
+def source(index: Index, use: Use) -> Port | None:
     """The node and the output that a use stands for. The output is negative for a control dependency."""
-    cell = index.cell(use.marked.nested)
-    if use.writes:
-        found = (index.scope(use.graph), cell) if cell else None
-    else:
-        found = index.producer(use.graph, use.name, cell)
-    if found is None:
-        return None
-    return *found, index.dialect.naming.output_meant(found[1].node, use.name, use.port)
+    site = index.site(use.marked.nested)
+    found = site if use.writes else index.producer(use.graph, use.name, site)
+    return Port(found, index.dialect.naming.output_meant(found.node, use.name, use.port)) if found else None
 
 
 def records(index: Index, use: Use) -> list[Record]:
-    return [record for graph in index.visible(use.graph) for record in index.scope(graph).records(use.name)]
+    return [record for graph in index.visible(use.graph) for record in index.net(graph).records(use.name)]
 
 
 def linked_blocks(index: Index, use: Use) -> set[Block]:
     """The blocks of a name's producers, consumers and records."""
-    wiring = index.scope(index.owner(use.graph, use.name)).wiring
-    writers = wiring.writers.get(use.name, [])
-    cells = [*writers, *(user for cell in writers for user in cell.users), *wiring.unbound.get(use.name, ())]
-    items = [use.marked.nested.item, *(cell.node for cell in cells), *records(index, use)]
+    net = index.net(index.owner(use.graph, use.name))
+    writers = net.writers(use.name)
+    sites = [*writers, *(user for site in writers for user in site.dependents()), *net.unbound_readers(use.name)]
+    items = [use.marked.nested.item, *(site.node for site in sites), *records(index, use)]
     return {item.at.block for item in items}
 
 

@@ -21,7 +21,7 @@ def definition(index: Index, offset: int) -> Span | None:
     if use is None:
         return _called(index, offset)
     if found := names.source(index, use):
-        node, output = found[1].node, found[2]
+        node, output = found.site.node, found.output
         mark = find_mark(index.dialect, node, ("output", output), ("name", None), ("output", 0))
         return index.span((mark.word or mark.place) if mark else node.at.name_place)
     for record in names.records(index, use):
@@ -34,7 +34,7 @@ def _called(index: Index, offset: int) -> Span | None:
     nested = index.item_at(offset)
     if nested is None or not isinstance(nested.item, Node):
         return None
-    graphs = [graph for graph in map(index.analysis.environment.fact, nested.item.calls) if isinstance(graph, Graph)]
+    graphs = [graph for graph in map(index.snapshot.fact, nested.item.calls) if isinstance(graph, Graph)]
     buffer = index.document.buffer
     number, column = buffer.position(offset)
     line = buffer.line(number)

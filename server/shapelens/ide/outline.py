@@ -24,7 +24,7 @@ class Symbol(NamedTuple):
 
 def outline(index: Index) -> Iterator[Symbol]:
     for block in index.document.blocks:
-        yield from _symbols(index, index.analysis.items.get(block, ()), None)
+        yield from _symbols(index, index.snapshot.items.get(block, ()), None)
 
 
 def _symbols(index: Index, items: Iterable[Item], graph: Graph | None) -> Iterator[Symbol]:

@@ -50,7 +50,7 @@ def _tensor_marks(index: Index, use: names.Use, new: str) -> list[Marked]:
     if new == use.name:
         return []
     owner = index.owner(use.graph, use.name)
-    taken = any(new in index.scope(graph).wiring.writers for graph in index.visible(owner)) or any(
+    taken = any(new in index.net(graph).names for graph in index.visible(owner)) or any(
         (other.writes or isinstance(other.marked.nested.item, Record)) and owner in index.visible(other.graph)
         for other in names.uses_in(index, names.blocks_with(index, new), new)
     )
@@ -62,6 +62,6 @@ def _tensor_marks(index: Index, use: names.Use, new: str) -> list[Marked]:
 def _node_marks(index: Index, marked: Marked, node: Node, new: str) -> list[Marked]:
     if new == node.name:
         return []
-    if any(other.name == new and other.role is node.role for other in index.scope(marked.nested.graph).cells):
+    if any(other.name == new and other.role is node.role for other in index.net(marked.nested.graph).nodes):
         raise RenameError(f"Another {index.dialect.node_word} is already named '{new}'")
     return [marked]

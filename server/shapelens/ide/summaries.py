@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from shapelens.engine.cell import Cell
-from shapelens.engine.findings import input_names
-from shapelens.engine.listing import outputs_of
-from shapelens.engine.scope import Scope
+from shapelens.engine.site import Site
 from shapelens.graph.model import Role
 from shapelens.graph.spot import Word
 from shapelens.graph.uses import WindowUse
@@ -34,61 +31,61 @@ def tensor_lines(index: Index, name: str, tensor: Tensor, markup: Markup) -> Ite
     yield from map(markup.prose, index.dialect.describe(tensor))
 
 
-def origin_line(index: Index, cell: Cell, name: str, markup: Markup) -> str:
-    node = cell.node
+def origin_line(index: Index, site: Site, name: str, markup: Markup) -> str:
+    node = site.node
     line = index.document.buffer.position(index.span(node.at.place)[0])[0] + 1
     origin = {Role.INPUT: "A graph input", Role.CONSTANT: "A constant"}.get(node.role)
     origin = origin or f"From {markup.text(node.written_op)} {markup.code(title(node))}"
-    given = "; its shape is given by the settings, not by the file" * (name in index.analysis.environment.overrides)
+    given = "; its shape is given by the settings, not by the file" * (name in index.snapshot.given)
     return f"{origin}, line {line}{given}"
 
 
-def node_sections(index: Index, scope: Scope, cell: Cell, markup: Markup) -> list[list[str]]:
-    state = scope.certain(cell)
-    inputs = zip(input_names(cell)[: len(cell.node.inputs)], state.inputs, strict=False)
-    weights = state.outcome.weights
+def node_sections(site: Site, markup: Markup) -> list[list[str]]:
+    inferred = site.certain
+    inputs = zip(site.references()[: len(site.node.inputs)], inferred.received, strict=False)
+    weights = inferred.weights
     return [
         [
             *_capped([f"In: {markup.code(name)} {_typed(tensor, markup)}" for name, tensor in inputs if tensor]),
-            *output_lines(scope, cell, markup),
+            *output_lines(site, markup),
             *_capped([f"Learns: {markup.text(w.name)} {markup.code(show_shape(w.shape))}" for w in weights]),
         ],
-        work_lines(index, scope, cell, markup),
-        [_cost_line(index, scope, cell, markup)],
+        work_lines(site, markup),
+        [_cost_line(site, markup)],
     ]
 
 
-def output_lines(scope: Scope, cell: Cell, markup: Markup) -> list[str]:
-    return _capped([f"Out: {markup.code(out.name)} {_typed(out.tensor, markup)}" for out in outputs_of(scope, cell)])
+def output_lines(site: Site, markup: Markup) -> list[str]:
+    return _capped([f"Out: {markup.code(out.name)} {_typed(out.tensor, markup)}" for out in site.tensors()])
 
 
-def work_lines(index: Index, scope: Scope, cell: Cell, markup: Markup) -> list[str]:
+def work_lines(site: Site, markup: Markup) -> list[str]:
     """How a node comes to its outputs."""
-    return [*_window_lines(index, scope, cell, markup), *map(markup.prose, scope.certain(cell).outcome.remarks)]
+    return [*_window_lines(site, markup), *map(markup.prose, site.certain.remarks)]
 
 
 def word_lines(word: Word, markup: Markup) -> list[str]:
     return [f"{markup.bold(word.text)} {markup.code(word.detail)}".rstrip(), markup.prose(word.doc)]
 
 
-def _window_lines(index: Index, scope: Scope, cell: Cell, markup: Markup) -> Iterator[str]:
-    state = scope.certain(cell)
-    if state.inputs != cell.state.inputs:
+def _window_lines(site: Site, markup: Markup) -> Iterator[str]:
+    inferred = site.certain
+    if inferred.received != site.received:
         return  # the uses rest on guesses
-    for use in index.analysis.site(cell, scope).uses:
-        if not isinstance(use, WindowUse) or use.input >= len(state.inputs):
+    for use in site.uses:
+        if not isinstance(use, WindowUse) or use.input >= len(inferred.received):
             continue
-        x = state.inputs[use.input] or Tensor()
+        x = inferred.received[use.input] or Tensor()
         for i, axis in enumerate(use.axes):
-            result, found = output_size(use.window, i, x.dim(axis)), state.output(0).dim(axis)
+            result, found = output_size(use.window, i, x.dim(axis)), inferred.output(0).dim(axis)
             # A node that is told its output's size does not follow the window's sum.
             if is_known(result) and found in (result, None):
                 sum_text = f"{arithmetic(use.window, i, x.dim(axis))} = {show(result)}"
-                yield f"{axis_word(x if x.layout else state.output(0), axis).capitalize()}: {markup.code(sum_text)}"
+                yield f"{axis_word(x if x.layout else inferred.output(0), axis).capitalize()}: {markup.code(sum_text)}"
 
 
-def _cost_line(index: Index, scope: Scope, cell: Cell, markup: Markup) -> str:
-    cost = node_cost(index.analysis.site(cell, scope))
+def _cost_line(site: Site, markup: Markup) -> str:
+    cost = node_cost(site)
     parts = [
         f"{show_count(cost.parameters)} parameters" if cost.parameters else "",
         f"{show_count(cost.multiply_adds)} multiply-adds" if cost.multiply_adds else "",

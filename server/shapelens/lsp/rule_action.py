@@ -23,7 +23,7 @@ def rule_action(view: View, diagnostic: Diagnostic) -> types.CodeAction | None:
     path = server.path_of(view.document.uri) if view.document.uri.startswith("file:") else None
     if path is None or found is None:
         return None
-    node, inputs = found[1].node, found[1].state.inputs
+    node, inputs = found.node, found.inputs
     name = next(iter(view.index.dialect.operator_names(node)), "")
     config = find_config(path)
     can_create = types.ResourceOperationKind.Create in (
@@ -35,7 +35,7 @@ def rule_action(view: View, diagnostic: Diagnostic) -> types.CodeAction | None:
         text = read_text(config, MAX_CONFIG_BYTES).removeprefix("\ufeff") if config else ""
     except OSError:
         return None
-    change = add_rule(text, name, inputs[: len(node.inputs)], len(node.outputs))
+    change = add_rule(text, name, inputs, len(node.outputs))
     uri = from_fs_path(config or os.path.join(_home(server, path), FILENAME))
     if change is None or uri is None:
         return None

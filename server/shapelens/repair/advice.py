@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from shapelens.engine.findings import Finding
-from shapelens.engine.places import node_place
 from shapelens.engine.site import Site
+from shapelens.engine.snapshot import Finding
 from shapelens.graph.diagnostic import Diagnostic, Fix, Related
 from shapelens.graph.model import Role
 from shapelens.graph.uses import WindowUse
@@ -15,7 +14,7 @@ from shapelens.repair import branches, titles, windows
 from shapelens.repair.candidate import Change
 from shapelens.repair.convention import is_usual, oddness
 from shapelens.repair.search import Bench
-from shapelens.repair.survey import Survey, downstream, input_sizes, window_word
+from shapelens.repair.survey import Survey, input_sizes, window_word
 from shapelens.repair.trial import Steps, Trials
 from shapelens.repair.weights import retrains
 from shapelens.shapes.window import Window, effective_pads, output_size, output_sizes, unread
@@ -43,28 +42,27 @@ def advise(bench: Bench) -> Steps[list[Finding]]:
         better = ((role, window) for role, window in _alternatives(site, use) if not _hint(site, use, window))
         fixes = (yield from _fixes(bench, site, use, better)) if count < _MOST_FIXED else ()
         findings.append(_finding(site, hint, fixes))
-    return trials.analysis.admit(findings)
+    return trials.snapshot.admit(findings)
 
 
 def _notable(trials: Trials, survey: Survey) -> Steps[list[tuple[Site, WindowUse, _Hint | None]]]:
     """The windows that deserve a hint or a closer look, in file order, unless their inputs rest on a guess."""
-    analysis, found = trials.analysis, []
-    for scope in analysis.scopes():
+    snapshot, found = trials.snapshot, []
+    for net in snapshot.nets():
         judged: dict[int, tuple[WindowUse, _Hint | None] | None] = {}
-        for cell in scope.cells.values():
-            key = id(cell.state.outcome)
+        for site in net.sites():
+            key = site.likeness
             if key not in judged:
-                site = analysis.site(cell, scope)
-                use = survey.window(site) if cell.node.role is Role.OPERATOR and not cell.state.faults else None
+                use = survey.window(site) if site.node.role is Role.OPERATOR and not site.faults else None
                 hint = use and _hint(site, use, use.window)
                 judged[key] = (use, hint) if use and (hint or _is_strided_pool(use)) else None
                 if trials.spend(2):
                     yield
             if verdict := judged[key]:
-                yield from scope.ascertain(cell)
-                if scope.certain(cell).inputs == cell.state.inputs:
-                    found.append((analysis.site(cell, scope), *verdict))
-    return sorted(found, key=lambda entry: entry[0].cell.order)
+                yield from site.ascertain()
+                if site.certain.received == site.received:
+                    found.append((site, *verdict))
+    return sorted(found, key=lambda entry: entry[0].order)
 
 
 def _is_strided_pool(use: WindowUse) -> bool:
@@ -73,17 +71,17 @@ def _is_strided_pool(use: WindowUse) -> bool:
 
 def _is_averaged(site: Site, hint: _Hint) -> bool:
     """A border of padding does no harm where a global pool comes next, as in SqueezeNet."""
-    shape = site.cell.state.output(0).shape
-    after = (cell.state.output(0) for cell in downstream([site.cell], 3))
+    shape = site.output(0).shape
+    after = (other.output(0) for other in site.downstream(3))
     changed = next((tensor for tensor in after if tensor.shape != shape), None)
     pooled = changed is not None and changed.rank == len(shape or ()) and changed.dim(-2) == 1
     return hint.role == "pad" and pooled
 
 
 def _finding(site: Site, hint: _Hint, fixes: tuple[Fix, ...], *related: Related) -> Finding:
-    place = node_place(site.scope.environment.dialect, site.node, ("attribute", hint.role), ("attribute", "kernel"))
+    place = site.place(("attribute", hint.role), ("attribute", "kernel"))
     diagnostic = Diagnostic(hint.code, "hint", hint.message, place, site.node.label, related=related, fixes=fixes)
-    return Finding(diagnostic, site.scope, site.cell)
+    return Finding(diagnostic, site)
 
 
 def _hint(site: Site, use: WindowUse, window: Window) -> _Hint | None:
@@ -133,8 +131,8 @@ def _fixes(bench: Bench, site: Site, use: WindowUse, better: Iterable[tuple[str,
             verdict = yield from bench.trials.edit(rewrite.edits, None)
             harm = (yield from bench.variants.harm(rewrite.edits)) if verdict else None
             if verdict and not (harm and harm.breaks):
-                changes, fork = [Change(site, use, role, window)], verdict.fork
-                title = titles.title(changes, [rewrite.words], fork, refreshed=0, retrains=retrains(fork, changes))
+                changes, trial = [Change(site, use, role, window)], verdict.trial
+                title = titles.title(changes, [rewrite.words], trial, refreshed=0, retrains=retrains(trial, changes))
                 return (Fix(title, tuple(rewrite.edits)),)
             if (tried := tried + 1) == _TRIED:
                 break
@@ -144,7 +142,7 @@ def _fixes(bench: Bench, site: Site, use: WindowUse, better: Iterable[tuple[str,
 def _fragile(bench: Bench, pools: list[tuple[Site, WindowUse]]) -> Steps[list[Finding]]:
     """The first pool that meets a convolution which rounds another way.
 
-    Inception and its kin do so at every reduction, and are made for one usual size.
+    Inception and its like do so at every reduction, and are made for one usual size.
     """
     trials, survey = bench.trials, bench.survey
     found: list[tuple[Site, WindowUse, Site, Window, branches.Parting]] = []
@@ -153,7 +151,7 @@ def _fragile(bench: Bench, pools: list[tuple[Site, WindowUse]]) -> Steps[list[Fi
             found.append((site, pool, *rival))
         if trials.spend(2):
             yield
-    heights = [cell.state.output(0).dim(-2) for cell in trials.scope.inputs]
+    heights = [each.output(0).dim(-2) for each in trials.net.inputs()]
     if not found or (len(found) > 1 and any(isinstance(size, int) and is_usual([size]) for size in heights)):
         return []
     site, pool, other, theirs, parting = found[0]
@@ -166,6 +164,6 @@ def _fragile(bench: Bench, pools: list[tuple[Site, WindowUse]]) -> Steps[list[Fi
     alike = [(role, window) for role, window in _alternatives(site, pool) if output_sizes(window, sizes) == now]
     better = [(role, window) for role, window in alike if not branches.parting(window, theirs, sizes)]
     fixes = yield from _fixes(bench, site, pool, better)
-    place = node_place(site.scope.environment.dialect, other.node, ("attribute", "stride"))
+    place = other.place(("attribute", "stride"))
     related = Related(place, "the branch that it is joined with")
     return [_finding(site, _Hint("fragile-branches", "stride", message), fixes, related)]

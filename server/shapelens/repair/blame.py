@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from shapelens.engine.cell import Cell, WrongRecord
 from shapelens.engine.places import node_place
-from shapelens.engine.site import Site
+from shapelens.engine.site import Site, WrongRecord
 from shapelens.graph.diagnostic import Related
 from shapelens.graph.uses import DimsUse, LayoutUse, NumberUse, WindowUse
 from shapelens.repair.candidate import Change, Symptom
@@ -34,7 +33,7 @@ _DIMS = {
 def suspect(change: Change, edits: Sequence[Edit], mended: Tensor) -> Related:
     """The text that a fix changes, and what it does now. `mended` is the node's output after the fix."""
     site, use = change.site, change.use
-    output = site.cell.state.output(0)
+    output = site.output(0)
     message = f"'{site.node.label}' gives {output}"
     if isinstance(use, WindowUse) and use.axes:
         moved = [i for i, axis in enumerate(use.axes) if output.dim(axis) != mended.dim(axis)]
@@ -56,7 +55,7 @@ def suspect(change: Change, edits: Sequence[Edit], mended: Tensor) -> Related:
 def _place(change: Change, edited: Place) -> Place:
     """The attribute that holds an edit; the edit itself where it lies in another node, such as a constant."""
     site = change.site
-    dialect, node = site.scope.environment.dialect, site.node
+    dialect, node = site.dialect, site.node
     holding = [
         mark.place
         for mark in dialect.marks(node)
@@ -99,57 +98,56 @@ def origins(survey: Survey, symptom: Symptom) -> Steps[list[Related]]:
     """The places where the disagreeing dims changed since they parted, nearest first and side by side."""
     if isinstance(symptom.fault, Failure) and symptom.fault.code == "rank-mismatch":
         return _rank_origins(survey, symptom.site, symptom.fault)
-    site, starts = symptom.site, _disputed(symptom)
+    starts = _disputed(symptom)
     turns: list[list[Step]] = [[] for _ in starts]
-    for step in history(site.scope, starts):
+    for step in history(starts):
         if step.turns and len(step.sides) == 1:
             turns[min(step.sides)].append(step)
         if min(map(len, turns)) >= MOST_ORIGINS:
             break
         yield
     steps = [step for row in zip_longest(*turns) for step in row if step][:MOST_ORIGINS]
-    return [_origin(survey, site._replace(cell=step.thread.cell), step.thread, step.made_from) for step in steps]
+    return [_origin(survey, step.thread.site, step.thread, step.made_from) for step in steps]
 
 
 def _disputed(symptom: Symptom) -> list[Thread]:
-    cell, fault = symptom.site.cell, symptom.fault
+    site, fault = symptom.site, symptom.fault
     if isinstance(fault, WrongRecord):
         pairs = zip(fault.inferred.shape or (), fault.record.tensor.shape or (), strict=False)
         axes = [axis for axis, (ours, theirs) in enumerate(pairs) if ours != theirs and None not in (ours, theirs)]
-        return [Thread(cell, fault.output, axis) for axis in axes[:1]]
+        return [Thread(site, fault.output, axis) for axis in axes[:1]]
     sides = fault.sides[:2] if fault else ()
-    return [thread for side in sides if (thread := entering(cell, side.input, -1 if side.axis is None else side.axis))]
+    return [thread for side in sides if (thread := entering(site, side.input, -1 if side.axis is None else side.axis))]
 
 
 def _origin(survey: Survey, site: Site, thread: Thread, made_from: list[Thread]) -> Related:
-    dialect, node = site.scope.environment.dialect, site.node
+    dialect, node = site.dialect, site.node
     use = survey.window(site)
     if use and thread.axis in use.axes and (line := _window_line(site, use, use.axes.index(thread.axis))):
         roles = ["stride"] * (max(use.window.stride) > 1) + ["pad", "kernel"]
         return Related(node_place(dialect, node, *(("attribute", role) for role in roles)), line)
     before = made_from[0].size if made_from else None
-    return Related(node_place(dialect, node), _line(site, site.cell.state.output(thread.output), thread.axis, before))
+    return Related(node_place(dialect, node), _line(site, site.output(thread.output), thread.axis, before))
 
 
 def _rank_origins(survey: Survey, site: Site, failure: Failure) -> list[Related]:
     """The nodes at which the inputs at fault took their ranks, nearest first."""
-    links = site.cell.links
-    starts = [link for side in failure.sides[:2] if side.input < len(links) and (link := links[side.input])]
-    ends = [_rank_source(survey, site, *link) for link in starts if link[0].state.output(link[1]).rank is not None]
-    ends.sort(key=lambda end: -end[0].cell.level)
-    return [Related(node_place(site.scope.environment.dialect, end[0].node), _rank_line(*end)) for end in ends]
+    starts = [port for side in failure.sides[:2] if (port := site.origin(side.input))]
+    ends = [_rank_source(survey, *port) for port in starts if port.site.output(port.output).rank is not None]
+    ends.sort(key=lambda end: -end[0].level)
+    return [Related(end[0].place(), _rank_line(*end)) for end in ends]
 
 
-def _rank_source(survey: Survey, site: Site, start: Cell, start_output: int) -> tuple[Site, int]:
-    for cell, output in same_rank(start, start_output):
-        end = site._replace(cell=cell), output
+def _rank_source(survey: Survey, start: Site, start_output: int) -> tuple[Site, int]:
+    for site, output in same_rank(start, start_output):
+        end = site, output
         if any(isinstance(use, DimsUse) and use.kind == "reshape" for use in survey.uses(end[0])):
             break
     return end
 
 
 def _rank_line(site: Site, output: int) -> str:
-    after, before = site.cell.state.output(output), site.inputs[0] if site.inputs else None
+    after, before = site.output(output), site.inputs[0] if site.inputs else None
     if not before or before.rank is None:
         return f"'{site.node.label}' gives rank {after.rank}: {show_shape(after.shape)}"
     shapes = f"{show_shape(before.shape)} becomes {show_shape(after.shape)}"

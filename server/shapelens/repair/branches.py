@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from shapelens.engine.cell import Cell
 from shapelens.engine.site import Site
 from shapelens.graph.model import Role
 from shapelens.graph.uses import WindowUse
@@ -43,24 +42,23 @@ def parting(ours: Window, theirs: Window, sizes: Shape) -> Parting | None:
 
 def _rivals(survey: Survey, site: Site) -> Iterator[tuple[Site, WindowUse]]:
     """The last strided window on each other branch of the join that a node leads to."""
-    cell = site.cell
     for _ in range(_BRANCH):
-        if len(cell.users) != 1:
+        if len(readers := site.dependents()) != 1:
             return
-        previous, cell = cell, cell.users[0]
-        branches = [source for source in cell.sources() if source.node.role is Role.OPERATOR and source is not previous]
+        previous, site = site, readers[0]
+        branches = [source for source in site.producers() if source.node.role is Role.OPERATOR and source != previous]
         for branch in branches:
-            yield from _last_strided(survey, site, branch)
+            yield from _last_strided(survey, branch)
         if branches:
             return
 
 
-def _last_strided(survey: Survey, site: Site, cell: Cell) -> Iterator[tuple[Site, WindowUse]]:
+def _last_strided(survey: Survey, site: Site) -> Iterator[tuple[Site, WindowUse]]:
     for _ in range(_BRANCH):
-        use = survey.window(site._replace(cell=cell))
+        use = survey.window(site)
         if use and max(use.window.stride, default=1) > 1:
-            yield site._replace(cell=cell), use
+            yield site, use
             return
-        if not cell.sources():
+        if not site.producers():
             return
-        cell = cell.sources()[0]
+        site = site.producers()[0]

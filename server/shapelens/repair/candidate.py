@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from shapelens.engine.cell import Cell, WrongRecord
-from shapelens.engine.site import Site
+from shapelens.engine.site import Site, WrongRecord
 from shapelens.graph.diagnostic import Related
 from shapelens.graph.uses import Adjustable
 from shapelens.repair.trial import ErrorKey, Verdict
@@ -24,12 +23,12 @@ class Symptom:
     target: ErrorKey
     fault: Failure | WrongRecord | None  # None where the node's text could not be read
     mended: Set[ErrorKey]  # the errors that have their fixes already, and no longer count
-    barred: Set[Cell] | None = None  # for what may be a copy of an earlier mistake: the nodes to pass over
+    barred: Set[Site] | None = None  # for what may be a copy of an earlier mistake: the nodes to pass over
 
     @cached_property
     def _sides(self) -> list[tuple[Tensor, int]]:
         """The dims at fault, with those that should be equal side by side."""
-        fault, inputs = self.fault, self.site.cell.state.inputs
+        fault, inputs = self.fault, self.site.received
         if isinstance(fault, WrongRecord):
             both = fault.inferred, fault.record.tensor
             axes = [axis for axis in range(both[0].rank or 0) if differ(both[0].dim(axis), both[1].dim(axis))]
@@ -52,7 +51,7 @@ class Symptom:
 
 
 class Change(NamedTuple):
-    """A new value for one setting of one node."""
+    """A new value for one use of one node."""
 
     site: Site
     use: Adjustable

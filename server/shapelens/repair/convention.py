@@ -36,7 +36,7 @@ def oddness(window: Window, learned: bool, sizes: Shape) -> float:
     live = [i for i in axes if sizes[i] != 1 or window.kernel[i] != 1 or window.stride[i] != 1 or any(window.pads[i])]
     live = live or [0]
     pads = [_pad_oddness(window, i, learned) for i in live]
-    cost = max(pads) + max(_shape_oddness(window, i, learned) + misfit(window, i, sizes, learned) for i in live)
+    cost = max(pads) + max(_shape_oddness(window, i, learned) + size_oddness(window, i, sizes, learned) for i in live)
     kernels = {window.kernel[i] for i in live}
     if len(kernels) > 1:
         cost += 0.8 if 1 in kernels else _UNEVEN
@@ -46,7 +46,7 @@ def oddness(window: Window, learned: bool, sizes: Shape) -> float:
     return cost + _UNEVEN * (len({window.dilation[i] for i in live if window.kernel[i] != 1}) > 1)
 
 
-def misfit(window: Window, i: int, sizes: Shape, learned: bool) -> float:
+def size_oddness(window: Window, i: int, sizes: Shape, learned: bool) -> float:
     """The part of a window's oddness that depends on the size of its input."""
     size, kernel = sizes[i], window.kernel[i]
     if not isinstance(size, int) or not isinstance(kernel, int) or window.stride[i] < 1 or window.transposed:
@@ -97,7 +97,7 @@ def _shape_oddness(window: Window, i: int, learned: bool) -> float:
     return cost + 0.4 * (not learned) + 1.0 * window.transposed
 
 
-class Habits:
+class Peers:
     """How often each window occurs in a file: with its operator, with its channels, and under a like name."""
 
     def __init__(self) -> None:
@@ -105,7 +105,7 @@ class Habits:
 
     @staticmethod
     def peer_keys(node: Node, channels: Hashable) -> tuple[Hashable, ...]:
-        """`res4b_branch2a` and `res4c_branch2a` are kin, and so are two 256 -> 64 convolutions."""
+        """`res4b_branch2a` and `res4c_branch2a` are peers, and so are two 256 -> 64 convolutions."""
         return node.op, (node.op, channels), (node.op, _SERIAL.sub("", node.label[:80]), "named")
 
     def add(self, peer_keys: tuple[Hashable, ...], window: Window) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from shapelens.engine.findings import Finding
+from shapelens.engine.snapshot import Finding
 from shapelens.graph.diagnostic import Diagnostic, Related
 from shapelens.repair.migrating import migrate
 from shapelens.repair.retyping import Retyping
@@ -42,9 +42,9 @@ def explain_conversions(trials: Trials, findings: Sequence[Finding], budget: int
             said.append(explained)
         else:
             waiting.append(finding)
-    told = {finding.cell for finding in findings}
+    told = {finding.site for finding in findings}
     for finding in retyping.hidden():
-        if finding.cell not in told and trials.fault(finding) not in retyping.mended:
+        if finding.site not in told and trials.fault(finding) not in retyping.mended:
             explained = yield from retyping.explain(finding)
             said += [explained] if explained and explained.fixes else []
     return Converted(said, waiting, frozenset(retyping.mended))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Iterable
 
-from shapelens.engine.cell import Cell
+from shapelens.engine.site import Site
 from shapelens.graph.uses import NumberUse, PadUse, WindowUse
 from shapelens.repair.candidate import Repair, Symptom
 
@@ -18,8 +18,8 @@ class Copies:
     def __init__(self) -> None:
         self._kinds: dict[Hashable, bool] = {}  # whether the full search left no doubt
         self._codes: Counter[str] = Counter()
-        self._looks: Counter[Cell] = Counter()
-        self.worn: set[Cell] = set()
+        self._looks: Counter[Site] = Counter()
+        self.often_seen: set[Site] = set()  # by so many searches that the search for a copy passes them over
 
     def expects(self, symptom: Symptom) -> bool:
         return self._codes[symptom.target.code] >= FEW
@@ -32,11 +32,11 @@ class Copies:
         """Whether such a fix was beyond doubt; None if there was none."""
         return self._kinds.get(_kind(symptom, best))
 
-    def look_at(self, cells: Iterable[Cell]) -> None:
-        for cell in cells:
-            self._looks[cell] += 1
-            if self._looks[cell] >= FEW:
-                self.worn.add(cell)
+    def look_at(self, sites: Iterable[Site]) -> None:
+        for site in sites:
+            self._looks[site] += 1
+            if self._looks[site] >= FEW:
+                self.often_seen.add(site)
 
 
 def _kind(symptom: Symptom, repair: Repair) -> Hashable:

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from shapelens.engine.analysis import MAX_DIAGNOSTICS, Analysis
 from shapelens.engine.bugs import apology, log_bug
-from shapelens.engine.cell import is_error
-from shapelens.engine.findings import Finding, describe
+from shapelens.engine.site import is_error
+from shapelens.engine.snapshot import Finding, Snapshot
 from shapelens.graph.diagnostic import Diagnostic, Fix, Related
 from shapelens.graph.model import Node
 from shapelens.repair.advice import advise
@@ -34,9 +34,9 @@ BUDGET = 150_000  # steps for a file; the errors beyond it get no fixes
 MOST_RELATED = 5
 _CROWD = 25  # errors
 _LEAST_SHARE = 3  # of the budget, however many errors there are
-_MISFITS = ("window-too-large", "shape-mismatch")  # as warnings too, these get causes and fixes
+_SIZE_CODES = ("window-too-large", "shape-mismatch")  # as warnings too, these get causes and fixes
 _SEARCHED = (
-    *_MISFITS,
+    *_SIZE_CODES,
     RECORD,
     "rank-mismatch",
     "invalid-attribute",
@@ -60,15 +60,16 @@ def diagnose_steps(
     analysis of the whole file and tells nothing of causes, so without `respelling` such fixes are left out.
     """
     yield
-    diagnostics = [finding.diagnostic for finding in analysis.findings()]
+    snapshot = Snapshot(analysis)
+    diagnostics = [finding.diagnostic for finding in snapshot.findings()]
     try:
-        diagnostics = yield from _Diagnosis(analysis, recent, respelling, every_copy).run()
+        diagnostics = yield from _Diagnosis(snapshot, recent, respelling, every_copy).run()
     except Exception as error:
         log_bug("the search for fixes")
         place = diagnostics[0].place if diagnostics else Place(analysis.document.blocks[0], 0, 0)
         bug = Diagnostic("internal-error", "information", apology("look for causes and fixes", error), place)
-        diagnostics += [finding.diagnostic for finding in analysis.admit([Finding(bug)])]
-    analysis.environment.trim()
+        diagnostics += [finding.diagnostic for finding in snapshot.admit([Finding(bug)])]
+    snapshot.trim()
     return sorted(diagnostics, key=lambda d: (d.code == "too-many", analysis.document.span(d.place)))
 
 
@@ -79,30 +80,30 @@ class _Found(NamedTuple):
 
 
 class _Diagnosis:
-    def __init__(self, analysis: Analysis, recent: tuple[int, int] | None, respelling: bool, every_copy: bool) -> None:
+    def __init__(self, snapshot: Snapshot, recent: tuple[int, int] | None, respelling: bool, every_copy: bool) -> None:
         self._respelling = respelling
         self._every_copy = every_copy
-        self._analysis = analysis
+        self._snapshot = snapshot
         self._recent = recent
-        self._trials = trials = Trials(analysis)
-        self._survey = Survey(analysis)
+        self._trials = trials = Trials(snapshot)
+        self._survey = Survey(snapshot)
         variants = Variants(trials)
         self._bench = Bench(trials, self._survey, variants, Refresher(trials, variants))
         self._respeller = Respeller(trials, variants)
         self._copies = Copies()
         self._mended: set[ErrorKey] = set()
         self._unsearched: set[Place] = set()
-        told = set(filter(None, map(trials.fault, analysis.findings())))
+        told = set(filter(None, map(trials.fault, snapshot.findings())))
         holders = {fault.holder for fault in told}
-        self._hidden = deque(sorted(analysis.scope.faulty - holders, key=lambda cell: (cell.level, cell.order)))
-        budget = BUDGET + 20 * len(analysis.scope.cells) + len(analysis.buffer) // 16
+        self._hidden = deque(sorted(set(snapshot.main.faulty()) - holders, key=lambda site: (site.level, site.order)))
+        budget = BUDGET + 20 * len(snapshot.main.nodes) + len(snapshot.buffer) // 16
         # A fix for one of many errors is worth less.
         self._budget = budget // min(1 + len(told) // _CROWD, _LEAST_SHARE)
 
     def run(self) -> Steps[list[Diagnostic]]:
-        findings = self._analysis.findings()
+        findings = self._snapshot.findings()
         # Upstream first: the fix for one error may cure those after it.
-        ordered = sorted(findings, key=lambda f: (f.diagnostic.severity != "error", f.cell.level if f.cell else -inf))
+        ordered = sorted(findings, key=lambda f: (f.diagnostic.severity != "error", f.site.level if f.site else -inf))
         said, ordered, mended = yield from explain_conversions(self._trials, ordered, self._budget, self._respelling)
         self._mended |= mended
         waiting = deque((finding, True) for finding in ordered)
@@ -128,7 +129,7 @@ class _Diagnosis:
             (said if sure else unsure).append(diagnostic)
         shown = len(said) + len(unsure) * self._every_copy
         said = (yield from self._confirm_safety(said + unsure))[:shown]
-        notes = (yield from advise(self._bench)) + self._analysis.admit(self._survey.bugs.values())
+        notes = (yield from advise(self._bench)) + self._snapshot.admit(self._survey.bugs.values())
         return said + [finding.diagnostic for finding in notes]
 
     def _explain(self, finding: Finding) -> Steps[tuple[Diagnostic, Repair | None]]:
@@ -155,7 +156,7 @@ class _Diagnosis:
             told = {suspect.message for suspect in suspects}
             traced += [origin for origin in (yield from origins(self._survey, symptom)) if origin.message not in told]
         # An error about a record must point at its node too; a suspect in that node does so already.
-        own = bool(repairs and repairs[0].changes) and repairs[0].changes[0].site.cell is symptom.site.cell
+        own = bool(repairs and repairs[0].changes) and repairs[0].changes[0].site == symptom.site
         lead = 3 if own else 2
         related = _distinct([*suspects[:lead], *diagnostic.related, *suspects[lead:], *traced], diagnostic)
         # A first fix is often taken unread, so with none better, one that spoils the file as it stands is not offered.
@@ -177,7 +178,7 @@ class _Diagnosis:
 
     def _as_copy(self, symptom: Symptom) -> Steps[_Found | None]:
         spent = self._trials.spent
-        search = Search(self._bench, replace(symptom, barred=self._copies.worn), self._recent)
+        search = Search(self._bench, replace(symptom, barred=self._copies.often_seen), self._recent)
         repairs = yield from search.run()
         was_clear = self._copies.recall(symptom, repairs[0]) if repairs else None
         if was_clear is None:
@@ -187,32 +188,30 @@ class _Diagnosis:
         return _Found(search, repairs, was_clear and is_clear(repairs))
 
     def _symptom(self, finding: Finding) -> Symptom | None:
-        analysis, target = self._analysis, self._trials.fault(finding)
-        cell, code = finding.cell, finding.diagnostic.code
-        if cell and finding.scope is analysis.scope and code in _MISFITS and code in warnings_of(cell.state):
-            target = target or ErrorKey(cell, code)
+        snapshot, target = self._snapshot, self._trials.fault(finding)
+        site, code = finding.site, finding.diagnostic.code
+        if site and site.net == snapshot.main and code in _SIZE_CODES and code in warnings_of(site):
+            target = target or ErrorKey(site, code)
         if target is None or target.code not in _SEARCHED:
             return None
-        if finding.cell:
-            return Symptom(analysis.site(finding.cell, finding.scope), target, finding.fault, self._mended)
-        items = analysis.items.get(finding.diagnostic.place.block, ())
-        cells = [
-            analysis.scope.cells[item] for item in items if isinstance(item, Node) and item in analysis.scope.cells
-        ]
-        return Symptom(analysis.site(cells[0]), target, None, self._mended) if cells else None
+        if finding.site:
+            return Symptom(finding.site, target, finding.fault, self._mended)
+        items = snapshot.items.get(finding.diagnostic.place.block, ())
+        sites = [found for item in items if isinstance(item, Node) and (found := snapshot.main.site(item))]
+        return Symptom(sites[0], target, None, self._mended) if sites else None
 
     def _uncovered(self, repair: Repair, sure: bool) -> list[tuple[Finding, bool]]:
         """An error that seemed to follow from a guess is a mistake of its own, if it stays after the fix.
 
         With it comes whether it is sure: whether its inputs stay as well.
         """
-        scope, fork = self._analysis.scope, repair.verdict.fork
+        trial = repair.verdict.trial
         while self._hidden:
-            cell = self._hidden.popleft()
-            for fault in cell.state.faults:
-                if isinstance(fault, Failure) and is_error(fault) and ErrorKey(cell, fault.code) not in self._mended:
-                    sure = sure and fork.state(cell).inputs == cell.state.inputs
-                    if admitted := self._analysis.admit([Finding(describe(scope, cell, fault), scope, cell, fault)]):
+            site = self._hidden.popleft()
+            for fault in site.faults:
+                if isinstance(fault, Failure) and is_error(fault) and ErrorKey(site, fault.code) not in self._mended:
+                    sure = sure and trial.of(site).received == site.received
+                    if admitted := self._snapshot.describe(site, fault):
                         return [(admitted[0], sure)]
         return []
 
@@ -232,7 +231,7 @@ class _Diagnosis:
         if verdict := (yield from self._trials.edit(edits, None)):
             holds = not verdict.left if whole else verdict.left.isdisjoint(self._mended)
         elif other := (yield from reanalysed(self._trials, edits)):
-            left = tally(other) if whole else tally(other, like=self._analysis) - tally(self._analysis)
+            left = tally(other) if whole else tally(other, like=self._snapshot) - tally(self._snapshot)
             holds = all(severity != "error" for severity, _ in left)
         else:
             holds = False
@@ -240,12 +239,12 @@ class _Diagnosis:
 
 
 def _suspects(repairs: Sequence[Repair]) -> list[Related]:
-    """Two settings of one node share their arithmetic, which is given once."""
+    """Two uses of one node share their arithmetic, which is given once."""
     suspects, told = [], set()
     for repair in repairs:
         if repair.suspect:
             change = repair.changes[0]
-            key = change.site.cell, repair.suspect.message
+            key = change.site, repair.suspect.message
             other = f"or this {change.role.replace('_', ' ')} is at fault"
             suspects.append(repair.suspect._replace(message=other) if key in told else repair.suspect)
             told.add(key)

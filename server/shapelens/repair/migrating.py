@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from shapelens.engine.analysis import Analysis
-from shapelens.engine.findings import Finding
+from shapelens.engine.snapshot import Finding, Snapshot
 from shapelens.graph.conversions import Migration
 from shapelens.graph.diagnostic import Diagnostic, Fix
 from shapelens.graph.model import Node
@@ -16,13 +15,13 @@ from shapelens.shapes.failure import Failure
 
 def migrate(trials: Trials, findings: Sequence[Finding]) -> Steps[dict[Diagnostic, Fix]]:
     """One analysis verifies them all. A fix stands if its node is then sound, and is safe if no other error shows."""
-    analysis, conversions = trials.analysis, trials.analysis.dialect.conversions()
-    taken = {name for scope in analysis.scopes() for name in (*scope.wiring.writers, *scope.declared)}
+    snapshot, conversions = trials.snapshot, trials.snapshot.dialect.conversions()
+    taken = {name for net in snapshot.nets() for name in (*net.names, *net.recorded_names)}
     proposed: dict[Node, tuple[Diagnostic, Migration]] = {}
-    for diagnostic, scope, cell, fault in findings:
-        if cell and isinstance(fault, Failure) and diagnostic.severity == "error" and cell.node not in proposed:
-            if migration := conversions.migration(analysis.site(cell, scope), fault, taken):
-                proposed[cell.node] = diagnostic, migration
+    for diagnostic, site, fault in findings:
+        if site and isinstance(fault, Failure) and diagnostic.severity == "error" and site.node not in proposed:
+            if migration := conversions.migration(site, fault, taken):
+                proposed[site.node] = diagnostic, migration
             if trials.spend(1):
                 yield
     edits = [edit for _, migration in proposed.values() for edit in migration.rewrite.edits]
@@ -30,7 +29,7 @@ def migrate(trials: Trials, findings: Sequence[Finding]) -> Steps[dict[Diagnosti
     if other is None:
         return {}
     left = _errors(other)
-    added = left - _errors(analysis)
+    added = left - _errors(snapshot)
     if any(node is None and code != RECORD for node, code in added):
         return {}
     labels = {node.label for node in proposed}
@@ -38,7 +37,7 @@ def migrate(trials: Trials, findings: Sequence[Finding]) -> Steps[dict[Diagnosti
     codes = {diagnostic.code for diagnostic, _ in proposed.values()}
     adds_none = all(code in codes and node not in labels for node, code in added)
     # A new constant may take its type from an input, which must then be the file's own.
-    adds_none &= not any(given.dtype for given in analysis.options.inputs)
+    adds_none &= not any(given.dtype for given in snapshot.options.inputs)
     failing = {node for node, _ in left}
     return {
         diagnostic: Fix(migration.title, tuple(migration.rewrite.edits), safe=migration.exact and adds_none)
@@ -47,7 +46,7 @@ def migrate(trials: Trials, findings: Sequence[Finding]) -> Steps[dict[Diagnosti
     }
 
 
-def _errors(analysis: Analysis) -> set[tuple[str | None, str]]:
+def _errors(snapshot: Snapshot) -> set[tuple[str | None, str]]:
     """By node and code. A contradicted record is no fault of its node's form."""
-    errors = [finding for finding in analysis.findings() if finding.diagnostic.severity == "error"]
+    errors = [finding for finding in snapshot.findings() if finding.diagnostic.severity == "error"]
     return {(f.diagnostic.node if isinstance(f.fault, Failure) else None, f.diagnostic.code) for f in errors}

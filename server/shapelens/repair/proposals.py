@@ -8,13 +8,12 @@ from itertools import chain, combinations, islice
 from operator import attrgetter
 from typing import NamedTuple
 
-from shapelens.engine.cell import Cell
 from shapelens.engine.site import Site
 from shapelens.graph.uses import LayoutUse, PadUse, WindowUse
 from shapelens.repair import scalars, windows
 from shapelens.repair.candidate import Candidate, Change, Symptom
-from shapelens.repair.convention import Habits, oddness
-from shapelens.repair.survey import Survey, downstream, input_sizes, upstream, window_input
+from shapelens.repair.convention import Peers, oddness
+from shapelens.repair.survey import Survey, input_sizes, window_input
 from shapelens.repair.trial import Steps, Trials
 from shapelens.shapes.dims import add
 from shapelens.shapes.tensor import Shape
@@ -22,14 +21,14 @@ from shapelens.shapes.window import Window, output_sizes
 
 MAX_UPSTREAM = 3_000
 MAX_DOWNSTREAM = 500
-_AFTER_A_COPY = 8  # nodes downstream whose habits count
+_AFTER_A_COPY = 8  # nodes downstream whose windows count as peers
 RECENT = 3.0  # what it is worth that the node was edited just before the error came
 _RETRAINING = 1.2
 _SYMPTOM = 1.0  # a window that is too large for its input is seldom the cause of that
 _MOST_PARTNERS = 4  # nodes that share weights with the failing one
 _BESIDE = 2  # nodes from the error, within which a constant may have the height and width in dispute
 _MOST_PAIRED = 20
-_NEAREST_WINDOWS = 4  # whose settings are tried two at a time
+_NEAREST_WINDOWS = 4  # whose parts are tried two at a time
 _cost = attrgetter("cost")
 
 
@@ -47,38 +46,36 @@ class Proposals:
         self._symptom = symptom
         self._recent = recent
         self._gaps = sorted({a - b for a, b in symptom.disputes})
-        self._habits = Habits()
+        self._peers = Peers()
         self._variants: dict[object, list[_Variant]] = {}
-        self.seen: set[Cell] = set()
-        self.suspects: list[tuple[Site, int]] = []  # the nodes that have settings, with their distances
+        self.seen: set[Site] = set()
+        self.suspects: list[tuple[Site, int]] = []  # the nodes that have adjustable uses, with their distances
 
     def gather(self) -> Steps[None]:
         site, owner = self._symptom.site, self._symptom.target.holder
         starts = [site]
-        if isinstance(owner, Cell) and owner is not site.cell:
-            starts.append(site._replace(scope=self._trials.scope, cell=owner))
+        if isinstance(owner, Site) and owner != site:
+            starts.append(owner)
         if self._symptom.target in self._trials.across:
-            partners = {cell: None for key in site.node.groups for cell in site.scope.groups[key][:_MOST_PARTNERS]}
-            starts += [site._replace(cell=cell) for cell in partners if cell is not site.cell]
+            starts += site.partners(_MOST_PARTNERS)
         barred = self._symptom.barred
         reach = MAX_DOWNSTREAM if barred is None else _AFTER_A_COPY
         for start in starts:
-            distances = upstream(start.cell, MAX_UPSTREAM, barred or ())
+            distances = start.upstream(MAX_UPSTREAM, barred or ())
             self.seen.update(distances)
             yield
-            for cell in dict.fromkeys([*distances, *downstream([start.cell], reach)]):
-                other = Site(start.document, start.scope, cell)
+            for other in dict.fromkeys([*distances, *start.downstream(reach)]):
                 if self._survey.uses(other):
-                    if cell in distances:
-                        self.suspects.append((other, distances[cell]))
+                    if other in distances:
+                        self.suspects.append((other, distances[other]))
                     if use := self._survey.window(other):
-                        self._habits.add(_peer_keys(other, use), use.window)
+                        self._peers.add(_peer_keys(other, use), use.window)
                     yield
                 if self._trials.spend(1):
                     yield
 
     def single(self, *, uneven: bool) -> Steps[Iterator[Candidate]]:
-        """One setting of one node, likeliest first. Only if `uneven` does an even window get unlike axes or sides."""
+        """One use of one node, likeliest first. Only if `uneven` does an even window get unlike axes or sides."""
         found: list[Candidate] = [] if uneven else self._layouts()
         streams: list[Iterable[Candidate]] = []
         spatial = self._is_spatial()
@@ -89,7 +86,7 @@ class Proposals:
                     stream = self._windows(site, use, bias, self._ranked(site, use, uneven))
                     streams.append(chain(list(islice(stream, 1)), stream))  # or `merge` starts them all in one step
                     yield
-                    if site.cell is self._symptom.site.cell and not uneven:
+                    if site == self._symptom.site and not uneven:
                         # Writing the same window back mends a list of the wrong length.
                         found.append(Candidate(-2.0, (Change(site, use, "window", use.window),)))
                 elif uneven:
@@ -104,7 +101,7 @@ class Proposals:
         return merge(sorted(found, key=_cost), *streams, key=_cost)
 
     def paired(self, singles: Iterable[Candidate]) -> Steps[list[Candidate]]:
-        """Two settings of one window, or the likeliest changes of two nodes."""
+        """Two parts of one window, or the likeliest changes of two nodes."""
         found: list[Candidate] = []
         nearest = [(site, use) for site, _ in self.suspects if (use := self._survey.window(site))]
         for site, use in nearest[:_NEAREST_WINDOWS]:
@@ -120,18 +117,18 @@ class Proposals:
         distinct: dict[object, Candidate] = {}
         for candidate in singles:
             change = candidate.changes[0]
-            distinct.setdefault((change.site.cell, change.shape or change.value), candidate)
+            distinct.setdefault((change.site, change.shape or change.value), candidate)
             if len(distinct) == _MOST_PAIRED:
                 break
         for one, other in combinations(distinct.values(), 2):
-            if one.changes[0].site.cell is not other.changes[0].site.cell:
+            if one.changes[0].site != other.changes[0].site:
                 changes = tuple(change._replace(shape=None) for change in one.changes + other.changes)
                 found.append(Candidate(one.cost + other.cost + 1, changes))
         return sorted(found, key=_cost)
 
     def bias(self, site: Site, distance: int) -> float:
         """What speaks for or against a node, whatever is changed in it."""
-        start, end = site.document.span(site.node.at.place)
+        start, end = site.span
         edited = self._recent is not None and self._recent[0] <= end and start <= self._recent[1]
         return min(0.01 * distance, 0.4) - RECENT * edited
 
@@ -140,7 +137,7 @@ class Proposals:
         axes = self._symptom.axes
         for site, _ in self.suspects if axes else ():
             if use := self._survey.window(site):
-                return axes <= {(site.cell.state.output(0).rank, axis) for axis in use.axes}
+                return axes <= {(site.output(0).rank, axis) for axis in use.axes}
         return False
 
     def _ranked(self, site: Site, use: WindowUse, uneven: bool) -> list[_Variant]:
@@ -151,15 +148,15 @@ class Proposals:
             rounds = [uneven]
             if windows.is_uneven(present):
                 rounds = [] if uneven else [False, True]
-            own = self._habits.support(peer_keys, present, own=True)
+            own = self._peers.support(peer_keys, present, own=True)
             found = [variant for r in rounds for variant in self._window_variants(present, use.learned, sizes, r)]
-            supported = (v._replace(cost=v.cost + own - self._habits.support(peer_keys, v.window)) for v in found)
+            supported = (v._replace(cost=v.cost + own - self._peers.support(peer_keys, v.window)) for v in found)
             self._variants[key] = sorted(supported, key=_cost)
             self._trials.spend(len(found) // 4)
         return self._variants[key]
 
     def _windows(self, site: Site, use: WindowUse, bias: float, ranked: list[_Variant]) -> Iterator[Candidate]:
-        failing = site.cell is self._symptom.site.cell
+        failing = site == self._symptom.site
         bias += _SYMPTOM * (failing and self._symptom.target.code == "window-too-large")
         now = output_sizes(use.window, input_sizes(site, use))
         for variant in ranked:
@@ -169,7 +166,7 @@ class Proposals:
     def _change(
         self, site: Site, use: WindowUse, variant: _Variant, role: str = "", now: Shape | None = None
     ) -> Change:
-        output = site.cell.state.output(0)
+        output = site.output(0)
         shape = None
         if output.shape and now is not None and tuple(map(output.dim, use.axes)) == now:
             dims = list(output.shape)
@@ -207,7 +204,7 @@ class Proposals:
         own = next((s for s in self._survey.uses(site) if isinstance(s, LayoutUse)), None)
         if own is None:
             return []
-        followers = [site._replace(cell=cell) for cell in downstream([site.cell], MAX_DOWNSTREAM)]
+        followers = site.downstream(MAX_DOWNSTREAM)
         alike = [
             (other, use)
             for other in followers
@@ -222,9 +219,9 @@ class Proposals:
 
 
 def _peer_keys(site: Site, use: WindowUse) -> tuple[object, ...]:
-    tensors = (window_input(site.inputs, use), site.cell.state.output(0))
+    tensors = (window_input(site.inputs, use), site.output(0))
     channels = tuple(
         tuple(dim for axis, dim in enumerate(tensor.shape or ()) if axis not in use.axes) if tensor else ()
         for tensor in tensors
     )
-    return Habits.peer_keys(site.node, channels)
+    return Peers.peer_keys(site.node, channels)

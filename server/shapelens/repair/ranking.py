@@ -5,21 +5,21 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import inf
 
-from shapelens.engine.cell import Cell
+from shapelens.engine.site import Site
 from shapelens.graph.uses import WindowUse
 from shapelens.repair.candidate import Change, Repair
 from shapelens.repair.trial import RECORD
 
 MOST_OFFERED = 4
 SPREAD = 4.5  # a change that costs so much more than the best is not worth a trial
-TIE = 0.45  # between two values of one setting
+TIE = 0.45  # between two values of one use
 _CLEAR_LEAD = 2.0  # by which the best fix must beat the next to be safe
 _PLAUSIBLE = 2.5  # a window that must become so unusual is more likely the victim of a mistake elsewhere
-_CHOICES = ("input", "order")  # settings that only the author can choose
+_CHOICES = ("input", "order")  # roles that only the author can choose
 
 
-def uses_of(changes: Sequence[Change]) -> tuple[tuple[Cell, str], ...]:
-    return tuple((change.site.cell, change.role) for change in changes)
+def uses_of(changes: Sequence[Change]) -> tuple[tuple[Site, str], ...]:
+    return tuple((change.site, change.role) for change in changes)
 
 
 def offered(found: Sequence[Repair]) -> list[Repair]:

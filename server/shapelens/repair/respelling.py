@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
-from shapelens.engine.analysis import MAX_DIAGNOSTICS, Analysis
-from shapelens.engine.variant import edited
+from shapelens.engine.analysis import MAX_DIAGNOSTICS
+from shapelens.engine.snapshot import Snapshot
 from shapelens.graph.diagnostic import Diagnostic, Fix
 from shapelens.repair.copies import FEW
 from shapelens.repair.titles import with_harm
@@ -19,14 +19,13 @@ _WIRING = ("undefined-name", "used-before-definition")
 _HIDING = ("syntax-error", "unknown-field", "invalid-value", "unknown-enum-value", "unknown-operator", *_WIRING)
 
 
-def reanalysed(trials: Trials, edits: Sequence[Edit]) -> Steps[Analysis | None]:
+def reanalysed(trials: Trials, edits: Sequence[Edit]) -> Steps[Snapshot | None]:
     """The file with edits that may change its wiring, analysed afresh; None if they overlap."""
     try:
-        other = edited(trials.analysis, edits)
+        other = yield from trials.snapshot.edited(edits)
     except ValueError:
         return None
-    trials.spend(max(6 * len(trials.analysis.document.blocks), len(other.buffer) // 50))
-    yield from other.work()
+    trials.spend(max(6 * len(trials.snapshot.document.blocks), len(other.buffer) // 50))
     return other
 
 
@@ -38,7 +37,7 @@ class Respeller:
         self._variants = variants
         self._alike: dict[Hashable, list[Diagnostic]] = {}
         self._fixes: dict[Place, Fix] = {}
-        for finding in trials.analysis.findings():
+        for finding in trials.snapshot.findings():
             if finding.diagnostic.replacement is not None:
                 self._alike.setdefault(self._slip(finding.diagnostic), []).append(finding.diagnostic)
 
@@ -56,20 +55,20 @@ class Respeller:
         return self.verified(diagnostic)
 
     def _old(self, diagnostic: Diagnostic) -> str:
-        analysis = self._trials.analysis
-        return analysis.buffer.slice(*analysis.document.span(diagnostic.place))
+        snapshot = self._trials.snapshot
+        return snapshot.buffer.slice(*snapshot.document.span(diagnostic.place))
 
     def _slip(self, diagnostic: Diagnostic) -> Hashable:
         return diagnostic.code, diagnostic.severity, self._old(diagnostic), diagnostic.replacement
 
     def _try(self, alike: Sequence[Diagnostic]) -> Steps[None]:
-        diagnostic, analysis = alike[0], self._trials.analysis
+        diagnostic, snapshot = alike[0], self._trials.snapshot
         old, new = self._old(diagnostic), diagnostic.replacement or ""
         edits = list(dict.fromkeys(Edit(one.place, new) for one in alike))
         other = yield from reanalysed(self._trials, edits)
         if other is None:
             return
-        before, after = tally(analysis), tally(other, like=analysis)
+        before, after = tally(snapshot), tally(other, like=snapshot)
         said = diagnostic.severity, diagnostic.code
         worse = any(severity == "error" and _is_worse(code, diagnostic) for severity, code in after - before)
         # A warning about an unknown name is given once a file, so it may move on to the name's next use.
@@ -91,13 +90,13 @@ def _is_worse(code: str, mended: Diagnostic) -> bool:
     return mended.code != "syntax-error" or code in _HIDING
 
 
-def tally(analysis: Analysis, like: Analysis | None = None) -> Counter[tuple[str, str]]:
+def tally(snapshot: Snapshot, like: Snapshot | None = None) -> Counter[tuple[str, str]]:
     """The findings by severity and code, less those past the place where the cap cut off the file before its edit."""
-    said = [finding.diagnostic for finding in analysis.findings()]
+    said = [finding.diagnostic for finding in snapshot.findings()]
     if like is not None and len(shown := [finding.diagnostic for finding in like.findings()]) > MAX_DIAGNOSTICS:
         others = [diagnostic for diagnostic in shown[:-1] if diagnostic.severity != "error"]
-        end = like.document.span((others or shown)[-1].place)[1] + len(analysis.buffer) - len(like.buffer)
-        said = [d for d in said if (others and d.severity == "error") or analysis.document.span(d.place)[0] <= end]
+        end = like.document.span((others or shown)[-1].place)[1] + len(snapshot.buffer) - len(like.buffer)
+        said = [d for d in said if (others and d.severity == "error") or snapshot.document.span(d.place)[0] <= end]
     return Counter((diagnostic.severity, diagnostic.code) for diagnostic in said)
 
 

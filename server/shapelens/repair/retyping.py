@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from shapelens.engine.cell import WrongRecord, is_error
-from shapelens.engine.findings import Finding, describe
 from shapelens.engine.places import node_place
+from shapelens.engine.site import Port, WrongRecord, is_error
+from shapelens.engine.snapshot import Finding
 from shapelens.graph.diagnostic import Diagnostic, Fix, Related
 from shapelens.graph.model import Record, Role
 from shapelens.repair.trial import ErrorKey, Steps, Trials
-from shapelens.repair.type_group import Port, Source, TypeGroup, TypeTracer
+from shapelens.repair.type_group import Source, TypeGroup, TypeTracer
 from shapelens.shapes.dtypes import BITS, is_float
 from shapelens.shapes.tensor import Tensor
 from shapelens.syntax.tree import Edit
@@ -19,7 +19,7 @@ from shapelens.text.wording import counted
 
 # What it costs to say that each is wrong. Callers rely on inputs and results; records are often left stale.
 _INPUT, _RESULT, _NODE, _RECORD = 6, 4, 2, 1
-_KINDRED = ({"float16", "bfloat16", "float32", "float64"}, {"int32", "int64"})
+_FAMILIES = ({"float16", "bfloat16", "float32", "float64"}, {"int32", "int64"})
 _MOST_FIXES = 2
 _MOST_CAUSES = 3
 
@@ -39,7 +39,7 @@ class Retyping:
 
     def __init__(self, trials: Trials, budget: int) -> None:
         self._trials = trials
-        self._analysis = trials.analysis
+        self._snapshot = trials.snapshot
         self._budget = budget
         self._tracer = TypeTracer(trials)
         self._seen: set[Port] = set()
@@ -47,10 +47,9 @@ class Retyping:
 
     def hidden(self) -> Iterator[Finding]:
         """Errors that seemed to follow from a guess, though the fixes leave them."""
-        scope = self._analysis.scope
-        for cell in sorted(scope.faulty) if self.mended else ():
-            for fault in filter(is_error, cell.state.faults):
-                yield from self._analysis.admit([Finding(describe(scope, cell, fault), scope, cell, fault)])
+        for site in sorted(self._snapshot.main.faulty()) if self.mended else ():
+            for fault in filter(is_error, site.faults):
+                yield from self._snapshot.describe(site, fault)
 
     def explain(self, finding: Finding) -> Steps[Diagnostic | None]:
         """None if it is no matter of types, if its group has been explained, or if only records are wrong."""
@@ -83,18 +82,18 @@ class Retyping:
         return diagnostic._replace(related=(*causes, *diagnostic.related), fixes=tuple(fixes))
 
     def _start(self, finding: Finding) -> Port | None:
-        _, scope, cell, fault = finding
-        if scope is None or cell is None or fault is None or not is_error(fault):
+        _, site, fault = finding
+        if site is None or fault is None or not is_error(fault):
             return None
         if isinstance(fault, WrongRecord):
             types = {fault.inferred.dtype, fault.record.tensor.dtype}
-            return Port(scope, cell, fault.output) if len(types - {None}) == 2 else None
+            return Port(site, fault.output) if len(types - {None}) == 2 else None
         if fault.code != "type-mismatch" or fault.input is None:
             return None
-        return self._tracer.producer(scope, cell, fault.input)
+        return self._tracer.producer(site, fault.input)
 
     def _edits(self, plan: _Plan) -> list[Edit] | None:
-        dialect, document = self._analysis.dialect, self._analysis.document
+        dialect, document = self._snapshot.dialect, self._snapshot.document
         edits: list[Edit] = []
         for source in plan.sources:
             rewrite = source.stated and source.stated.write(plan.dtype)
@@ -106,7 +105,7 @@ class Retyping:
         return list(dict.fromkeys(edits))
 
     def _name(self, source: Source) -> str:
-        return self._analysis.dialect.tensor_name(source.site.node, source.output)
+        return self._snapshot.dialect.tensor_name(source.site.node, source.output)
 
     def _title(self, plan: _Plan) -> str:
         records = counted(len(plan.records), "recorded type")
@@ -121,7 +120,7 @@ class Retyping:
     def _causes(self, sources: Sequence[Source], wanted: str | None) -> Iterator[Related]:
         for source in sources[:_MOST_CAUSES]:
             attribute = source.stated and source.stated.attribute
-            place = node_place(self._analysis.dialect, source.site.node, ("attribute", attribute), ("output", 0))
+            place = node_place(self._snapshot.dialect, source.site.node, ("attribute", attribute), ("output", 0))
             reason = f", but it is used as {wanted}" if wanted else ""
             yield Related(place, f"'{self._name(source)}' gets the type {source.dtype} here{reason}")
 
@@ -155,7 +154,7 @@ def _is_safe(group: TypeGroup, plans: Sequence[_Plan]) -> bool:
     if best.outward or group.unchecked:
         return False
     for source in best.sources:
-        if not any({source.dtype, best.dtype} <= peer_keys for peer_keys in _KINDRED) or _widens(source, best):
+        if not any({source.dtype, best.dtype} <= family for family in _FAMILIES) or _widens(source, best):
             return False
     for rival in rivals:
         if not rival.sources and len(rival.records) < 2:
@@ -174,4 +173,4 @@ def _widens(source: Source, plan: _Plan) -> bool:
     record = site.record(0)
     if record and record.tensor.dtype == plan.dtype:
         return False
-    return any(not user.state.outcome.refusal for user in site.cell.users)
+    return any(not user.refusal for user in site.dependents())

@@ -1,4 +1,4 @@
-"""Other values for the settings that are no window: widths, groups, axes, layouts and written dims."""
+"""Other values for the uses that are no window: widths, groups, axes, layouts and written dims."""
 
 from __future__ import annotations
 

@@ -6,17 +6,16 @@ from collections.abc import Iterable, Sequence
 from itertools import filterfalse
 from typing import NamedTuple
 
-from shapelens.engine.cell import Cell, WrongRecord
-from shapelens.engine.fork import Fork
-from shapelens.engine.site import Site
+from shapelens.engine.site import Site, WrongRecord
+from shapelens.engine.trial import Trial
 from shapelens.graph.model import Role
 from shapelens.graph.uses import DimsUse
 from shapelens.repair import blame, input_sizes, records, titles, weights
 from shapelens.repair.candidate import Candidate, Change, Harm, Repair, Symptom
-from shapelens.repair.convention import misfit
+from shapelens.repair.convention import size_oddness
 from shapelens.repair.proposals import Proposals
 from shapelens.repair.ranking import SPREAD, TIE, offered, uses_of
-from shapelens.repair.spill import spill
+from shapelens.repair.side_effects import side_effect
 from shapelens.repair.survey import Survey, window_input
 from shapelens.repair.survey import input_sizes as window_sizes
 from shapelens.repair.trial import RECORD, Steps, Trials, Verdict, warnings_of
@@ -53,7 +52,7 @@ class Search:
         self._proposals = Proposals(trials, survey, symptom, recent)
         self.seen = self._proposals.seen
         self._found: list[Repair] = []
-        self._screened: dict[tuple[Cell, Shape, bool], bool] = {}
+        self._screened: dict[tuple[Site, Shape, bool], bool] = {}
         self.working_sizes: list[input_sizes.Sized] = []
 
     def run(self) -> Steps[list[Repair]]:
@@ -67,7 +66,7 @@ class Search:
             yield from self._try((yield from proposals.single(uneven=False)), BUDGET // 2, lenient=True)
         if not self._satisfied():
             yield from self._try((yield from proposals.single(uneven=True)), BUDGET // 2, lenient=not recorded)
-        if not recorded and (self._bar() > _RESIZE or self._trials.scope.environment.overrides):
+        if not recorded and (self._bar() > _RESIZE or self._trials.snapshot.given):
             yield from self._resize()
         if not any(repair.changes and repair.cost <= _GOOD for repair in self._found):
             failed = filterfalse(self._suffices, (yield from proposals.single(uneven=False)))
@@ -82,7 +81,7 @@ class Search:
 
     def _suffices(self, candidate: Candidate) -> bool:
         change = candidate.changes[0]
-        screened = change.shape and any(self._screened.get((change.site.cell, change.shape, b)) for b in (False, True))
+        screened = change.shape and any(self._screened.get((change.site, change.shape, b)) for b in (False, True))
         return screened or any(repair.changes == candidate.changes for repair in self._found)
 
     def _bar(self) -> float:
@@ -92,7 +91,7 @@ class Search:
 
     def _try(self, candidates: Iterable[Candidate], budget: int, *, lenient: bool) -> Steps[None]:
         trials = self._trials
-        limit = trials.spent + budget + 4 * len(trials.scope.cells)
+        limit = trials.spent + budget + 4 * len(trials.net.nodes)
         start = len(self._found)
         for candidate in candidates:
             clean = sum(not repair.verdict.left for repair in self._found[start:])
@@ -104,7 +103,7 @@ class Search:
                 yield from self._verify(candidate, lenient)
 
     def _is_covered(self, candidate: Candidate) -> bool:
-        """Once a value for a setting leaves the graph clean, only one about as likely is worth a trial."""
+        """Once a value for a use leaves the graph clean, only one about as likely is worth a trial."""
         key = uses_of(candidate.changes)
         clean = (repair for repair in self._found if uses_of(repair.changes) == key and _is_whole(repair))
         return any(candidate.cost > repair.cost + TIE for repair in clean)
@@ -112,19 +111,19 @@ class Search:
     def _screen(self, candidate: Candidate, lenient: bool) -> Steps[bool]:
         """Tries the shape that a change would give, which needs no text and serves all changes that give it."""
         change, trials = candidate.changes[0], self._trials
-        cell, shape = change.site.cell, change.shape
-        if shape is None or change.site.scope is not trials.scope or cell is self._symptom.site.cell:
+        site, shape = change.site, change.shape
+        if shape is None or change.site.net != trials.net or site == self._symptom.site:
             return True
-        key = cell, shape, lenient
+        key = site, shape, lenient
         if key not in self._screened:
-            present = cell.state.output(0).shape
-            outputs = tuple(t.with_shape(shape) if t.shape == present else t for t in cell.state.outputs)
+            present = site.output(0).shape
+            outputs = tuple(t.with_shape(shape) if t.shape == present else t for t in site.outputs)
             record = change.site.record(0)
-            sound = record and record.tensor.shape == present and not trials.analysis.options.ignore_declared
-            if sound and not lenient and not cell.state.stale:
+            sound = record and record.tensor.shape == present and not trials.snapshot.options.ignore_declared
+            if sound and not lenient and not site.stale:
                 return False
-            fork = Fork(trials.scope, outputs={cell: outputs})
-            verdict = yield from trials.run(fork, self._symptom.target, lenient=lenient, contained=self._contained)
+            trial = Trial.forcing(site, outputs)
+            verdict = yield from trials.run(trial, self._symptom.target, lenient=lenient, contained=self._contained)
             self._screened[key] = verdict is not None
         return self._screened[key]
 
@@ -138,24 +137,24 @@ class Search:
         if any(repair.edits[: len(edits)] == tuple(edits) for repair in self._found):
             return
         verdict = yield from trials.edit(edits, target, lenient=lenient, contained=self._contained)
-        updates = records.contradicted(trials.scope, verdict.stale) if verdict else {}
+        updates = records.contradicted(verdict.stale) if verdict else {}
         cost = candidate.cost - self._was_edited(edits)
         if changes[0].role == "kernel" and len({edit.place.block for edit in edits}) > 1:
             cost += _CONFIRMED
         if updates:
-            more = yield from records.edits_for(trials.analysis, updates)
+            more = yield from records.edits_for(trials.snapshot, updates)
             verdict = (yield from trials.edit(edits + more, target, contained=self._contained)) if more else None
             edits, cost = edits + (more or []), cost + 1.0
         if verdict is None:
             return
-        fork, verdict = verdict.fork, self._counted(verdict)
-        retrains = weights.retrains(fork, changes)
+        trial, verdict = verdict.trial, self._counted(verdict)
+        retrains = weights.retrains(trial, changes)
         words = [rewrite.words for rewrite in rewrites if rewrite]
-        title = titles.title(changes, words, fork, refreshed=len(updates), retrains=retrains)
-        suspect = blame.suspect(changes[0], edits, titles.mended_output(changes[0], fork))
-        cost += self._aftermath(fork, changes)
+        title = titles.title(changes, words, trial, refreshed=len(updates), retrains=retrains)
+        suspect = blame.suspect(changes[0], edits, titles.mended_output(changes[0], trial))
+        cost += self._aftermath(trial, changes)
         harm = yield from self._variants.harm(edits, contained=self._contained)
-        if harm is None and (other := spill(trials, self._symptom, changes, edits, verdict)):
+        if harm is None and (other := side_effect(trials, self._symptom, changes, edits, verdict)):
             harm = Harm(f"also changes '{other.node.label}'")
         title = titles.with_harm(title, harm)
         self._found.append(Repair(cost, changes, title, tuple(edits), verdict, retrains, suspect, harm))
@@ -167,27 +166,26 @@ class Search:
     def _was_edited(self, edits: Sequence[Edit]) -> float:
         """Whether the fix changes the very text whose edit brought the error."""
         start, end = self._recent or (-2, -2)
-        spans = map(self._trials.analysis.document.span, (edit.place for edit in edits))
+        spans = map(self._trials.snapshot.document.span, (edit.place for edit in edits))
         return 2.0 * any(first <= end + 1 and start <= last + 1 for first, last in spans)
 
-    def _aftermath(self, fork: Fork, changes: Sequence[Change]) -> float:
+    def _aftermath(self, trial: Trial, changes: Sequence[Change]) -> float:
         """How much worse the windows further on fit their inputs, and whether anything gets a new warning."""
-        changed = {change.site.cell for change in changes}
+        changed = {change.site for change in changes}
         total = 0.0
-        for cell, state in fork.states.items():
-            site = Site(self._trials.analysis.document, fork.base, cell)
-            use = state.inputs != cell.state.inputs and cell not in changed and self._survey.window(site)
-            if use and use.axes and (tensor := window_input(state.inputs, use)):
+        for site, inferred in trial.reached():
+            use = inferred.received != site.received and site not in changed and self._survey.window(site)
+            if use and use.axes and (tensor := window_input(inferred.received, use)):
                 before, after = window_sizes(site, use), tuple(map(tensor.dim, use.axes))
-                total += misfit(use.window, 0, after, use.learned)
-                total -= misfit(use.window, 0, before, use.learned)
-        warned = any(set(warnings_of(state)) - set(warnings_of(cell.state)) for cell, state in fork.states.items())
+                total += size_oddness(use.window, 0, after, use.learned)
+                total -= size_oddness(use.window, 0, before, use.learned)
+        warned = any(set(warnings_of(inferred)) - set(warnings_of(site)) for site, inferred in trial.reached())
         return max(-1.5, min(total, 1.5)) + _WARNED * warned
 
     def _resize(self) -> Steps[None]:
         for site, distance in self._proposals.suspects:
             for use in self._survey.uses(site):
-                if isinstance(use, DimsUse) and use.kind == "input" and site.scope is self._trials.scope:
+                if isinstance(use, DimsUse) and use.kind == "input" and site.net == self._trials.net:
                     found = yield from input_sizes.nearest(self._trials, self._survey, self._symptom, site, use)
                     self.working_sizes += found
                     bias = min(self._proposals.bias(site, distance), 0.0)
@@ -198,12 +196,12 @@ class Search:
 
     def _refresh(self) -> Steps[None]:
         """One action for all the stale records."""
-        analysis, fault = self._trials.analysis, self._symptom.fault
+        snapshot, fault = self._trials.snapshot, self._symptom.fault
         refresh = yield from self._refresher.get()
         if refresh and self._symptom.target in refresh.verdict.removed and isinstance(fault, WrongRecord):
             self._trials.spend(len(refresh.edits))
-            name = analysis.dialect.tensor_name(self._symptom.site.node, fault.output)
-            title = f"Record '{name}' as {analysis.dialect.show(fault.inferred)}"
+            name = snapshot.dialect.tensor_name(self._symptom.site.node, fault.output)
+            title = f"Record '{name}' as {snapshot.dialect.show(fault.inferred)}"
             if refresh.records > 1:
                 title = f"Refresh {records.counted(refresh.records)}"
             title, verdict = titles.with_harm(title, refresh.harm), self._counted(refresh.verdict)

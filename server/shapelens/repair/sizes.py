@@ -5,12 +5,9 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
-from shapelens.engine.analysis import Analysis
-from shapelens.engine.cell import Cell
-from shapelens.engine.overrides import graph_inputs
 from shapelens.engine.site import Site
-from shapelens.engine.view import has_error
-from shapelens.repair.input_sizes import REACH, Sieve, fork_with, resized, spatial_axes
+from shapelens.engine.snapshot import Snapshot
+from shapelens.repair.input_sizes import REACH, SizeFilter, resized, spatial_axes, trial_with
 from shapelens.repair.patterns import pattern
 from shapelens.repair.survey import Survey
 from shapelens.repair.trial import Steps, Trials
@@ -41,24 +38,24 @@ class Accepted(NamedTuple):
         return f"{self.word}: {self.rule} (tried {self.tried[0]} to {self.tried[-1]})"
 
 
-def sized_inputs(analysis: Analysis) -> Iterator[tuple[str, Site, int]]:
+def sized_inputs(snapshot: Snapshot) -> Iterator[tuple[str, Site, int]]:
     """The graph's inputs that have axes, each with its node and output."""
-    for name, (cell, output) in graph_inputs(analysis.scope).items():
-        if cell.state.output(output).shape and cell.users:
-            yield name, analysis.site(cell), output
+    for name, (site, output) in snapshot.main.named_inputs().items():
+        if site.output(output).shape and site.dependents():
+            yield name, site, output
 
 
 def accepted(
-    analysis: Analysis, site: Site, output: int, *, limit: int | None = None, budget: int = BUDGET
+    snapshot: Snapshot, site: Site, output: int, *, limit: int | None = None, budget: int = BUDGET
 ) -> Steps[list[Accepted]]:
     """For the batch and each spatial axis; for every axis of an input that meets no window.
 
     The other axes keep their present sizes, or the nearest that work. Sizes are tried outward from the present one,
     up to `limit` or until the budget is spent.
     """
-    prober = _Prober(analysis, site, output)
-    tensor = site.cell.state.output(output)
-    spatial = spatial_axes(Survey(analysis), site, output)
+    prober = _Prober(snapshot, site, output)
+    tensor = site.output(output)
+    spatial = spatial_axes(Survey(snapshot), site, output)
     shape = yield from prober.working(tensor.shape or (), spatial, budget)
     found = []
     for axis in sorted({0, *spatial}) if spatial else range(len(shape)):
@@ -74,12 +71,12 @@ def accepted(
 
 
 class _Prober:
-    def __init__(self, analysis: Analysis, site: Site, output: int) -> None:
-        self._trials = Trials(analysis)
+    def __init__(self, snapshot: Snapshot, site: Site, output: int) -> None:
+        self._trials = Trials(snapshot)
         self._site = site
         self._output = output
         self._known: dict[Hashable, bool | None] = {}
-        self._obstacle: Cell | None = None
+        self._obstacle: Site | None = None
 
     def working(self, shape: Shape, axes: tuple[int, ...], budget: int) -> Steps[Shape]:
         sizes = [size for axis in axes if isinstance(size := shape[axis], int)]
@@ -92,15 +89,15 @@ class _Prober:
 
     def sweep(self, shape: Shape, axis: int, present: int, last: int, budget: int) -> Steps[dict[int, bool | None]]:
         trials, verdicts = self._trials, dict[int, bool | None]()
-        sieve, limit = Sieve(self._site, self._output, [axis], shape), trials.spent + budget
+        size_filter, limit = SizeFilter(self._site, self._output, [axis], shape), trials.spent + budget
         for step in range(max(present, last - present + 1)):
             for size in {present - step, present + step}:
                 if 1 <= size <= last:
                     verdicts[size] = None
-                    if sieve.passes([size]):
+                    if size_filter.passes([size]):
                         verdicts[size] = yield from self._judge(resized(shape, [axis], [size]))
                         if verdicts[size] is None and self._obstacle:
-                            yield from sieve.learn(trials, self._obstacle)
+                            yield from size_filter.learn(trials, self._obstacle)
             if trials.spend(6):
                 yield
             if trials.spent > limit:
@@ -112,23 +109,23 @@ class _Prober:
 
         Many sizes meet again after a stride, so a verdict is kept for each tensor through which all changes pass.
         """
-        fork, passed = fork_with(self._site, self._output, shape), list[Hashable]()
-        fork.enqueue(cell for cell in fork.base.faulty if has_error(cell.state))
+        trial, passed = trial_with(self._site, self._output, shape), list[Hashable]()
+        trial.revisit_errors()
         self._obstacle = None
         rest: bool | None = True
         spoilt = None  # how many of the tensors passed come before a change of weights
-        for cell, state in fork.steps():
+        for site, inferred in trial.steps():
             if self._trials.spend(1):
                 yield
-            if has_error(state):
-                rest, self._obstacle = None, cell
+            if inferred.has_error:
+                rest, self._obstacle = None, site
                 break
-            if changes_weights(fork, cell):
+            if changes_weights(trial, site, inferred):
                 spoilt = len(passed)
-            if fork.narrow:
-                passed.append((cell, state.outputs))
+            if trial.narrow:
+                passed.append((site, inferred.outputs))
                 if passed[-1] in self._known:
                     rest = self._known[passed[-1]]
                     break
         self._known.update((key, rest and index >= (spoilt or 0)) for index, key in enumerate(passed))
-        return None if fork.group_faults() else rest and spoilt is None
+        return None if trial.group_faults() else rest and spoilt is None

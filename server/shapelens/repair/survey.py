@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Sequence
-from itertools import islice
+from collections.abc import Sequence
 from typing import Any
 
-from shapelens.engine.analysis import Analysis
 from shapelens.engine.bugs import apology, log_bug
-from shapelens.engine.cell import Cell
-from shapelens.engine.findings import Finding
 from shapelens.engine.places import node_place
 from shapelens.engine.site import Site
+from shapelens.engine.snapshot import Finding, Snapshot
 from shapelens.graph.diagnostic import Diagnostic
 from shapelens.graph.rewrite import Rewrite
 from shapelens.graph.uses import Adjustable, WindowUse
@@ -52,37 +49,14 @@ def window_word(site: Site, use: WindowUse, i: int) -> str:
     return axis_word(tensors[0] if tensors else UNKNOWN, use.axes[i])
 
 
-def upstream(cell: Cell, limit: int, barred: Container[Cell] = ()) -> dict[Cell, int]:
-    """A cell and those that it depends on, nearest first, with their distances."""
-    distances = {cell: 0}
-    waiting = [cell]
-    for user in islice(waiting, limit):
-        for source in user.sources():
-            if source not in distances and source not in barred:
-                distances[source] = distances[user] + 1
-                waiting.append(source)
-    return distances
-
-
-def downstream(cells: Iterable[Cell], limit: int) -> list[Cell]:
-    found = list(cells)
-    seen = set(found)
-    for cell in islice(found, limit):
-        for user in cell.users:
-            if user not in seen:
-                seen.add(user)
-                found.append(user)
-    return found
-
-
 class Survey:
-    def __init__(self, analysis: Analysis) -> None:
-        self._dialect = analysis.dialect
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._dialect = snapshot.dialect
         self._by_outcome: dict[int, tuple[Adjustable, ...]] = {}
         self.bugs: dict[str, Finding] = {}  # one for each message
 
     def uses(self, site: Site) -> tuple[Adjustable, ...]:
-        key = id(site.cell.state.outcome)
+        key = site.likeness
         if key not in self._by_outcome:
             self._by_outcome[key] = tuple([_completed(use) for use in site.uses if isinstance(use, Adjustable)])
         return self._by_outcome[key]
@@ -103,7 +77,7 @@ class Survey:
         log_bug(f"trying to {task}")
         message, place = apology(task, error), node_place(self._dialect, site.node)
         diagnostic = Diagnostic("internal-error", "information", message, place, site.node.label)
-        self.bugs.setdefault(message, Finding(diagnostic, site.scope, site.cell))
+        self.bugs.setdefault(message, Finding(diagnostic, site))
 
 
 def _completed(use: Adjustable) -> Adjustable:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from shapelens.engine.fork import Fork
+from shapelens.engine.trial import Trial
 from shapelens.graph.uses import DimsUse, WindowUse
 from shapelens.repair.candidate import Change, Harm
 from shapelens.repair.records import counted
@@ -12,21 +12,21 @@ from shapelens.shapes.dims import show
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 
 
-def mended_output(change: Change, fork: Fork) -> Tensor:
+def mended_output(change: Change, trial: Trial) -> Tensor:
     """The changed node's output after the change, as far as it is known."""
     site, use = change.site, change.use
     output = use.output if isinstance(use, DimsUse) else 0
-    if site.scope is fork.base:
-        return fork.state(site.cell).output(output)
-    return site.cell.state.output(output).with_shape(change.shape)
+    if site.net == trial.net:
+        return trial.of(site).output(output)
+    return site.output(output).with_shape(change.shape)
 
 
-def title(changes: Sequence[Change], words: Sequence[str], fork: Fork, *, refreshed: int, retrains: bool) -> str:
+def title(changes: Sequence[Change], words: Sequence[str], trial: Trial, *, refreshed: int, retrains: bool) -> str:
     words = [f"shape {said}" if said.startswith("[") else said for said in words]
     if len(changes) > 2:
         text = f"Set {words[0]} on '{changes[0].site.node.label}' and {len(changes) - 1} more nodes"
     else:
-        parts = [f"{said} on '{c.site.node.label}'{_result(c, fork)}" for c, said in zip(changes, words, strict=True)]
+        parts = [f"{said} on '{c.site.node.label}'{_result(c, trial)}" for c, said in zip(changes, words, strict=True)]
         text = "Set " + " and ".join(parts)
     if refreshed:
         text += f", and refresh {counted(refreshed)}"
@@ -37,10 +37,10 @@ def with_harm(title: str, harm: Harm | None) -> str:
     return f"{title}; {harm.words}" if harm else title
 
 
-def _result(change: Change, fork: Fork) -> str:
+def _result(change: Change, trial: Trial) -> str:
     use = change.use
     output = use.output if isinstance(use, DimsUse) else 0
-    before, after = change.site.scope.certain(change.site.cell).output(output), mended_output(change, fork)
+    before, after = change.site.certain.output(output), mended_output(change, trial)
     if after.shape is None:
         return ""
     old, new = show_shape(before.shape), show_shape(after.shape)

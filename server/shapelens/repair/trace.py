@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from shapelens.engine.cell import Cell
-from shapelens.engine.scope import Scope
+from shapelens.engine.site import Site
 from shapelens.graph.model import Role
 from shapelens.shapes.dims import Dim, Expr, symbol, symbols
 from shapelens.shapes.tensor import Tensor
@@ -15,16 +14,16 @@ MAX_STEPS = 600
 
 
 class Thread(NamedTuple):
-    """One dim of a cell's output, or one of its known elements."""
+    """One dim of a node's output, or one of its known elements."""
 
-    cell: Cell
+    site: Site
     output: int
     axis: int
     element: bool = False
 
     @property
     def size(self) -> Dim:
-        return _read(self.cell.state.output(self.output), self)
+        return _read(self.site.output(self.output), self)
 
 
 class Step(NamedTuple):
@@ -46,26 +45,27 @@ def _read(tensor: Tensor, thread: Thread) -> Dim:
     return value if isinstance(value, int | Expr) else None
 
 
-def entering(cell: Cell, input: int, axis: int) -> Thread | None:
-    link = cell.links[input] if input < len(cell.links) else None
-    rank = link[0].state.output(link[1]).rank if link else None
-    return Thread(*link, axis % rank) if link and rank else None
+def entering(site: Site, input: int, axis: int) -> Thread | None:
+    port = site.origin(input)
+    rank = port.site.output(port.output).rank if port else None
+    return Thread(*port, axis % rank) if port and rank else None
 
 
-def sources(scope: Scope, thread: Thread) -> list[Thread]:
+def sources(thread: Thread) -> list[Thread]:
     """The dims and elements of a node's inputs that a dim of its output is made from. Constants end the way."""
-    cell = thread.cell
+    site = thread.site
+    origins = site.origins()
     for element in (False, True):
-        inputs = list(cell.state.inputs)
+        inputs = list(site.received)
         named: dict[str, Thread] = {}
-        for index, (tensor, link) in enumerate(zip(inputs, cell.links, strict=False)):
+        for index, (tensor, port) in enumerate(zip(inputs, origins, strict=False)):
             parts = tensor and (tensor.value if element else tensor.shape)
-            if tensor and parts and link and link[0].node.role is not Role.CONSTANT:
+            if tensor and parts and port and port.site.node.role is not Role.CONSTANT:
                 names = [f"traced_{index}_{axis}" for axis in range(len(parts))]
-                named.update((name, Thread(*link, axis, element)) for axis, name in enumerate(names))
+                named.update((name, Thread(*port, axis, element)) for axis, name in enumerate(names))
                 marked = tuple(map(symbol, names))
                 inputs[index] = tensor._replace(value=marked) if element else _with_dims(tensor, marked)
-        outputs = scope.suppose(cell, tuple(inputs)).outputs if named else ()
+        outputs = site.suppose(tuple(inputs)).outputs if named else ()
         used = symbols(_read(outputs[thread.output], thread)) if thread.output < len(outputs) else ()
         if used:
             return [source for name, source in named.items() if name in used]
@@ -76,7 +76,7 @@ def _with_dims(tensor: Tensor, dims: tuple[Dim, ...]) -> Tensor:
     return tensor._replace(shape=dims, value=None, strides=None)
 
 
-def history(scope: Scope, starts: Sequence[Thread]) -> Iterator[Step]:
+def history(starts: Sequence[Thread]) -> Iterator[Step]:
     """The threads that lead to some dims, latest first. For several dims it ends where their ways have parted."""
     reached: dict[Thread, set[int]] = {}
     for side, start in enumerate(starts):
@@ -85,9 +85,9 @@ def history(scope: Scope, starts: Sequence[Thread]) -> Iterator[Step]:
     for _ in range(MAX_STEPS):
         if not waiting or (len(starts) > 1 and all(len(reached[thread]) > 1 for thread in waiting)):
             return
-        thread = max(waiting, key=lambda thread: thread.cell.level)
+        thread = max(waiting, key=lambda thread: thread.site.level)
         waiting.remove(thread)
-        made_from = sources(scope, thread)
+        made_from = sources(thread)
         for source in made_from:
             if source not in reached:
                 waiting.append(source)
@@ -95,13 +95,13 @@ def history(scope: Scope, starts: Sequence[Thread]) -> Iterator[Step]:
         yield Step(thread, made_from, frozenset(reached[thread]))
 
 
-def same_rank(cell: Cell, output: int) -> Iterator[tuple[Cell, int]]:
+def same_rank(site: Site, output: int) -> Iterator[tuple[Site, int]]:
     """An output, then the outputs before it that hand its rank on. A constant counts where no other input does."""
-    rank = cell.state.output(output).rank
+    rank = site.output(output).rank
     for _ in range(MAX_STEPS):
-        yield cell, output
-        alike = [link for link in cell.links if link and link[0].state.output(link[1]).rank == rank]
-        earlier = [link for link in alike if link[0].level < cell.level]
+        yield site, output
+        alike = [port for port in site.origins() if port and port.site.output(port.output).rank == rank]
+        earlier = [port for port in alike if port.site.level < site.level]
         if not earlier:
             return
-        cell, output = min(earlier, key=lambda link: link[0].node.role is Role.CONSTANT)
+        site, output = min(earlier, key=lambda port: port.site.node.role is Role.CONSTANT)

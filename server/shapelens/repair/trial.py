@@ -6,14 +6,10 @@ from collections.abc import Generator, Hashable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple, TypeAlias, TypeVar
 
-from shapelens.engine.analysis import Analysis
-from shapelens.engine.cell import Cell, State, WrongRecord, is_error
-from shapelens.engine.findings import Finding
-from shapelens.engine.fork import Fork
-from shapelens.engine.scope import Scope
-from shapelens.engine.variant import overlay
+from shapelens.engine.site import Inference, Net, Site, WrongRecord, is_error
+from shapelens.engine.snapshot import Finding, Snapshot
+from shapelens.engine.trial import Trial
 from shapelens.graph.diagnostic import Diagnostic
-from shapelens.repair.survey import downstream
 from shapelens.shapes.failure import Failure
 from shapelens.syntax.tree import Block, Edit
 
@@ -28,7 +24,7 @@ _CHARACTERS_A_STEP = 20  # parsing so many takes about as long as inferring a no
 class ErrorKey(NamedTuple):
     """An error, named so that it can be recognised in a fork."""
 
-    holder: Cell | Block  # a cell of the main graph, or the block that could not be read
+    holder: Site | Block  # a node of the main graph, or the block that could not be read
     code: str
     inside: tuple[Hashable, ...] = ()  # the way to a node of a subgraph
 
@@ -36,9 +32,9 @@ class ErrorKey(NamedTuple):
 class Verdict(NamedTuple):
     """A trial that removed its target and added no error."""
 
-    fork: Fork
+    trial: Trial
     left: frozenset[ErrorKey]
-    stale: tuple[tuple[Cell, WrongRecord], ...]  # records that the change contradicts; not among `left`
+    stale: tuple[tuple[Site, WrongRecord], ...]  # records that the change contradicts; not among `left`
     removed: frozenset[ErrorKey]
 
 
@@ -51,58 +47,58 @@ def finish(steps: Steps[T]) -> T:
             return result
 
 
-def warnings_of(state: State) -> list[str]:
-    return [fault.code for fault in state.faults if isinstance(fault, Failure) and fault.severity == "warning"]
+def warnings_of(inferred: Inference) -> list[str]:
+    return [fault.code for fault in inferred.faults if isinstance(fault, Failure) and fault.severity == "warning"]
 
 
-def _faults(owner: Cell, state: State) -> Iterator[tuple[Cell, ErrorKey]]:
-    """The errors of a cell of the main graph and of the graphs that it calls, each with the cell that has it."""
-    waiting: list[tuple[Cell, State, tuple[Hashable, ...]]] = [(owner, state, ())]
-    seen: set[Scope] = set()
-    for cell, state, way in waiting:
-        for fault in filter(is_error, state.faults):
-            yield cell, ErrorKey(owner, RECORD if isinstance(fault, WrongRecord) else fault.code, way)
-        for index, body in enumerate(state.outcome.bodies):
+def _faults(owner: Site, inferred: Inference) -> Iterator[tuple[Site, ErrorKey]]:
+    """The errors of a node of the main graph and of the graphs that it calls, each with the node that has it."""
+    waiting: list[tuple[Site, Inference, tuple[Hashable, ...]]] = [(owner, inferred, ())]
+    seen: set[Net] = set()
+    for site, inferred, way in waiting:
+        for fault in filter(is_error, inferred.faults):
+            yield site, ErrorKey(owner, RECORD if isinstance(fault, WrongRecord) else fault.code, way)
+        for index, body in enumerate(inferred.bodies):
             if body.failed and body not in seen:
                 seen.add(body)
-                waiting += [(inner, inner.state, (*way, index, inner.node.label)) for inner in body.faulty]
+                waiting += [(inner, inner, (*way, index, inner.node.label)) for inner in body.faulty()]
 
 
 class Trials:
     """All trials on one version of a file. Work is counted in steps, never in time, so results do not vary."""
 
-    def __init__(self, analysis: Analysis) -> None:
-        self.analysis = analysis
-        self.scope = scope = analysis.scope
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self.net = net = snapshot.main
         self.spent = 0
-        self.obstacle: Cell | None = None  # where the last trial failed
+        self.obstacle: Site | None = None  # where the last trial failed
         self._next_pause = _PAUSE
-        self._by_cell: dict[tuple[Cell, str], ErrorKey] = {}
-        faults = {ErrorKey(cell, failure.code) for group in scope.group_faults.values() for cell, failure in group}
+        self._by_site: dict[tuple[Site, str], ErrorKey] = {}
+        faults = {ErrorKey(site, failure.code) for site, failure in net.group_faults()}
         self.across = frozenset(faults)
-        for owner in sorted(scope.faulty):
-            for cell, fault in _faults(owner, owner.state):
-                self._by_cell.setdefault((cell, fault.code), fault)
+        for owner in sorted(net.faulty()):
+            for site, fault in _faults(owner, owner):
+                self._by_site.setdefault((site, fault.code), fault)
                 faults.add(fault)
-        unread = [finding for finding in analysis.findings() if finding.cell is None]
+        unread = [finding for finding in snapshot.findings() if finding.site is None]
         faults.update(filter(None, map(self.fault, unread)))
         self.before = frozenset(faults)
-        self._held: dict[Cell | Block, list[ErrorKey]] = {}
+        self._held: dict[Site | Block, list[ErrorKey]] = {}
         for fault in self.before - self.across:
             self._held.setdefault(fault.holder, []).append(fault)
 
     @cached_property
-    def fed(self) -> set[Cell]:
-        """The cells that depend on an input of the graph."""
-        return set(downstream(self.scope.inputs, len(self.scope.cells)))
+    def after_inputs(self) -> set[Site]:
+        """The nodes that depend on an input of the graph."""
+        return set(self.net.after_inputs())
 
     def fault(self, finding: Finding) -> ErrorKey | None:
-        """The error behind a finding, if a change of settings could remove it."""
-        diagnostic, cell = finding.diagnostic, finding.cell
-        if cell is None:
+        """The error behind a finding, if a changed use could remove it."""
+        diagnostic, site = finding.diagnostic, finding.site
+        if site is None:
             return ErrorKey(diagnostic.place.block, diagnostic.code) if diagnostic.severity == "error" else None
-        across = ErrorKey(cell, diagnostic.code)
-        return across if across in self.across else self._by_cell.get((cell, diagnostic.code))
+        across = ErrorKey(site, diagnostic.code)
+        return across if across in self.across else self._by_site.get((site, diagnostic.code))
 
     def spend(self, steps: int) -> bool:
         """Whether it is time to yield."""
@@ -120,57 +116,63 @@ class Trials:
         blocks = {edit.place.block for edit in edits}
         self.spend(sum(block.size for block in blocks) // _CHARACTERS_A_STEP)
         try:
-            changed = (yield from overlay(self.analysis, edits)) if edits else None
+            changed = (yield from self.snapshot.trial(edits)) if edits else None
         except ValueError:  # two changes meet in one piece of text
             return None
         if changed is None:
             return None
-        unread = {ErrorKey(block, code) for block, said in changed.diagnostics.items() for code in self._errors(said)}
+        unread = {ErrorKey(block, code) for block, said in changed.said.items() for code in self._errors(said)}
         if target in unread or not unread <= self.before:
             return None
-        verdict = yield from self.run(changed.fork(self.analysis), target, lenient=lenient, contained=contained)
+        verdict = yield from self.run(changed, target, lenient=lenient, contained=contained)
         if verdict is None:
             return None
         read = {fault for block in blocks for fault in self._held.get(block, ())} - unread
         return verdict._replace(left=verdict.left - read, removed=verdict.removed | read) if read else verdict
 
     def _errors(self, said: Sequence[Diagnostic]) -> list[str]:
-        reviewed = (self.analysis.dialect.review(diagnostic, self.analysis.environment) for diagnostic in said)
+        reviewed = (self.snapshot.dialect.review(diagnostic, self.snapshot) for diagnostic in said)
         return [diagnostic.code for diagnostic in reviewed if diagnostic and diagnostic.severity == "error"]
 
     def run(
-        self, fork: Fork, target: ErrorKey | None, *, lenient: bool = False, contained: bool = False
+        self, trial: Trial, target: ErrorKey | None, *, lenient: bool = False, contained: bool = False
     ) -> Steps[Verdict | None]:
         """Gives up at the first new error. If `lenient`, a contradicted record is none, since it can be refreshed.
 
         A `contained` trial does not follow the guesses of the nodes that still fail.
         """
-        fork.contained = contained
-        goal = target.holder if target and isinstance(target.holder, Cell) and target not in self.across else None
+        if contained:
+            trial.contain()
+        goal = target.holder if target and isinstance(target.holder, Site) and target not in self.across else None
         self.obstacle = goal
         left: set[ErrorKey] = set()
-        stale: list[tuple[Cell, WrongRecord]] = []
+        stale: list[tuple[Site, WrongRecord]] = []
         self.spend(3)
-        for cell, state in fork.steps():
+        for site, inferred in trial.steps():
             if self.spend(1):
                 yield
-            if goal and cell.level > goal.level and goal not in fork.states:
+            if goal and site.level > goal.level and not trial.has_reached(goal):
                 return None
-            if not (state.faults or state.outcome.bodies):
+            if not (inferred.faults or inferred.bodies):
                 continue
-            if cell is goal and target and target.code in warnings_of(state):
+            if site == goal and target and target.code in warnings_of(inferred):
                 return None
-            for _, fault in _faults(cell, state):
+            for _, fault in _faults(site, inferred):
                 if lenient and fault.code == RECORD and not fault.inside and fault != target:
                     continue
                 if fault == target or fault not in self.before:
-                    self.obstacle = cell
+                    self.obstacle = site
                     return None
                 left.add(fault)
             if lenient:
-                stale += [(cell, fault) for fault in state.faults if isinstance(fault, WrongRecord) and is_error(fault)]
-        across = {ErrorKey(cell, failure.code) for cell, failure in fork.group_faults()}
-        if (goal and goal not in fork.states) or target in across or not across <= self.before:
+                stale += [
+                    (site, fault) for fault in inferred.faults if isinstance(fault, WrongRecord) and is_error(fault)
+                ]
+        across = {ErrorKey(site, failure.code) for site, failure in trial.group_faults()}
+        if (goal and not trial.has_reached(goal)) or target in across or not across <= self.before:
             return None
-        removed = frozenset({f for cell in fork.states for f in self._held.get(cell, ())} - left) | self.across - across
-        return Verdict(fork, self.before - removed, tuple(stale), removed)
+        removed = (
+            frozenset({f for site, _ in trial.reached() for f in self._held.get(site, ())} - left)
+            | self.across - across
+        )
+        return Verdict(trial, self.before - removed, tuple(stale), removed)

@@ -7,18 +7,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from shapelens.engine.cell import Cell
-from shapelens.engine.scope import Scope
-from shapelens.engine.site import Site
+from shapelens.engine.site import Net, Port, Site
 from shapelens.graph.conversions import StatedType, Tie
 from shapelens.graph.model import Record, Role
 from shapelens.repair.trial import Steps, Trials
-
-
-class Port(NamedTuple):
-    scope: Scope
-    cell: Cell
-    output: int
 
 
 class Source(NamedTuple):
@@ -45,28 +37,28 @@ class TypeTracer:
 
     def __init__(self, trials: Trials) -> None:
         self._trials = trials
-        self._analysis = trials.analysis
-        self._conversions = trials.analysis.dialect.conversions()
-        self._ties: dict[Cell, Sequence[Tie] | None] = {}
+        self._snapshot = trials.snapshot
+        self._conversions = trials.snapshot.dialect.conversions()
+        self._ties: dict[Site, Sequence[Tie] | None] = {}
 
     @cached_property
-    def _callers(self) -> dict[Scope, tuple[Scope, Cell]]:
-        cells = [(scope, cell) for scope in self._analysis.scopes() for cell in sorted(scope.callers)]
-        return {body: (scope, cell) for scope, cell in cells for body in cell.state.outcome.bodies}
+    def _callers(self) -> dict[Net, Site]:
+        sites = [site for net in self._snapshot.nets() for site in sorted(net.callers())]
+        return {body: site for site in sites for body in site.bodies}
 
-    def ties(self, scope: Scope, cell: Cell) -> Sequence[Tie] | None:
-        if cell not in self._ties:
-            is_operator = cell.node.role is Role.OPERATOR
-            self._ties[cell] = self._conversions.ties(self._analysis.site(cell, scope)) if is_operator else ()
-        return self._ties[cell]
+    def ties(self, site: Site) -> Sequence[Tie] | None:
+        if site not in self._ties:
+            is_operator = site.node.role is Role.OPERATOR
+            self._ties[site] = self._conversions.ties(site) if is_operator else ()
+        return self._ties[site]
 
-    def producer(self, scope: Scope, cell: Cell, index: int) -> Port | None:
-        if link := cell.links[index]:
-            return Port(scope, *link)
-        outer, caller = self._callers.get(scope, (scope, None))
-        name = cell.names[index]
-        if name and caller and name in caller.names:
-            return self.producer(outer, caller, caller.names.index(name))
+    def producer(self, site: Site, index: int) -> Port | None:
+        if origin := site.origin(index):
+            return origin
+        caller = self._callers.get(site.net)
+        name = site.names_read[index]
+        if name and caller and name in caller.names_read:
+            return self.producer(caller, caller.names_read.index(name))
         return None
 
     def group(self, start: Port) -> Steps[TypeGroup]:
@@ -78,50 +70,50 @@ class TypeTracer:
                     waiting.append(other)
             if self._trials.spend(1):
                 yield
-        group.sources.sort(key=lambda source: source.site.cell.order)
+        group.sources.sort(key=lambda source: source.site.order)
         return group
 
     def _visit(self, port: Port, group: TypeGroup) -> Iterator[Port]:
-        scope, cell, output = port
-        group.records.update(dict.fromkeys(scope.records_of(cell.node, output), port))
-        own = [tie for tie in self.ties(scope, cell) or () if output in tie.outputs]
+        site, output = port
+        group.records.update(dict.fromkeys(site.records(output), port))
+        own = [tie for tie in self.ties(site) or () if output in tie.outputs]
         if not any(tie.inputs for tie in own):
             group.sources += self._source(port)
         for tie in own:
-            yield from self._tied(scope, cell, tie, group)
-        for user in dict.fromkeys(cell.users):
-            indices = [index for index, link in enumerate(user.links) if link == (cell, output)]
-            for inner, reader, index in _readers(scope, user, indices):
-                if reader.node.role is Role.OUTPUT and inner is self._analysis.scope:
+            yield from self._tied(site, tie, group)
+        for user in dict.fromkeys(site.dependents()):
+            indices = [index for index, origin in enumerate(user.origins()) if origin == port]
+            for reader, index in _readers(user, indices):
+                if reader.node.role is Role.OUTPUT and reader.net == self._snapshot.main:
                     group.results.add(port)
-                ties = self.ties(inner, reader)
+                ties = self.ties(reader)
                 group.unchecked |= ties is None
                 for tie in ties or ():
                     if index in tie.inputs:
-                        yield from self._tied(inner, reader, tie, group)
+                        yield from self._tied(reader, tie, group)
 
-    def _tied(self, scope: Scope, cell: Cell, tie: Tie, group: TypeGroup) -> Iterator[Port]:
+    def _tied(self, site: Site, tie: Tie, group: TypeGroup) -> Iterator[Port]:
         if tie.allowed is not None:
             group.limits.append(tie.allowed)
-        yield from filter(None, (self.producer(scope, cell, index) for index in tie.inputs))
-        yield from (Port(scope, cell, output) for output in tie.outputs)
+        yield from filter(None, (self.producer(site, index) for index in tie.inputs))
+        yield from (Port(site, output) for output in tie.outputs)
 
     def _source(self, port: Port) -> list[Source]:
-        scope, cell, output = port
-        site, made = self._analysis.site(cell, scope), cell.state.outcome.outputs
+        site, output = port
+        made = site.rule_outputs
         dtype = made[output].dtype if output < len(made) else None
-        is_given = cell.node.role is Role.INPUT and scope is not self._analysis.scope
+        is_given = site.node.role is Role.INPUT and site.net != self._snapshot.main
         stated = None if output or is_given else self._conversions.stated_type(site)
         return [Source(site, output, dtype, stated)] if dtype else []
 
 
-def _readers(scope: Scope, user: Cell, indices: Iterable[int]) -> Iterator[tuple[Scope, Cell, int]]:
+def _readers(user: Site, indices: Iterable[int]) -> Iterator[tuple[Site, int]]:
     """The user itself, or where it only captures a name, the nodes of its subgraphs that read it."""
     for index in indices:
         if index < len(user.node.inputs):
-            yield scope, user, index
+            yield user, index
             continue
-        name = user.names[index]
-        for body in user.state.outcome.bodies:
-            for inner in sorted(body.wiring.unbound.get(name, ())):
-                yield from _readers(body, inner, [i for i, each in enumerate(inner.names) if each == name])
+        name = user.names_read[index]
+        for body in user.bodies:
+            for inner in sorted(body.unbound_readers(name)):
+                yield from _readers(inner, [i for i, each in enumerate(inner.names_read) if each == name])

@@ -8,10 +8,9 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from shapelens.config.options import PHASES, Options
-from shapelens.engine.analysis import Analysis
-from shapelens.engine.cell import Cell
-from shapelens.engine.fork import Fork
-from shapelens.engine.variant import edited
+from shapelens.engine.site import Site
+from shapelens.engine.snapshot import Snapshot
+from shapelens.engine.trial import Trial
 from shapelens.graph.model import Node
 from shapelens.repair.candidate import Harm
 from shapelens.repair.trial import Steps, Trials
@@ -25,10 +24,10 @@ class _Variant(NamedTuple):
     own_size: bool
 
 
-def _others(analysis: Analysis) -> Iterator[_Variant]:
-    present = analysis.options
-    choices = dict(analysis.dialect.variants(analysis.environment))
-    if _has_phases(analysis):
+def _others(snapshot: Snapshot) -> Iterator[_Variant]:
+    present = snapshot.options
+    choices = dict(snapshot.dialect.variants(snapshot))
+    if _has_phases(snapshot):
         choices["phase"] = PHASES
     for sized in dict.fromkeys([present._replace(inputs=()), present]):
         for values in product(*choices.values()):
@@ -39,9 +38,9 @@ def _others(analysis: Analysis) -> Iterator[_Variant]:
                 yield _Variant(" ".join(words), sized._replace(**changed), sized != present)
 
 
-def _has_phases(analysis: Analysis) -> bool:
-    enabled, facts = analysis.dialect.enabled, analysis.environment
-    nodes = (item for items in analysis.items.values() for item in items if isinstance(item, Node))
+def _has_phases(snapshot: Snapshot) -> bool:
+    enabled, facts = snapshot.dialect.enabled, snapshot
+    nodes = (item for items in snapshot.items.values() for item in items if isinstance(item, Node))
     return any(len({enabled(node, facts, phase) for phase in PHASES}) > 1 for node in nodes)
 
 
@@ -54,7 +53,7 @@ class Variants:
 
     @cached_property
     def _variants(self) -> list[_Variant]:
-        return list(_others(self._trials.analysis))
+        return list(_others(self._trials.snapshot))
 
     def harm(self, edits: Sequence[Edit], *, contained: bool = False) -> Steps[Harm | None]:
         """The worst that the edits do elsewhere. Where they mend nothing, they should change no size either."""
@@ -69,44 +68,41 @@ class Variants:
                 if broken is not None:
                     what = f"'{broken}'" if broken else "the file"
                     return Harm(f"breaks {what} {variant.words}", True, variant.own_size)
-            elif retrains(verdict.fork, ()):
+            elif retrains(verdict.trial, ()):
                 lesser = lesser or Harm(f"changes the shapes of weights {variant.words}")
-            elif not verdict.removed and (cell := _resized(verdict.fork)):
-                lesser = lesser or Harm(f"changes '{cell.node.label}' {variant.words}")
+            elif not verdict.removed and (site := _resized(verdict.trial)):
+                lesser = lesser or Harm(f"changes '{site.node.label}' {variant.words}")
         return lesser
 
     def _open(self, variant: _Variant) -> Steps[Trials]:
         if variant not in self._opened:
-            analysis = self._trials.analysis
-            other = Analysis(analysis.buffer.text, analysis.filename, variant.options)
-            yield from other.work()
+            other = yield from self._trials.snapshot.under(variant.options)
             self._opened[variant] = Trials(other)
         return self._opened[variant]
 
     def _moved(self, edits: Sequence[Edit], other: Trials) -> list[Edit]:
         """The same text has the same blocks."""
-        index, blocks = self._trials.analysis.document.index, other.analysis.document.blocks
+        index, blocks = self._trials.snapshot.document.index, other.snapshot.document.blocks
         return [edit._replace(place=edit.place._replace(block=blocks[index(edit.place.block)])) for edit in edits]
 
     def _broken(self, edits: Sequence[Edit], other: Trials) -> Steps[str | None]:
         """The node that gets an error, from a new analysis: "" if the error has no node, None if there is none."""
-        after = edited(other.analysis, self._moved(edits, other))
+        after = yield from other.snapshot.edited(self._moved(edits, other))
         self._trials.spend(len(after.buffer) // 50)
-        yield from after.work()
-        known = set(_errors(other.analysis))
+        known = set(_errors(other.snapshot))
         return next((node or "" for node, code in _errors(after) if (node, code) not in known), None)
 
 
-def _errors(analysis: Analysis) -> list[tuple[str | None, str]]:
-    said = (finding.diagnostic for finding in analysis.findings())
+def _errors(snapshot: Snapshot) -> list[tuple[str | None, str]]:
+    said = (finding.diagnostic for finding in snapshot.findings())
     return [(diagnostic.node, diagnostic.code) for diagnostic in said if diagnostic.severity == "error"]
 
 
-def _resized(fork: Fork) -> Cell | None:
+def _resized(trial: Trial) -> Site | None:
     """The first node with another number for a dim. One that rests on a free size may just lack its error here."""
-    for cell, state in fork.states.items():
-        for old, new in zip(cell.state.outputs, state.outputs, strict=False):
+    for site, inferred in trial.reached():
+        for old, new in zip(site.outputs, inferred.outputs, strict=False):
             pairs = zip(old.shape or (), new.shape or (), strict=False)
             if any(isinstance(a, int) and isinstance(b, int) and a != b for a, b in pairs):
-                return cell
+                return site
     return None

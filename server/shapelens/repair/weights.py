@@ -4,42 +4,41 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from shapelens.engine.cell import Cell, State
-from shapelens.engine.fork import Fork
+from shapelens.engine.site import Inference, Site
+from shapelens.engine.trial import Trial
 from shapelens.graph.model import Role
 from shapelens.repair.candidate import Change
 from shapelens.shapes.compare import shapes_differ
 
 
-def retrains(fork: Fork, changes: Sequence[Change]) -> bool:
-    """A node that failed has no weights to compare, so there the kind of setting tells."""
-    shaping = [change.site.cell for change in changes if change.role in ("kernel", "group", "width")]
-    return any(fork.state(cell).outcome.weights for cell in shaping) or any(
-        changes_weights(fork, c) for c in fork.states
+def retrains(trial: Trial, changes: Sequence[Change]) -> bool:
+    """A node that failed has no weights to compare, so there the role of the change tells."""
+    shaping = [change.site for change in changes if change.role in ("kernel", "group", "width")]
+    return any(trial.of(site).weights for site in shaping) or any(
+        changes_weights(trial, *step) for step in trial.reached()
     )
 
 
-def changes_weights(fork: Fork, cell: Cell) -> bool:
-    return _implied(fork, cell, fork.states[cell]) or _listed(cell, fork.states[cell]) or _copied(fork, cell)
+def changes_weights(trial: Trial, site: Site, inferred: Inference) -> bool:
+    return _implied(site, inferred) or _listed(site, inferred) or _copied(trial, site)
 
 
-def _copied(fork: Fork, cell: Cell) -> bool:
+def _copied(trial: Trial, site: Site) -> bool:
     """Whether a node now reads a new constant in place of weights of another shape."""
-    pairs = zip(cell.links, fork.rewired.get(cell, cell).links, strict=False)
-    return any(old and new and old != new and _listed(old[0], new[0].state) for old, new in pairs)
+    return any(_listed(old, new) for old, new in trial.replaced_producers(site))
 
 
-def _implied(fork: Fork, cell: Cell, state: State) -> bool:
+def _implied(site: Site, inferred: Inference) -> bool:
     """Weights whose present shape rests on a guess prove nothing."""
-    if state.outcome.weights == cell.state.outcome.weights:
+    if inferred.weights == site.weights:
         return False
-    pairs = zip(fork.base.certain(cell).outcome.weights, state.outcome.weights, strict=False)
+    pairs = zip(site.certain.weights, inferred.weights, strict=False)
     return any(shapes_differ(old.shape, new.shape) for old, new in pairs)
 
 
-def _listed(cell: Cell, state: State) -> bool:
+def _listed(site: Site, inferred: Inference) -> bool:
     """A node without inputs that is no graph input holds weights, unless it spells out a few sizes or axes."""
-    old, new = cell.state.output(0), state.output(0)
-    holds = cell.node.role is Role.CONSTANT or (cell.node.role is Role.OPERATOR and not cell.node.inputs)
+    old, new = site.output(0), inferred.output(0)
+    holds = site.node.role is Role.CONSTANT or (site.node.role is Role.OPERATOR and not site.node.inputs)
     sizes = old.value is not None and (old.dtype or "").startswith("int") and (old.rank or 0) < 3
     return holds and not sizes and shapes_differ(old.shape, new.shape)

@@ -1,4 +1,4 @@
-"""Other values for a sliding window's settings, and for the amounts of a separate Pad."""
+"""Other values for a sliding window's parts, and for the amounts of a separate Pad."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ def is_uneven(window: Window) -> bool:
 
 
 def distance(role: str, old: Window, new: Window) -> float:
-    """A little for each unit by which a setting moves, so that the smaller of two like changes wins."""
+    """A little for each unit by which a number moves, so that the smaller of two like changes wins."""
     if role == "rounding":
         return 0.0
     if old.padding != new.padding:

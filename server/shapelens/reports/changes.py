@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 from shapelens.engine.analysis import Analysis
-from shapelens.engine.listing import Listed, tensors
 from shapelens.engine.places import node_place
+from shapelens.engine.site import NamedTensor
+from shapelens.engine.snapshot import Snapshot
 from shapelens.reports.data import Json, counted, printable, show_tensor
 from shapelens.reports.result import range_json, tensor_json
 from shapelens.reports.tables import render_table
@@ -21,17 +22,17 @@ def changes_json(old: Analysis, new: Analysis) -> list[Json]:
     changed = {
         key: listed for key, listed in after.items() if key in before and _differs(old, before[key], new, listed)
     }
-    graphs = {scope: number for number, scope in enumerate(new.scopes())}
-    affected = {(listed.cell, listed.output) for listed in changed.values()}
+    graphs = {net: number for number, net in enumerate(Snapshot(new).nets())}
+    affected = {(listed.site, listed.output) for listed in changed.values()}
     added = [listed for key, listed in after.items() if key not in before]
     # A new node hands on what it reads.
-    for listed in sorted(added, key=lambda listed: listed.cell.level):
-        if not affected.isdisjoint(listed.cell.links):
-            affected.add((listed.cell, listed.output))
+    for listed in sorted(added, key=lambda listed: listed.site.level):
+        if not affected.isdisjoint(listed.site.origins()):
+            affected.add((listed.site, listed.output))
 
     def order(key: Key) -> tuple[bool, int, float]:
         listed = changed[key]
-        return not affected.isdisjoint(listed.cell.links), graphs[listed.scope], listed.cell.level
+        return not affected.isdisjoint(listed.site.origins()), graphs[listed.site.net], listed.site.level
 
     rows = [
         _change(new, changed[key], "changed", tensor_json(old, before[key].tensor), cause=not order(key)[0])
@@ -44,24 +45,24 @@ def changes_json(old: Analysis, new: Analysis) -> list[Json]:
     return rows
 
 
-def _by_key(analysis: Analysis) -> dict[Key, Listed]:
+def _by_key(analysis: Analysis) -> dict[Key, NamedTensor]:
     """Ids may repeat, as Caffe's layer names do; those are paired in file order."""
-    found: dict[Key, Listed] = {}
+    found: dict[Key, NamedTensor] = {}
     seen: dict[tuple[str | None, str], int] = {}
-    for listed in tensors(analysis):
+    for listed in Snapshot(analysis).tensors():
         name = listed.graph, listed.id
         seen[name] = seen.get(name, 0) + 1
         found[*name, seen[name]] = listed
     return found
 
 
-def _differs(old: Analysis, before: Listed, new: Analysis, after: Listed) -> bool:
+def _differs(old: Analysis, before: NamedTensor, new: Analysis, after: NamedTensor) -> bool:
     was, now = tensor_json(old, before.tensor), tensor_json(new, after.tensor)
     return (was["dtype"], was["shape"]) != (now["dtype"], now["shape"])
 
 
-def _change(analysis: Analysis, listed: Listed, kind: str, old: Json | None, cause: bool = False) -> Json:
-    node = listed.cell.node
+def _change(analysis: Analysis, listed: NamedTensor, kind: str, old: Json | None, cause: bool = False) -> Json:
+    node = listed.site.node
     return {
         "change": kind,
         "cause": cause,

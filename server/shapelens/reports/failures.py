@@ -6,15 +6,14 @@ import json
 from collections.abc import Iterable
 
 from shapelens.engine.analysis import Analysis
-from shapelens.engine.findings import Finding
-from shapelens.engine.listing import outputs_of
+from shapelens.engine.snapshot import Finding, Snapshot
 from shapelens.reports.data import Json
 from shapelens.reports.result import range_json, tensor_json
 from shapelens.shapes.tensor import Tensor
 
 
 def failures_json(analysis: Analysis, path: str) -> list[Json]:
-    errors = (finding for finding in analysis.findings() if finding.diagnostic.severity == "error")
+    errors = (finding for finding in Snapshot(analysis).findings() if finding.diagnostic.severity == "error")
     return [_failure(analysis, finding, path) for finding in errors]
 
 
@@ -23,7 +22,7 @@ def render_failures(failures: Iterable[Json]) -> str:
 
 
 def _failure(analysis: Analysis, finding: Finding, path: str) -> Json:
-    diagnostic, scope, cell = finding.diagnostic, finding.scope, finding.cell
+    diagnostic, site = finding.diagnostic, finding.site
     failure: Json = {
         "error_type": "paser_error",  # as GE spells it
         "graph": None,
@@ -34,18 +33,18 @@ def _failure(analysis: Analysis, finding: Finding, path: str) -> Json:
         "file": path,
         "line": range_json(analysis, diagnostic.place)["start"]["line"],
     }
-    if scope is None or cell is None:
+    if site is None:
         return failure
-    graph = scope.call.graph
+    graph = site.net.graph
     failure |= {
         "error_type": "infer_shape_error",
         "graph": graph.name if graph else "main",
-        "type": cell.node.written_op,
+        "type": site.node.written_op,
     }
-    for index, tensor in enumerate(scope.certain(cell).inputs[: len(cell.node.inputs)]):
+    for index, tensor in enumerate(site.certain.received[: len(site.node.inputs)]):
         if tensor is not None:
             failure[f"input{index}"] = _desc(analysis, tensor)
-    return failure | {f"output{listed.output}": _desc(analysis, listed.tensor) for listed in outputs_of(scope, cell)}
+    return failure | {f"output{listed.output}": _desc(analysis, listed.tensor) for listed in site.tensors()}
 
 
 def _desc(analysis: Analysis, tensor: Tensor) -> Json:

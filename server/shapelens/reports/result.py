@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from shapelens.dialects.models import is_model
-from shapelens.engine import listing
 from shapelens.engine.analysis import Analysis
-from shapelens.engine.coverage import coverage
 from shapelens.engine.places import node_place
+from shapelens.engine.site import NamedTensor
+from shapelens.engine.snapshot import Snapshot
 from shapelens.graph.diagnostic import Diagnostic
 from shapelens.graph.model import Record
 from shapelens.reports.data import BOM, Json
@@ -19,6 +19,7 @@ from shapelens.syntax.tree import Place
 
 def file_json(analysis: Analysis, diagnostics: Iterable[Diagnostic], path: str, tensors: bool = False) -> Json:
     """The analysis must be settled."""
+    diagnostics = list(diagnostics)
     result: Json = {
         "path": path,
         "dialect": analysis.dialect.name,
@@ -28,14 +29,13 @@ def file_json(analysis: Analysis, diagnostics: Iterable[Diagnostic], path: str, 
         result["coverage"] = _coverage_json(analysis)
     if is_model(path):
         result["binary"] = True
-    # A syntax error may have swallowed the input that was named.
-    if analysis.usage_errors and not any(found["code"] == "syntax-error" for found in result["diagnostics"]):
-        bound = analysis.environment.overrides.values()
+    if usage_errors(analysis, diagnostics):
+        bound = Snapshot(analysis).given.values()
         result["usage_errors"] = analysis.usage_errors
         result["unused_inputs"] = [str(given) for given in analysis.options.inputs if given not in bound]
     if tensors:
-        result["tensors"] = [_listed_json(analysis, listed) for listed in listing.tensors(analysis)]
-        result["tensors"] += [_record_json(analysis, *found) for found in listing.bare_records(analysis)]
+        result["tensors"] = [_listed_json(analysis, listed) for listed in Snapshot(analysis).tensors()]
+        result["tensors"] += [_record_json(analysis, *found) for found in Snapshot(analysis).bare_records()]
     return result
 
 
@@ -44,17 +44,24 @@ def plain_json(analysis: Analysis, path: str, tensors: bool = False) -> Json:
     return file_json(analysis, (finding.diagnostic for finding in analysis.findings()), path, tensors)
 
 
-def range_json(analysis: Analysis, place: Place) -> Json:
+def usage_errors(analysis: Analysis, diagnostics: Iterable[Diagnostic]) -> list[str]:
+    """None after a syntax error, which may have swallowed the input that was named."""
+    return [] if any(found.code == "syntax-error" for found in diagnostics) else analysis.usage_errors
+
+
+def ends(analysis: Analysis, place: Place) -> list[tuple[int, int]]:
+    """The line and column of a place's start and end, from 1."""
     buffer = analysis.buffer
+    found = []
+    for line, column in map(buffer.position, analysis.document.span(place)):
+        after_mark = line == 0 and column > 0 and buffer.slice(0, 1) == BOM
+        found.append((line + 1, column + 1 - after_mark))
+    return found
 
-    def position(offset: int) -> Json:
-        line, column = buffer.position(offset)
-        if line == 0 and column and buffer.slice(0, 1) == BOM:
-            column -= 1
-        return {"line": line + 1, "column": column + 1}
 
-    start, end = analysis.document.span(place)
-    return {"start": position(start), "end": position(end)}
+def range_json(analysis: Analysis, place: Place) -> Json:
+    start, end = ({"line": line, "column": column} for line, column in ends(analysis, place))
+    return {"start": start, "end": end}
 
 
 def shape_json(shape: Shape | None) -> list[int | str | None] | None:
@@ -67,14 +74,14 @@ def tensor_json(analysis: Analysis, tensor: Tensor) -> Json:
 
 
 def _coverage_json(analysis: Analysis) -> Json:
-    found = coverage(analysis)
+    found = Snapshot(analysis).coverage()
     reasons = [
         {
             "kind": reason.kind,
             "tensors": count,
             "message": reason.message,
-            "node": reason.cell.node.label,
-            "range": range_json(analysis, node_place(analysis.dialect, reason.cell.node)),
+            "node": reason.site.node.label,
+            "range": range_json(analysis, node_place(analysis.dialect, reason.site.node)),
         }
         for reason, count in found.reasons
     ]
@@ -82,8 +89,8 @@ def _coverage_json(analysis: Analysis) -> Json:
     return {"tensors": found.tensors, "unknown": unknown, "unchecked_nodes": found.unchecked_nodes, "reasons": reasons}
 
 
-def _listed_json(analysis: Analysis, listed: listing.Listed) -> Json:
-    node = listed.cell.node
+def _listed_json(analysis: Analysis, listed: NamedTensor) -> Json:
+    node = listed.site.node
     result = {"id": listed.id, "name": listed.name, "node": node.label, "op": node.written_op}
     if listed.graph is not None:
         result["graph"] = listed.graph

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from shapelens.engine.analysis import Analysis
+from shapelens.engine.snapshot import Snapshot
 from shapelens.repair.sizes import Accepted, accepted, sized_inputs
 from shapelens.repair.trial import finish
 from shapelens.reports.data import Json, printable, show_tensor
@@ -10,9 +11,9 @@ from shapelens.reports.result import tensor_json
 
 
 def sizes_json(analysis: Analysis, limit: int | None) -> Json:
-    inputs = []
-    for name, site, output in sized_inputs(analysis):
-        axes = [_axis_json(axis) for axis in finish(accepted(analysis, site, output, limit=limit))]
+    inputs, snapshot = [], Snapshot(analysis)
+    for name, site, output in sized_inputs(snapshot):
+        axes = [_axis_json(axis) for axis in finish(accepted(snapshot, site, output, limit=limit))]
         inputs.append({"name": name, **tensor_json(analysis, site.outputs[output]), "axes": axes})
     return {"inputs": inputs}
 

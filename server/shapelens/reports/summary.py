@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from shapelens.engine.analysis import Analysis
-from shapelens.engine.listing import outputs_of
 from shapelens.ide.costs import Cost, node_costs, show_bytes, show_count, sum_costs
 from shapelens.reports.data import Json, counted, show_tensor
 from shapelens.reports.result import tensor_json
@@ -19,9 +18,9 @@ def summary_json(analysis: Analysis) -> Json:
     """`total` is null where any node's figure is, and `known` adds up the others."""
     nodes, costs = [], []
     for site, cost in node_costs(analysis):
-        outputs = [tensor_json(analysis, listed.tensor) for listed in outputs_of(site.scope, site.cell)]
+        outputs = [tensor_json(analysis, listed.tensor) for listed in site.tensors()]
         if outputs or any(figure != 0 for figure in cost):
-            graph = {"graph": site.scope.call.graph.name} if site.scope.call.graph else {}
+            graph = {"graph": site.net.name} if site.net.graph else {}
             nodes.append(
                 {"node": site.node.label, "op": site.node.written_op, **graph, "outputs": outputs, **_figures(cost)}
             )

@@ -55,7 +55,7 @@ def _quick_fixes(view: View, diagnostics: Sequence[Diagnostic], span: Span) -> l
         if found.code == "unknown-operator" and (offer := rule_action(view, found)):
             offers.append((offer.title, offer))
         for key, action in offers:
-            action.diagnostics = to_lsp(view.server, view.document.uri, view.index.analysis, [found])
+            action.diagnostics = to_lsp(view.server, view.document.uri, view.document.analysis, [found])
             action.is_preferred = bool(action.data and action.data["safe"])
             actions.setdefault(key, action)
     return list(actions.values())
@@ -71,13 +71,12 @@ def _lacks_shape(view: View, offset: int) -> bool:
     found = view.index.node_at(offset)
     if found is None:
         return False
-    scope, cell = found
-    known = [output for output, tensor in enumerate(cell.state.outputs) if tensor.shape is not None]
-    return any(record.tensor.shape is None for output in known for record in scope.records_of(cell.node, output))
+    known = [output for output, tensor in enumerate(found.outputs) if tensor.shape is not None]
+    return any(record.tensor.shape is None for output in known for record in found.records(output))
 
 
 async def _refresh(view: View, kind: str) -> list[types.CodeAction]:
-    fix = await drain(refresh_all(view.index.analysis), URGENT, view.check)
+    fix = await drain(refresh_all(view.index.snapshot), URGENT, view.check)
     if fix and kind == SOURCE:
         fix = fix._replace(title="Refresh recorded shapes")
     return [_action(view, fix, kind)] if fix else []

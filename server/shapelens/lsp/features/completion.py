@@ -6,6 +6,7 @@ from typing import Any
 
 from lsprotocol import types
 
+from shapelens.engine.snapshot import Snapshot
 from shapelens.ide.completion import Choice, Completion, complete
 from shapelens.lsp import wire
 from shapelens.lsp.registry import document_feature, feature
@@ -57,7 +58,7 @@ async def on_resolve(server: Server, item: types.CompletionItem) -> types.Comple
     document = server.document(str(item.data.get("uri"))) if isinstance(item.data, dict) else None
     if document:
         await document.settle()
-        if word := document.analysis.dialect.document(item.label, document.analysis.environment):
+        if word := document.analysis.dialect.document(item.label, Snapshot(document.analysis)):
             markup = markup_for(server, f"{_ITEM}.documentation_format")
             item.detail, item.documentation = word.detail or None, content(markup, markup.prose(word.doc))
     return item

@@ -20,7 +20,7 @@ async def on_lenses(view: View, params: types.CodeLensParams) -> list[types.Code
     if head is None or not view.server.settings.code_lens:
         return []
     top = view.positions.range((head, head))
-    is_small = len(view.index.analysis.scope.cells) <= MAX_COUNTED_AT_ONCE
+    is_small = len(view.index.snapshot.main.nodes) <= MAX_COUNTED_AT_ONCE
     found = [types.CodeLens(top, await _totals(view) if is_small else None, {"uri": uri})]
     if commands:
         found.append(types.CodeLens(top, types.Command("Show graph", "shapelens.showGraph", arguments=[uri])))
@@ -44,5 +44,5 @@ async def on_resolve(server: Server, lens: types.CodeLens) -> types.CodeLens:
 
 
 async def _totals(view: View) -> types.Command:
-    costs = await view.collect(cost for _, cost in node_costs(view.index.analysis))
+    costs = await view.collect(cost for _, cost in node_costs(view.document.analysis))
     return types.Command(lenses.totals(view.index, costs), "")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from shapelens.config.layers import Layer, options_from_json
+from shapelens.engine.snapshot import Snapshot
 from shapelens.lsp.document import OpenDocument
 from shapelens.lsp.publishing import announce, reconfigure
 from shapelens.lsp.registry import feature, parameter
@@ -27,7 +28,7 @@ async def set_options(server: Server, params: Any) -> dict[str, list[str]]:
     _try(server, document, tried)
     await document.settle()
     analysis = document.analysis
-    bound = analysis.environment.overrides.values()
+    bound = Snapshot(analysis).given.values()
     errors = analysis.usage_errors if any(shape not in bound for shape in asked) else []
     if errors and document.tried is tried:
         _try(server, document, before)
