@@ -26,7 +26,7 @@ def test_a_run_of_stale_records_is_one_error_with_the_refresh_beside_the_setting
 def test_one_action_refreshes_every_record():
     analysis = analyse(pooled(4, 16))
     assert edited(analysis, finish(refresh_all(Snapshot(analysis))).edits) == pooled(4, 8)
-    assert finish(refresh_all(analyse(pooled(2, 16)))) is None
+    assert finish(refresh_all(Snapshot(analyse(pooled(2, 16))))) is None
 
 
 def test_a_fix_refreshes_the_records_that_it_makes_stale():

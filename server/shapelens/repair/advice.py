@@ -10,7 +10,7 @@ from shapelens.engine.snapshot import Finding
 from shapelens.graph.diagnostic import Diagnostic, Fix, Related
 from shapelens.graph.model import Role
 from shapelens.graph.uses import WindowUse
-from shapelens.repair import branches, titles, windows
+from shapelens.repair import branches, costs, titles, windows
 from shapelens.repair.candidate import Change
 from shapelens.repair.convention import is_usual, oddness
 from shapelens.repair.search import Bench
@@ -118,7 +118,7 @@ def _alternatives(site: Site, use: WindowUse) -> list[tuple[str, Window]]:
     def cost(variant: tuple[str, Window]) -> float:
         role, window = variant
         moves = output_sizes(window, sizes) != output_sizes(present, sizes)
-        return 2 * moves + windows.COSTS[role] + oddness(window, use.learned, sizes)
+        return costs.OUTPUT_MOVES * moves + costs.WINDOW_PART[role] + oddness(window, use.learned, sizes)
 
     return sorted(windows.variants(present, sizes, (), uneven=False), key=cost)
 

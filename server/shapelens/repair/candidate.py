@@ -61,7 +61,7 @@ class Change(NamedTuple):
 
 
 class Candidate(NamedTuple):
-    cost: float  # how unlikely it is to be what the author meant; a difference of 1 is about a factor of 3
+    cost: float  # see costs.py
     changes: tuple[Change, ...]
 
 

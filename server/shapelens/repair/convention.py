@@ -9,6 +9,7 @@ from functools import lru_cache
 from math import log
 
 from shapelens.graph.model import Node
+from shapelens.repair import costs
 from shapelens.shapes.tensor import Shape
 from shapelens.shapes.window import Window, unread
 
@@ -117,4 +118,5 @@ class Peers:
         counts = self._counts
         if (peer_keys[0], window) not in counts:
             return 0.0
-        return sum(min(0.45 * log(1 + 2 * (counts[key, window] - own)), 0.9) for key in peer_keys)
+        others = (counts[key, window] - own for key in peer_keys)
+        return sum(min(costs.PEER_SUPPORT * log(1 + 2 * count), costs.MOST_PEER_SUPPORT) for count in others)

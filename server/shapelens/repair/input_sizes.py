@@ -8,6 +8,7 @@ from typing import NamedTuple
 from shapelens.engine.site import Site
 from shapelens.engine.trial import Trial
 from shapelens.graph.uses import DimsUse
+from shapelens.repair import costs
 from shapelens.repair.candidate import Candidate, Change, Symptom
 from shapelens.repair.convention import is_usual
 from shapelens.repair.survey import Survey
@@ -145,6 +146,6 @@ def _next(
 
 
 def _cost(present: Sequence[int], sizes: Sequence[int]) -> float:
-    """A size in common use is seldom the mistake."""
     moved = max(abs(new - old) / max(old, 1) for old, new in zip(present, sizes, strict=True))
-    return 1.6 + min(6 * moved, 2.5) + 1.2 * is_usual(present) - 0.6 * is_usual(sizes)
+    cost = costs.RESIZE + min(costs.PER_SHARE_RESIZED * moved, costs.MOST_FOR_RESIZING)
+    return cost + costs.FROM_USUAL_SIZE * is_usual(present) - costs.TO_USUAL_SIZE * is_usual(sizes)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from shapelens.engine.site import Site
 from shapelens.graph.uses import LayoutUse, PadUse, WindowUse
-from shapelens.repair import scalars, windows
+from shapelens.repair import costs, scalars, windows
 from shapelens.repair.candidate import Candidate, Change, Symptom
 from shapelens.repair.convention import Peers, oddness
 from shapelens.repair.survey import Survey, input_sizes, window_input
@@ -22,9 +22,6 @@ from shapelens.shapes.window import Window, output_sizes
 MAX_UPSTREAM = 3_000
 MAX_DOWNSTREAM = 500
 _AFTER_A_COPY = 8  # nodes downstream whose windows count as peers
-RECENT = 3.0  # what it is worth that the node was edited just before the error came
-_RETRAINING = 1.2
-_SYMPTOM = 1.0  # a window that is too large for its input is seldom the cause of that
 _MOST_PARTNERS = 4  # nodes that share weights with the failing one
 _BESIDE = 2  # nodes from the error, within which a constant may have the height and width in dispute
 _MOST_PAIRED = 20
@@ -87,8 +84,7 @@ class Proposals:
                     streams.append(chain(list(islice(stream, 1)), stream))  # or `merge` starts them all in one step
                     yield
                     if site == self._symptom.site and not uneven:
-                        # Writing the same window back mends a list of the wrong length.
-                        found.append(Candidate(-2.0, (Change(site, use, "window", use.window),)))
+                        found.append(Candidate(costs.SAME_WINDOW, (Change(site, use, "window", use.window),)))
                 elif uneven:
                     continue
                 elif isinstance(use, PadUse):
@@ -109,7 +105,9 @@ class Proposals:
             for first in self._window_variants(use.window, use.learned, sizes, False):
                 seconds = self._window_variants(first.window, use.learned, sizes, False)
                 found += [
-                    Candidate(first.cost + second.cost + 1, (self._change(site, use, second, first.role),))
+                    Candidate(
+                        first.cost + second.cost + costs.SECOND_CHANGE, (self._change(site, use, second, first.role),)
+                    )
                     for second in seconds
                     if second.role < first.role
                 ]
@@ -123,14 +121,14 @@ class Proposals:
         for one, other in combinations(distinct.values(), 2):
             if one.changes[0].site != other.changes[0].site:
                 changes = tuple(change._replace(shape=None) for change in one.changes + other.changes)
-                found.append(Candidate(one.cost + other.cost + 1, changes))
+                found.append(Candidate(one.cost + other.cost + costs.SECOND_CHANGE, changes))
         return sorted(found, key=_cost)
 
     def bias(self, site: Site, distance: int) -> float:
         """What speaks for or against a node, whatever is changed in it."""
         start, end = site.span
         edited = self._recent is not None and self._recent[0] <= end and start <= self._recent[1]
-        return min(0.01 * distance, 0.4) - RECENT * edited
+        return min(costs.PER_NODE_AWAY * distance, costs.MOST_FOR_DISTANCE) - costs.NODE_JUST_EDITED * edited
 
     def _is_spatial(self) -> bool:
         """Whether the dims in dispute lie on the axes that the nearest window slides along."""
@@ -157,7 +155,7 @@ class Proposals:
 
     def _windows(self, site: Site, use: WindowUse, bias: float, ranked: list[_Variant]) -> Iterator[Candidate]:
         failing = site == self._symptom.site
-        bias += _SYMPTOM * (failing and self._symptom.target.code == "window-too-large")
+        bias += costs.WINDOW_TOO_LARGE * (failing and self._symptom.target.code == "window-too-large")
         now = output_sizes(use.window, input_sizes(site, use))
         for variant in ranked:
             if failing or variant.sizes != now:
@@ -184,8 +182,8 @@ class Proposals:
             for role, window in windows.variants(present, sizes, self._gaps, uneven=uneven):
                 outputs = output_sizes(window, sizes)
                 if not any(isinstance(size, int) and size < 1 for size in outputs):
-                    cost = windows.COSTS[role] + windows.distance(role, present, window)
-                    cost += oddness(window, learned, sizes) - before + _RETRAINING * (learned and role == "kernel")
+                    cost = costs.WINDOW_PART[role] + windows.distance(role, present, window)
+                    cost += oddness(window, learned, sizes) - before + costs.RETRAINING * (learned and role == "kernel")
                     found.append(_Variant(cost, role, window, outputs))
             self._trials.spend(2 * len(found))
         return self._variants[key]
@@ -193,7 +191,7 @@ class Proposals:
     def _pads(self, site: Site, use: PadUse, bias: float) -> Iterator[Candidate]:
         first = site.inputs[0] if site.inputs else None
         dims = first.shape if first and first.rank == len(use.pads) else None
-        bias += windows.COSTS["pad"] - windows.pad_oddness(use.pads)
+        bias += costs.WINDOW_PART["pad"] - windows.pad_oddness(use.pads)
         for pads in windows.pad_variants(use.pads, self._gaps):
             shape = dims and tuple(add(dim, sum(pair)) for dim, pair in zip(dims, pads, strict=True))
             yield Candidate(bias + windows.pad_oddness(pads), (Change(site, use, "pad", pads, shape or None),))
@@ -212,7 +210,7 @@ class Proposals:
             if isinstance(use, LayoutUse) and use.value == own.value
         ]
         return [
-            Candidate(1.2, tuple(Change(other, use, "layout", layout) for other, use in alike))
+            Candidate(costs.LAYOUT_ONWARD, tuple(Change(other, use, "layout", layout) for other, use in alike))
             for layout in own.others
             if len(alike) > 1
         ]

@@ -7,14 +7,11 @@ from math import inf
 
 from shapelens.engine.site import Site
 from shapelens.graph.uses import WindowUse
+from shapelens.repair import costs
 from shapelens.repair.candidate import Change, Repair
 from shapelens.repair.trial import RECORD
 
 MOST_OFFERED = 4
-SPREAD = 4.5  # a change that costs so much more than the best is not worth a trial
-TIE = 0.45  # between two values of one use
-_CLEAR_LEAD = 2.0  # by which the best fix must beat the next to be safe
-_PLAUSIBLE = 2.5  # a window that must become so unusual is more likely the victim of a mistake elsewhere
 _CHOICES = ("input", "order")  # roles that only the author can choose
 
 
@@ -39,7 +36,7 @@ def _likeliest(found: Sequence[Repair]) -> list[Repair]:
     chosen: list[Repair] = []
     for repair in ranked:
         alike = [other for other in chosen if uses_of(other.changes) == uses_of(repair.changes)]
-        bar = alike[0].cost + TIE if alike else ranked[0].cost + SPREAD
+        bar = alike[0].cost + costs.TIE if alike else ranked[0].cost + costs.SPREAD
         if not repair.changes or _has(repair, "input") or (len(chosen) < MOST_OFFERED and repair.cost <= bar):
             chosen.append(repair)
     # The sizes below and above stand together.
@@ -49,7 +46,7 @@ def _likeliest(found: Sequence[Repair]) -> list[Repair]:
 def is_clear(repairs: Sequence[Repair]) -> bool:
     """Whether the best fix keeps the weights, does no harm, is plausible and has no close rival."""
     best = repairs[0]
-    far_fetched = best.cost > _PLAUSIBLE and any(isinstance(change.use, WindowUse) for change in best.changes)
+    far_fetched = best.cost > costs.PLAUSIBLE and any(isinstance(change.use, WindowUse) for change in best.changes)
     if best.retrains or best.harm or far_fetched or any(_has(best, role) for role in _CHOICES):
         return False
     return all(rival.cost - best.cost >= _lead(best, rival) for rival in repairs[1:])
@@ -59,7 +56,7 @@ def _lead(best: Repair, rival: Repair) -> float:
     """A rival that would spoil the weights is less likely. Convention cannot tell which of two strides was meant."""
     if rival.retrains:
         return 0.0
-    return inf if _has(best, "stride") and _has(rival, "stride") else _CLEAR_LEAD
+    return inf if _has(best, "stride") and _has(rival, "stride") else costs.CLEAR_LEAD
 
 
 def _has(repair: Repair, role: str) -> bool:

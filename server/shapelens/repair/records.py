@@ -35,7 +35,7 @@ def edits_for(snapshot: Snapshot, updates: Updates) -> Steps[list[Edit] | None]:
 
 
 def contradicted(conflicts: Iterable[tuple[Site, WrongRecord]]) -> Updates:
-    """The file's own records for conflicts that a fork may have found in edited copies of them."""
+    """The file's own records for conflicts that a trial may have found in edited copies of them."""
     return {
         record: conflict.inferred
         for site, conflict in conflicts

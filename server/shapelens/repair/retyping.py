@@ -10,6 +10,7 @@ from shapelens.engine.site import Port, WrongRecord, is_error
 from shapelens.engine.snapshot import Finding
 from shapelens.graph.diagnostic import Diagnostic, Fix, Related
 from shapelens.graph.model import Record, Role
+from shapelens.repair import costs
 from shapelens.repair.trial import ErrorKey, Steps, Trials
 from shapelens.repair.type_group import Source, TypeGroup, TypeTracer
 from shapelens.shapes.dtypes import BITS, is_float
@@ -17,8 +18,6 @@ from shapelens.shapes.tensor import Tensor
 from shapelens.syntax.tree import Edit
 from shapelens.text.wording import counted
 
-# What it costs to say that each is wrong. Callers rely on inputs and results; records are often left stale.
-_INPUT, _RESULT, _NODE, _RECORD = 6, 4, 2, 1
 _FAMILIES = ({"float16", "bfloat16", "float32", "float64"}, {"int32", "int64"})
 _MOST_FIXES = 2
 _MOST_CAUSES = 3
@@ -139,9 +138,8 @@ def _plans(group: TypeGroup) -> Iterator[_Plan]:
         records = [record for record, stated in recorded.items() if stated != dtype]
         inputs = sum(map(_is_input, sources))
         results = len({group.records[record] for record in records} & group.results)
-        cost = (
-            _INPUT * inputs + _NODE * (len(sources) - inputs) + _RESULT * results + _RECORD * (len(records) - results)
-        )
+        cost = costs.RETYPE_INPUT * inputs + costs.RETYPE_NODE * (len(sources) - inputs)
+        cost += costs.RETYPE_RESULT * results + costs.RETYPE_RECORD * (len(records) - results)
         yield _Plan(cost, dtype, sources, records, bool(inputs or results))
 
 

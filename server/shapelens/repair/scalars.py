@@ -8,6 +8,7 @@ from typing import Any
 
 from shapelens.engine.site import Site
 from shapelens.graph.uses import DimsUse, LayoutUse, NumberUse
+from shapelens.repair import costs
 from shapelens.repair.candidate import Symptom
 from shapelens.shapes.tensor import Shape
 
@@ -20,7 +21,7 @@ def variants(
 ) -> Iterator[tuple[float, str, Any]]:
     """Each value with its cost and role."""
     if isinstance(use, LayoutUse):
-        yield from ((1.5, "layout", other) for other in use.others if distance == 0)
+        yield from ((costs.LAYOUT, "layout", other) for other in use.others if distance == 0)
     elif isinstance(use, NumberUse):
         for cost, number in _numbers(site, use, symptom, distance):
             if number != use.value:
@@ -47,7 +48,9 @@ def _wanted(value: int, symptom: Symptom) -> list[int]:
 
 def _roundness(number: int) -> float:
     """Widths are mostly powers of two, or small multiples of one."""
-    return 0.0 if number & (number - 1) == 0 else 0.2 if number % 16 == 0 else 0.6 if number % 4 == 0 else 1.0
+    if number & (number - 1) == 0:
+        return 0.0
+    return next(cost for step, cost in costs.WIDTH_MULTIPLE_OF.items() if number % step == 0)
 
 
 def _numbers(site: Site, use: NumberUse, symptom: Symptom, distance: int) -> Iterator[tuple[float, int]]:
@@ -59,30 +62,35 @@ def _numbers(site: Site, use: NumberUse, symptom: Symptom, distance: int) -> Ite
             step * (value // step + up) for step in (8, 32) for up in (0, 1) if distance <= _NEAR and value % step
         ]
         widths = dict.fromkeys(_wanted(value, symptom) or filter(None, rounded))
-        yield from ((2.0 + _roundness(w) - _roundness(value) + abs(w - value) / max(w, value), w) for w in widths)
+        yield from (
+            (costs.WIDTH + _roundness(w) - _roundness(value) + abs(w - value) / max(w, value), w) for w in widths
+        )
     elif use.kind == "scale":
-        yield from ((2.0, scale) for scale in dict.fromkeys([*_wanted(value, symptom), 1, 2, 4]))
+        yield from ((costs.SCALE, scale) for scale in dict.fromkeys([*_wanted(value, symptom), 1, 2, 4]))
     elif use.kind == "axis" and distance <= _NEAR and first:
-        yield from ((2.5 + 0.1 * abs(axis - 1), axis) for axis in range(first.rank or 0))
+        yield from (
+            (costs.AXIS + costs.PER_AXIS_FROM_CHANNELS * abs(axis - 1), axis) for axis in range(first.rank or 0)
+        )
     elif use.kind == "group" and distance == 0 and first:
         sizes = [dim for dim in first.shape or () if isinstance(dim, int) and 0 < dim <= _MOST_GROUPS]
         counts = {count for size in sizes for count in range(1, size + 1) if size % count == 0}
         for count in sorted(counts, key=lambda count: (count != 1 and count not in sizes, abs(count - value)))[:16]:
-            yield 1.5 + abs(count - value) / max(count, value, 1), count
+            yield costs.GROUP + abs(count - value) / max(count, value, 1), count
 
 
 def _dims(site: Site, use: DimsUse, symptom: Symptom, distance: int) -> Iterator[tuple[float, Shape]]:
     dims = use.dims
     if use.kind == "order":
         if distance <= _NEAR and len(dims) <= 4:
-            yield from ((3.5, order) for order in permutations(range(len(dims))))
+            yield from ((costs.ORDER, order) for order in permutations(range(len(dims))))
         return
     if use.kind == "reshape" and -1 not in dims and distance <= _NEAR:
         first = site.inputs[0] if site.inputs else None
         for axis in range(len(dims)):
             frozen_batch = axis == 0 and first is not None and first.dim(0) != dims[0]
-            yield 0.8 if frozen_batch else 3.4 + 0.3 * (axis == 0), (*dims[:axis], -1, *dims[axis + 1 :])
-    cost = {"input": 2.8, "reshape": 3.0, "constant": 2.5, "size": 2.2}[use.kind]
+            cost = costs.FREE_FROZEN_BATCH if frozen_batch else costs.FREE_DIM + costs.FREE_SOUND_BATCH * (axis == 0)
+            yield cost, (*dims[:axis], -1, *dims[axis + 1 :])
+    cost = costs.DIMS[use.kind]
     for present, other in symptom.disputes:
         places = [axis for axis, dim in enumerate(dims) if dim == present]
         yield from ((cost, (*dims[:axis], other, *dims[axis + 1 :])) for axis in places)

@@ -10,11 +10,11 @@ from shapelens.engine.site import Site, WrongRecord
 from shapelens.engine.trial import Trial
 from shapelens.graph.model import Role
 from shapelens.graph.uses import DimsUse
-from shapelens.repair import blame, input_sizes, records, titles, weights
+from shapelens.repair import blame, costs, input_sizes, records, titles, weights
 from shapelens.repair.candidate import Candidate, Change, Harm, Repair, Symptom
 from shapelens.repair.convention import size_oddness
 from shapelens.repair.proposals import Proposals
-from shapelens.repair.ranking import SPREAD, TIE, offered, uses_of
+from shapelens.repair.ranking import offered, uses_of
 from shapelens.repair.side_effects import side_effect
 from shapelens.repair.survey import Survey, window_input
 from shapelens.repair.survey import input_sizes as window_sizes
@@ -25,11 +25,6 @@ from shapelens.syntax.tree import Edit
 
 BUDGET = 9_000  # steps for one error, beyond those for inferring the whole graph a few times
 _MOST_FOUND = 7
-_GOOD = 3.5  # with a fix this likely, further rounds have nothing better
-_CONFIRMED = 2.5  # a kernel that an attribute and the weights agree on is no slip of the hand
-_WARNED = 2.0
-_REFRESH = 3.0
-_RESIZE = 3.0  # about the least that another input size costs
 
 
 class Bench(NamedTuple):
@@ -66,9 +61,9 @@ class Search:
             yield from self._try((yield from proposals.single(uneven=False)), BUDGET // 2, lenient=True)
         if not self._satisfied():
             yield from self._try((yield from proposals.single(uneven=True)), BUDGET // 2, lenient=not recorded)
-        if not recorded and (self._bar() > _RESIZE or self._trials.snapshot.given):
+        if not recorded and (self._bar() > costs.LEAST_RESIZE or self._trials.snapshot.given):
             yield from self._resize()
-        if not any(repair.changes and repair.cost <= _GOOD for repair in self._found):
+        if not any(repair.changes and repair.cost <= costs.GOOD for repair in self._found):
             failed = filterfalse(self._suffices, (yield from proposals.single(uneven=False)))
             yield from self._try((yield from proposals.paired(failed)), BUDGET // 2, lenient=not recorded)
         return offered(self._found)
@@ -77,7 +72,7 @@ class Search:
         return suspect[0].node.role is Role.OPERATOR and suspect[0].record(0) is not None
 
     def _satisfied(self) -> bool:
-        return any(repair.changes and repair.cost <= _GOOD and _is_whole(repair) for repair in self._found)
+        return any(repair.changes and repair.cost <= costs.GOOD and _is_whole(repair) for repair in self._found)
 
     def _suffices(self, candidate: Candidate) -> bool:
         change = candidate.changes[0]
@@ -86,8 +81,8 @@ class Search:
 
     def _bar(self) -> float:
         """While errors remain or arise elsewhere, a less likely change may yet remove them all."""
-        costs = [repair.cost + SPREAD * (not _is_whole(repair)) for repair in self._found if repair.changes]
-        return min(costs, default=float("inf")) + SPREAD
+        found = [repair.cost + costs.SPREAD * (not _is_whole(repair)) for repair in self._found if repair.changes]
+        return min(found, default=float("inf")) + costs.SPREAD
 
     def _try(self, candidates: Iterable[Candidate], budget: int, *, lenient: bool) -> Steps[None]:
         trials = self._trials
@@ -106,7 +101,7 @@ class Search:
         """Once a value for a use leaves the graph clean, only one about as likely is worth a trial."""
         key = uses_of(candidate.changes)
         clean = (repair for repair in self._found if uses_of(repair.changes) == key and _is_whole(repair))
-        return any(candidate.cost > repair.cost + TIE for repair in clean)
+        return any(candidate.cost > repair.cost + costs.TIE for repair in clean)
 
     def _screen(self, candidate: Candidate, lenient: bool) -> Steps[bool]:
         """Tries the shape that a change would give, which needs no text and serves all changes that give it."""
@@ -140,11 +135,11 @@ class Search:
         updates = records.contradicted(verdict.stale) if verdict else {}
         cost = candidate.cost - self._was_edited(edits)
         if changes[0].role == "kernel" and len({edit.place.block for edit in edits}) > 1:
-            cost += _CONFIRMED
+            cost += costs.KERNEL_CONFIRMED
         if updates:
             more = yield from records.edits_for(trials.snapshot, updates)
             verdict = (yield from trials.edit(edits + more, target, contained=self._contained)) if more else None
-            edits, cost = edits + (more or []), cost + 1.0
+            edits, cost = edits + (more or []), cost + costs.ALSO_REFRESH
         if verdict is None:
             return
         trial, verdict = verdict.trial, self._counted(verdict)
@@ -167,7 +162,7 @@ class Search:
         """Whether the fix changes the very text whose edit brought the error."""
         start, end = self._recent or (-2, -2)
         spans = map(self._trials.snapshot.document.span, (edit.place for edit in edits))
-        return 2.0 * any(first <= end + 1 and start <= last + 1 for first, last in spans)
+        return costs.TEXT_JUST_EDITED * any(first <= end + 1 and start <= last + 1 for first, last in spans)
 
     def _aftermath(self, trial: Trial, changes: Sequence[Change]) -> float:
         """How much worse the windows further on fit their inputs, and whether anything gets a new warning."""
@@ -180,7 +175,7 @@ class Search:
                 total += size_oddness(use.window, 0, after, use.learned)
                 total -= size_oddness(use.window, 0, before, use.learned)
         warned = any(set(warnings_of(inferred)) - set(warnings_of(site)) for site, inferred in trial.reached())
-        return max(-1.5, min(total, 1.5)) + _WARNED * warned
+        return max(-costs.MOST_FOR_LATER_WINDOWS, min(total, costs.MOST_FOR_LATER_WINDOWS)) + costs.NEW_WARNING * warned
 
     def _resize(self) -> Steps[None]:
         for site, distance in self._proposals.suspects:
@@ -191,7 +186,7 @@ class Search:
                     bias = min(self._proposals.bias(site, distance), 0.0)
                     for sized in found:
                         candidate = sized.candidate._replace(cost=sized.candidate.cost + bias)
-                        if not sized.overridden and candidate.cost <= self._bar() + 1:
+                        if not sized.overridden and candidate.cost <= self._bar() + costs.RESIZE_SLACK:
                             yield from self._verify(candidate, True)
 
     def _refresh(self) -> Steps[None]:
@@ -205,7 +200,7 @@ class Search:
             if refresh.records > 1:
                 title = f"Refresh {records.counted(refresh.records)}"
             title, verdict = titles.with_harm(title, refresh.harm), self._counted(refresh.verdict)
-            self._found.append(Repair(_REFRESH, (), title, refresh.edits, verdict, harm=refresh.harm))
+            self._found.append(Repair(costs.REFRESH, (), title, refresh.edits, verdict, harm=refresh.harm))
 
 
 def _is_whole(repair: Repair) -> bool:

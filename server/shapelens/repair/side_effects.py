@@ -64,7 +64,7 @@ def _without(trial: Trial, site: Site, inferred: Inference, unexplained: set[Sit
 
 
 def _other_reader(change: Change, edits: Sequence[Edit]) -> Site | None:
-    """A fork does not tell what changes inside a subgraph, so there an edited constant must have one reader."""
+    """A trial does not tell what changes inside a subgraph, so there an edited constant must have one reader."""
     site = change.site
     for constant in filter(_is_constant, site.upstream(_REACH)):
         at = constant.node.at.place

@@ -1,4 +1,4 @@
-"""Tries a change on a fork, and tells which errors it leaves."""
+"""Tries a change, and tells which errors it leaves."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _CHARACTERS_A_STEP = 20  # parsing so many takes about as long as inferring a no
 
 
 class ErrorKey(NamedTuple):
-    """An error, named so that it can be recognised in a fork."""
+    """An error, named so that it can be recognised in a trial."""
 
     holder: Site | Block  # a node of the main graph, or the block that could not be read
     code: str

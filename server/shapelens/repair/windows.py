@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
+from shapelens.repair import costs
 from shapelens.shapes.tensor import Shape
 from shapelens.shapes.window import Window
 
 Pads = tuple[tuple[int, int], ...]
 
-# What it costs to change a setting at all. Rounding comes first because it leaves the windows where they are.
-COSTS = {"rounding": 0.5, "pad": 1.0, "output_padding": 1.0, "stride": 1.2, "kernel": 1.4, "dilation": 1.6}
 _FIELDS = {"pad": "pads"}
 
 
@@ -51,11 +50,13 @@ def distance(role: str, old: Window, new: Window) -> float:
     if role == "rounding":
         return 0.0
     if old.padding != new.padding:
-        return 0.1 if "explicit" not in (old.padding, new.padding) else 0.7
+        return costs.OTHER_PADDING_MODE if "explicit" not in (old.padding, new.padding) else costs.EXPLICIT_PADDING_MODE
     before, after = (getattr(window, _FIELDS.get(role, role)) for window in (old, new))
     if role == "pad":
         before, after = sum(before, ()), sum(after, ())
-    return min(0.12 * max(abs(a - b) for a, b in zip(before, after, strict=True)), 1.5)
+    return min(
+        costs.PER_UNIT_MOVED * max(abs(a - b) for a, b in zip(before, after, strict=True)), costs.MOST_FOR_MOVING
+    )
 
 
 def _with(window: Window, role: str, numbers: tuple[int, ...]) -> Window:
@@ -133,8 +134,12 @@ def pad_oddness(pads: Pads) -> float:
     """0 for equal amounts on both sides of two axes."""
     pairs = [pair for pair in pads if any(pair)]
     if not pairs:
-        return 1.5
+        return costs.PADS_NOTHING
     if min(sum(pairs, ())) < 0:
-        return 4.0
-    sides = max(0.0 if begin == end else 0.4 if end - begin == 1 else 2.5 for begin, end in pairs)
-    return sides + 3.0 * (len(set(pairs)) > 1) + 1.5 * (len(pairs) != 2) + 0.1 * max(sum(pairs, ()))
+        return costs.PAD_CROPS
+    sides = max(
+        0.0 if begin == end else costs.PAD_ONE_MORE_AT_END if end - begin == 1 else costs.PAD_LOPSIDED
+        for begin, end in pairs
+    )
+    cost = sides + costs.PAD_AXES_DIFFER * (len(set(pairs)) > 1) + costs.PAD_NOT_TWO_AXES * (len(pairs) != 2)
+    return cost + costs.PER_UNIT_PADDED * max(sum(pairs, ()))
