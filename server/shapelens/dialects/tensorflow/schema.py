@@ -82,7 +82,7 @@ message NodeDef
   op: string  # An operator, or a function of the library.
   input: string[]  # "node", "node:1" for a later output, or "^node" to wait for a node. Those with ^ come last.
   device: string  # Where it should run, such as "/device:GPU:0".
-  attr: map<string, AttrValue>  # A setting. Those whose key starts with _ are annotations.
+  attr: map<string, AttrValue>  # An attribute. Those whose key starts with _ are annotations.
   experimental_debug_info: any
   experimental_type: any
 message AttrValue
