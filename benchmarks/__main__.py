@@ -6,12 +6,21 @@ from pathlib import Path
 
 import click
 
-from benchmarks import batch, files, server
+from benchmarks import batch, bodies, files, server
 from benchmarks.graphs import SPELLINGS
 
 PARTS = {
     part.__name__: part
-    for part in (server.latency, server.growth, server.weights, server.leaks, batch.check, batch.repair, batch.copies)
+    for part in (
+        server.latency,
+        server.growth,
+        server.weights,
+        server.leaks,
+        bodies.bodies,
+        batch.check,
+        batch.repair,
+        batch.copies,
+    )
 }
 
 

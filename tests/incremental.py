@@ -5,6 +5,7 @@ import re
 
 from shapelens.engine.analysis import Analysis
 from shapelens.engine.listing import tensors
+from shapelens.graph.nesting import graphs_of, walk
 
 
 def snapshot(analysis):
@@ -16,7 +17,18 @@ def snapshot(analysis):
         [(listed.graph, listed.id, listed.tensor) for listed in tensors(analysis)],
         [(d.code, d.severity, d.message, span(d.place)) for d in said],
         analysis.usage_errors,
+        [
+            _written(found.item, span)
+            for block in analysis.document.blocks
+            for found in walk(analysis.items.get(block, ()))
+        ],
     )
+
+
+def _written(item, span):
+    records = [span(record.at.place) for record in getattr(item, "records", ()) if record]
+    graphs = [(span(graph.at.place), list(graph.at.field.offsets)) for graph in graphs_of(item)]
+    return span(item.at.place), list(getattr(item, "ports", None) or ()), records, graphs
 
 
 def random_edit(rng, analysis):
@@ -37,7 +49,7 @@ def random_edit(rng, analysis):
     return start, min(start + rng.choice([0, 1, 1, 7]), len(text)), rng.choice(["", "", *'{}"#:<>[](),\n x1'])
 
 
-def assert_incremental(text, filename="", options=None, *, steps=120, seed=0):
+def assert_incremental(text, filename="", options=None, *, steps=120, seed=0, edit=random_edit):
     """Edits, undoes, and interrupts the work half way. The edits must meet no bug in a reader or a rule either."""
     rng = random.Random(seed)
     analysis = Analysis(text, filename, options).settle()
@@ -46,7 +58,7 @@ def assert_incremental(text, filename="", options=None, *, steps=120, seed=0):
         if undo and (len(undo) > 3 or rng.random() < 0.45):
             start, end, new = undo.pop()
         else:
-            start, end, new = random_edit(rng, analysis)
+            start, end, new = edit(rng, analysis)
             end = min(end, len(analysis.buffer))
             start = min(start, end)
             undo.append((start, start + len(new), analysis.buffer.slice(start, end)))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from shapelens.config.options import Options
 from shapelens.dialects.detect import detect
 from shapelens.engine import overrides
+from shapelens.engine.body_edit import edit_body
 from shapelens.engine.bugs import log_bug
 from shapelens.engine.cell import Cell
 from shapelens.engine.environment import Environment
@@ -21,7 +22,7 @@ from shapelens.engine.view import Call
 from shapelens.graph.diagnostic import Diagnostic, from_parse_error
 from shapelens.graph.dialect import Dialect
 from shapelens.graph.model import Fact, Graph, Item, Node, Record, Role
-from shapelens.syntax.document import Document
+from shapelens.syntax.document import LOOKAHEAD, Change, Document
 from shapelens.syntax.tree import Block, Place
 from shapelens.text.buffer import Buffer
 from shapelens.text.edits import difference
@@ -144,7 +145,10 @@ class Analysis:
         removed: list[Block] = []
         added: dict[Block, None] = {}
         for _ in range(len(self._revisions)):
-            change = yield from self.document.reparse(*self._revisions.popleft())
+            revision = self._revisions.popleft()
+            if not (removed or added) and self._edit_body(revision):
+                continue
+            change = yield from self.document.reparse(*revision)
             self._silence.follow(change)
             removed += [block for block in change.removed if block not in added]
             for block in change.removed:
@@ -169,6 +173,27 @@ class Analysis:
         self.environment.trim()
         self._findings = None
         self._settled_version = version
+
+    def _edit_body(self, revision: _Revision) -> bool:
+        """Follows an edit inside a function or a subgraph without reading all of it again, if that can be done."""
+        document, (buffer, start, end) = self.document, revision
+        index = document.index_at(start)
+        block = document.blocks[index]
+        # How a damaged block ends depends on the text after it. The user's rules are given to whole blocks.
+        if self.options.operators or not self._faulty.isdisjoint(document.blocks[max(index - LOOKAHEAD, 0) : index]):
+            return False
+        origin = document.start(block)
+        try:
+            edit = edit_body(
+                document, self.environment, self.items.get(block, ()), buffer, start - origin, end - origin
+            )
+        except Exception:
+            log_bug("reading a part of a block")
+            return False
+        if edit:
+            self._silence.follow(Change([block], [block]))
+            self.scope.body_changed(*edit)
+        return edit is not None
 
     def _redetect(self) -> None:
         forced = self.options.dialect

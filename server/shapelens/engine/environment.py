@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import insort
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from math import inf
 from typing import TYPE_CHECKING, Any
 
 from shapelens.config.options import InputShape, Options
@@ -34,6 +35,8 @@ class Environment:
         self.calling: list[Graph] = []
         self.expansion = 0  # nodes inferred in bodies for the current node of the main graph
         self.rules_run = 0
+        self.body_steps = 0  # nodes inferred in bodies, ever
+        self.pause_at = inf  # at so many, the rule that waits for a body is set aside
 
     def fact(self, key: Hashable, default: Any = None) -> Any:
         found = self.declarations.get(key)

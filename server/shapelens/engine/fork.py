@@ -46,6 +46,7 @@ class Fork(View):
         self.rewired = rewired or {}
         self.states: dict[Cell, State] = {}
         self.narrow = False  # all that is still to change follows from the outputs of the latest cell
+        self.cost = 0  # of the latest step: its own node, and those of the bodies that it had to infer
         self.contained = False  # a change goes no further than a node that fails with and without it
         self._records = records or {}
         self._outputs = outputs or {}
@@ -76,7 +77,14 @@ class Fork(View):
         return records[-1].tensor if records else self.base.outer(name)
 
     def infer_body(self, call: Call) -> Scope:
-        return self.base.infer_body(call, self.environment)
+        environment = self.environment
+        pause_at, environment.pause_at = environment.pause_at, inf  # a step of a fork cannot be taken up again
+        before = environment.body_steps
+        try:
+            return self.base.infer_body(call, environment)
+        finally:
+            environment.pause_at = pause_at
+            self.cost += environment.body_steps - before
 
     def input_symbols(self, asker: Cell) -> Mapping[str, str]:
         return self.base.input_symbols(None)
@@ -91,7 +99,7 @@ class Fork(View):
         """Infers what the changes reach, up to a level, and gives each new state. It can be stopped and resumed."""
         heap = self._heap
         while heap and heap[0][0] <= level:
-            cell = heappop(heap)[2]
+            cell, self.cost = heappop(heap)[2], 1
             if self.call.graph is None:
                 self.environment.expansion = 0
             if cell in self._outputs:

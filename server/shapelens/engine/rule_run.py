@@ -128,6 +128,7 @@ class RuleRun:
         first = len(node.inputs) + len(node.controls)
         captured = zip(self._cell.names[first:], self._inputs[first:], strict=True)
         outer = ((name, x if sized else _type_of(x)) for name, x in captured if x is not None)
+        self._read(graph)  # an edit may change it in place
         body = self._view.infer_body(
             call._replace(
                 graph=graph,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import insort
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Hashable, Iterable, Iterator, Mapping, Sequence
 from heapq import heappop, heappush
 from math import inf
 from operator import attrgetter
@@ -15,7 +15,7 @@ from shapelens.engine.fork import Fork, without_guesses
 from shapelens.engine.rule_run import name_inputs
 from shapelens.engine.view import Call, View, has_error, is_faulty, passes_on
 from shapelens.engine.wiring import Wiring
-from shapelens.graph.model import Node, Record, Role
+from shapelens.graph.model import Graph, Node, Record, Role
 from shapelens.shapes.failure import Failure
 from shapelens.shapes.tensor import UNKNOWN, Tensor
 
@@ -30,6 +30,10 @@ _level = attrgetter("level")
 def _popped(heap: list[tuple[float, int, Cell]]) -> Iterator[Cell]:
     while heap:
         yield heappop(heap)[2]
+
+
+class _Paused(BaseException):
+    """Unwinds a rule that waits for a body. The body keeps its progress, and the rule runs again after a yield."""
 
 
 class Scope(View):
@@ -54,9 +58,12 @@ class Scope(View):
         self._certain: Fork | None = None
         self._symbols: Mapping[str, str] | None = None
         self._askers: set[Cell] = set()  # the cells whose states rest on those symbols
-        # Set once a body is inferred:
+        # Only for a body:
+        self._outdated = True
+        self._work: Iterator[None] | None = None  # its inference, while that is paused
+        self._outputs: list[Cell] = []
         self.results: tuple[Tensor, ...] = ()
-        self.facts_read: set[Hashable] = set()
+        self.facts_read: set[Hashable] = set()  # by any node that it has or had
         self.failed = False
         self.has_findings = False
 
@@ -90,6 +97,7 @@ class Scope(View):
     def ascertain(self, cell: Cell) -> Iterator[None]:
         """Does the work of `certain` in batches."""
         for count, _ in enumerate(self._certain_fork().steps(cell.level) if self.faulty else (), 1):
+            self.environment.body_steps += self.call.graph is not None
             if count % BATCH == 0:
                 yield
 
@@ -178,14 +186,22 @@ class Scope(View):
     def infer(self) -> Iterator[None]:
         """Brings every state up to date. It may be abandoned at any yield, and called again after a change."""
         self._certain = None
-        dirty, main = self._dirty, self.call.graph is None
+        dirty, main, environment = self._dirty, self.call.graph is None, self.environment
         whole = len(dirty) == len(self.cells)  # then no cell needs to be told of a change
         heap = [] if whole else sorted((cell.level, id(cell), cell) for cell in dirty)
         for count, cell in enumerate(sorted(dirty, key=_level) if whole else _popped(heap), 1):
             if main:
-                self.environment.expansion = 0
+                environment.expansion = 0
             old = cell.state
-            cell.state = new = self.evaluate(cell, None if dirty.pop(cell) else old)
+            if cell in self.callers:
+                new = yield from self._evaluate_caller(cell, None if dirty[cell] else old)
+            else:
+                new = self.evaluate(cell, None if dirty[cell] else old)
+            cell.state = new
+            del dirty[cell]
+            if not main:
+                environment.body_steps += 1
+                self.facts_read.update(new.outcome.facts_read)
             if new.faults or new.outcome.bodies or cell in self.faulty:
                 (self.faulty.add if is_faulty(new) else self.faulty.discard)(cell)
             if cell.node.groups and (old is PENDING or old.outcome.weights != new.outcome.weights):
@@ -198,6 +214,24 @@ class Scope(View):
             if count % BATCH == 0 or new.outcome.bodies:
                 yield
         self._check_groups()
+
+    def _evaluate_caller(self, cell: Cell, previous: State | None) -> Generator[None, None, State]:
+        """Yields after each batch of nodes in the cell's bodies, however deep they lie."""
+        environment, main = self.environment, self.call.graph is None
+        while True:
+            if main:
+                environment.pause_at = environment.body_steps + BATCH
+            try:
+                return self.evaluate(cell, previous)
+            except _Paused:
+                self._dirty[cell] = True  # if the work is dropped here, the findings are not final
+            finally:
+                if main:
+                    environment.pause_at = inf
+            expansion = environment.expansion
+            yield
+            if main:
+                environment.expansion = expansion
 
     def findings_are_final(self) -> bool:
         """Whether all that is left to infer is knowing less of nodes that have no faults, which brings none."""
@@ -218,41 +252,63 @@ class Scope(View):
                 self.group_faults[key] = faults
         self._dirty_groups.clear()
 
+    def body_changed(self, graph: Graph, removed: Sequence[Node], added: Sequence[Node]) -> None:
+        """Tells the main graph, and each kept body, that some nodes of a graph have been replaced."""
+        environment = self.environment
+        for call, body in list(environment.bodies.items()):
+            if body._work or body.environment is not environment:  # half inferred, or a fork's
+                del environment.bodies[call]
+            elif call.graph is graph or graph in body.facts_read:
+                body._outdated = True
+                body._invalidate_callers(graph)
+                for _ in body.change(removed, added) if call.graph is graph else ():
+                    pass
+        self._invalidate_callers(graph)
+
+    def _invalidate_callers(self, graph: Graph) -> None:
+        self.invalidate(cell for cell in self.callers if graph in cell.state.outcome.facts_read)
+
     def infer_body(self, call: Call, environment: Environment | None = None) -> Scope:
         environment = environment or self.environment
         graph = call.graph
         assert graph is not None
         if graph in environment.calling:
             raise environment.dialect.recursion(graph)
-        if call in environment.bodies:
-            return environment.bodies[call]
-        environment.expansion += max(len(graph.items), _LEAST_BODY)
-        if len(environment.calling) >= MAX_CALL_DEPTH:
-            raise Failure("limit-exceeded", f"graphs call each other more than {MAX_CALL_DEPTH} deep")
-        if environment.expansion > MAX_EXPANSION and environment.calling:
-            raise Failure("limit-exceeded", f"this call expands to more than {MAX_EXPANSION:,} nodes")
-        body = Scope(environment, call)
+        body = environment.bodies.get(call)
+        if body and not body._outdated:
+            return body
+        if body is None or body.environment is not environment:
+            body = Scope(environment, call)
+        if body._work is None:
+            environment.expansion += max(len(graph.items), _LEAST_BODY)
+            if len(environment.calling) >= MAX_CALL_DEPTH:
+                raise Failure("limit-exceeded", f"graphs call each other more than {MAX_CALL_DEPTH} deep")
+            if environment.expansion > MAX_EXPANSION and environment.calling:
+                raise Failure("limit-exceeded", f"this call expands to more than {MAX_EXPANSION:,} nodes")
+            body._work = body._catch_up(graph)
+        environment.bodies.pop(call, None)  # work that ends in a bug must not be taken up again
         environment.calling.append(graph)
         try:
-            for _ in body.change((), graph.items):
-                pass
-            for _ in body.infer():
-                pass
-            body._conclude()
+            paused = any(environment.body_steps >= environment.pause_at for _ in body._work)
         finally:
             environment.calling.pop()
         environment.bodies[call] = body
+        if paused:
+            raise _Paused
+        body._work, body._outdated = None, False
         return body
 
-    def _conclude(self) -> None:
-        wiring, cells = self.wiring, self.cells.values()
+    def _catch_up(self, graph: Graph) -> Iterator[None]:
+        if not self.cells:
+            yield from self.change((), graph.items)
+            self._outputs = [cell for cell in self.cells.values() if cell.node.role is Role.OUTPUT]
+        yield from self.infer()
+        wiring = self.wiring
         miswired = bool(wiring.repeated or wiring.early or self.cyclic or self.group_faults)
         self.has_findings = miswired or bool(self.faulty) or any(self.outer(name) is None for name in wiring.unbound)
         self.failed = any(has_error(cell.state) for cell in self.faulty)
-        self.facts_read = {key for cell in cells for key in cell.state.outcome.facts_read}
+        for cell in self._outputs:
+            yield from self.ascertain(cell)
         self.results = tuple(
-            tensor or UNKNOWN
-            for cell in cells
-            if cell.node.role is Role.OUTPUT
-            for tensor in self.certain(cell).inputs[: len(cell.node.inputs)]
+            tensor or UNKNOWN for cell in self._outputs for tensor in self.certain(cell).inputs[: len(cell.node.inputs)]
         )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -33,7 +33,7 @@ class Record:
 
 @dataclass(slots=True, eq=False)
 class Node:
-    """One operation, graph input, constant or graph output. Never changed once read.
+    """One operation, graph input, constant or graph output. Once read, only its place may change.
 
     Names are resolved by the engine. An input named "" is absent, and an output named "" is skipped.
     Under `PortNaming`, `outputs` holds the node's one name, `ports` says which output of each input's
@@ -73,6 +73,14 @@ class Node:
         return self.name or next((name for name in self.outputs if name), self.op)
 
 
+class Operators(NamedTuple):
+    """Lets an edit replace some operators of a Graph. They stand together among its items, in the order of the text."""
+
+    before: int  # how many other items precede them
+    after: int
+    read: Callable[[Sequence[Node], Sequence[At]], Sequence[Node] | None]  # what replaces some; None if more changes
+
+
 @dataclass(slots=True, eq=False)
 class Graph:
     """A graph other than the main one: a branch, a loop's body, a function or a submodule. It lies in one block."""
@@ -84,6 +92,7 @@ class Graph:
     closure: bool = False  # it sees the names around its caller
     standalone: bool = True  # held by a fact, it is also inferred by itself, from its declared inputs
     data: Any = None
+    operators: Operators | None = None  # without it, an edit reads the whole block again
 
 
 @dataclass(slots=True, eq=False)

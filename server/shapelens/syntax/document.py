@@ -7,7 +7,7 @@ from collections.abc import Generator, Iterator
 from operator import attrgetter
 from typing import NamedTuple
 
-from shapelens.syntax.tree import Block, Edit, Place, Syntax
+from shapelens.syntax.tree import Block, Edit, Field, Place, Syntax
 from shapelens.text.buffer import Buffer
 from shapelens.text.edits import Replacement
 
@@ -80,6 +80,12 @@ class Document:
         added, stop = found
         kept = sum(1 for _ in self._unchanged(added, first, stop, start))
         return self._splice(buffer, first + kept, stop, added[kept:])
+
+    def resize(self, block: Block, field: Field, buffer: Buffer) -> None:
+        """Follows the text to `buffer`, which differs only inside one block's field. The block stays."""
+        index = self.index(block)
+        block.field, block.size = field, block.size + len(buffer) - len(self.buffer)
+        self._splice(buffer, index, index + 1, [block])
 
     def _scan(
         self, buffer: Buffer, first: int, end: int, reach: int

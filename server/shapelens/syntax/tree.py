@@ -158,5 +158,8 @@ class Syntax(Protocol):
         its own text and the text of the next two blocks.
         """
 
+    def fields(self, text: str, path: tuple[str, ...]) -> list[tuple[Field, int]] | None:
+        """The nodes in a piece of the field at a path of names, with their offsets. None if it has any fault."""
+
     def format(self, text: str, indent: str) -> str:
         """Text without syntax errors in the standard layout, with its comments, meaning and line ends."""

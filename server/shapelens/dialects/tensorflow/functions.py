@@ -13,8 +13,9 @@ from shapelens.dialects.tensorflow.read import RECORDS, call_facts, read_node
 from shapelens.dialects.tensorflow.signature import width
 from shapelens.graph.arguments import Undecided
 from shapelens.graph.diagnostic import Diagnostic
-from shapelens.graph.model import Fact, Graph, Item, Node, Role
+from shapelens.graph.model import Fact, Graph, Item, Node, Operators, Role
 from shapelens.shapes.tensor import Tensor
+from shapelens.syntax.proto.decode import decoded_messages
 from shapelens.syntax.tree import At
 
 UNKNOWN_PORT = -1
@@ -48,11 +49,26 @@ def read_function(at: At, message: Message) -> Sequence[Item]:
     nodes = [read_node(*pair) for pair in _messages(at, message, "node_def")]
     wiring = _Wiring(nodes, {arg.name for arg in definition.inputs if definition.is_list(arg)})
     for node, (_, written) in zip(nodes, _messages(at, message, "node_def"), strict=True):
-        wiring.connect(node, [reference for reference in written.get("input", ()) if reference[:1] != "^"])
+        wiring.connect(node, _references(written))
     results = list(_results(at, message, definition, wiring))
-    graph = Graph(at, name, [*parameters, *nodes, *results], parameters, data=definition)
+    operators = Operators(len(parameters), len(results), wiring.replace)
+    graph = Graph(at, name, [*parameters, *nodes, *results], parameters, data=definition, operators=operators)
     calls = [fact for node in nodes if node.calls for fact in call_facts(node, name)]
     return [Fact(at, function_key(name), graph), *calls, *(() if at.block.parse_errors else wiring.faults)]
+
+
+def _references(node: Message) -> list[str]:
+    return [reference for reference in node.get("input", ()) if reference[:1] != "^"]
+
+
+def _numbering(node: Node | None) -> object:
+    """All that the ports of a node's readers depend on."""
+    if node is None:
+        return None
+    definition = opdefs.lookup(node.op)
+    if definition is None:
+        return "unknown"
+    return definition.outputs, node.attrs if any(map(definition.is_list, definition.outputs[:-1])) else None
 
 
 def _messages(at: At | None, message: Message, field: str) -> list[tuple[At, Message]]:
@@ -102,12 +118,36 @@ class _Wiring:
     def __init__(self, nodes: Sequence[Node], lists: set[str]) -> None:
         self._nodes = {node.name: node for node in nodes}
         self._lists = lists
+        self._distinct = len(self._nodes) == len(nodes)
+        self._read: set[str] = set()  # every name that some node reads, or once read
         self.faults: list[Diagnostic] = []
 
     def connect(self, node: Node, references: Sequence[str]) -> None:
         split = [reference.split(":") for reference in references]
         node.inputs = [parts[0] for parts in split]
+        self._read.update(node.inputs)
         node.ports = [self._port(node, *parts[:3]) for parts in split]
+
+    def replace(self, old: Sequence[Node], places: Sequence[At]) -> list[Node] | None:
+        """Reads nodes in place of others. None if that has a fault, or may change other nodes or the file's facts."""
+        messages = decoded_messages([at.field for at in places], "node_def")
+        if messages is None or not self._distinct:
+            return None
+        new = [read_node(*pair) for pair in zip(places, messages, strict=True)]
+        before, after = ({node.name: node for node in nodes} for nodes in (old, new))
+        if len(after) < len(new) or any(name in self._nodes and name not in before for name in after):
+            return None
+        read = [name for name in before | after if name in self._read]
+        if any(_numbering(before.get(name)) != _numbering(after.get(name)) for name in read):
+            return None
+        if any(node.calls for node in (*old, *new)):
+            return None
+        for name in before:
+            del self._nodes[name]
+        self._nodes.update(after)
+        for node, message in zip(new, messages, strict=True):
+            self.connect(node, _references(message))
+        return None if self.faults else new
 
     def _port(self, reader: Node, name: str, output: str = "", index: str = "0") -> int:
         source = self._nodes.get(name)

@@ -63,6 +63,9 @@ class ProgramSyntax:
             position, state = end, after
         yield Block(len(text) - position, state)
 
+    def fields(self, text: str, path: tuple[str, ...]) -> None:
+        """A module is always parsed whole."""
+
     def format(self, text: str, indent: str) -> str:
         from shapelens.syntax.migraphx.formatter import format_program
 

@@ -9,7 +9,7 @@ from typing import cast
 from shapelens.syntax.onnx import nodes, signature, tokens
 from shapelens.syntax.onnx.cursor import Cursor
 from shapelens.syntax.onnx.signature import INPUT, NODES
-from shapelens.syntax.tree import Block, ParseError
+from shapelens.syntax.tree import Block, Field, ParseError
 
 _HEADER, _NAME, _FUNCTIONS = "header", "name", "functions"
 _FIRST_REMARK = re.compile(r"[ \t\ufeff]*+//[^\r\n]*+")
@@ -45,6 +45,15 @@ class OnnxSyntax:
             block.nesting = 0 if block.field else (section == NODES) - (before == NODES)
             yield block
             start = cursor.end
+
+    def fields(self, text: str, path: tuple[str, ...]) -> list[tuple[Field, int]] | None:
+        cursor = Cursor(text + "}")
+        cursor.depth = path.count("graph")
+        while not (cursor.failures or nodes.has_ended(cursor)):
+            nodes.node(cursor)
+        if cursor.failures or cursor.parse_errors or cursor.position != len(text):
+            return None
+        return list(zip(cursor.children, cursor.offsets, strict=True))
 
     def format(self, text: str, indent: str) -> str:
         from shapelens.syntax.onnx.formatter import format_model

@@ -41,6 +41,13 @@ def decode(block: Block, message_type: MessageType) -> tuple[Any, Sequence[Parse
     return value, _shifted(parse_errors, block.field_start) if parse_errors and not block.parse_errors else ()
 
 
+def decoded_messages(fields: Sequence[Field], name: str) -> list[dict[str, Any]] | None:
+    """The values of fields whose holder has been decoded, if each is one message of this name."""
+    values = [field.decoded[3] if field.name == name else None for field in fields]
+    messages = [value for value in values if isinstance(value, dict)]
+    return messages if len(messages) == len(fields) else None
+
+
 def decode_message(field: Field, message_type: MessageType) -> tuple[dict[str, Any], Sequence[ParseError]]:
     """The content of a message of `message_type`, and its parse errors with offsets from the start of the field."""
     values: dict[str, Any] = {}

@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Hashable, Iterator
 from typing import NamedTuple, cast
 
+from shapelens.syntax.proto.decode import decode_message
 from shapelens.syntax.proto.items import Item, Kind, read_item
 from shapelens.syntax.proto.messages import MessageReader
 from shapelens.syntax.proto.recovery import Reading, Recovery, as_opening, has_spilled, is_stump, stray_error
@@ -88,6 +89,13 @@ class ProtoSyntax:
             if following is None:
                 return
             now, pos = following, pos + block.size
+
+    def fields(self, text: str, path: Path) -> list[tuple[Field, int]] | None:
+        scope = Scope(self.message_at(path[:-1]), self._starts)
+        holder = self._messages.read(f"{{{text}}}", path[-1], 0, 1, scope, 0)
+        if isinstance(holder, int) or holder.size != len(text) + 2 or decode_message(holder, self.message_at(path))[1]:
+            return None
+        return [(field, offset - 1) for field, offset in zip(holder.children, holder.offsets, strict=True)]
 
     def _scope(self, path: Path) -> Scope:
         if path not in self._scopes:

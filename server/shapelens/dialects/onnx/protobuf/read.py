@@ -8,9 +8,9 @@ from typing import Any
 from shapelens.dialects.onnx import model
 from shapelens.dialects.onnx.model import Attribute, Function, Operation, Opsets
 from shapelens.dialects.onnx.protobuf.values import Message, read_attribute, read_sparse, read_tensor, read_type
-from shapelens.graph.model import Fact, Graph, Node, Record, Role
+from shapelens.graph.model import Fact, Graph, Node, Operators, Record, Role
 from shapelens.shapes.tensor import UNKNOWN
-from shapelens.syntax.proto.decode import INVALID
+from shapelens.syntax.proto.decode import INVALID, decoded_messages
 from shapelens.syntax.tree import At
 
 UNREADABLE_IR_VERSION = 1 << 16  # its own error is enough
@@ -92,10 +92,20 @@ def _contents(at: At, message: Message, fields: Sequence[str], opsets: Opsets) -
 
 
 def _subgraph(at: At, message: Message, attribute: str, opsets: Opsets) -> Graph:
-    fields = ("input", "initializer", "sparse_initializer", "node", "value_info", "output")
-    items = _contents(at, message, fields, opsets)
+    before = _contents(at, message, ("input", "initializer", "sparse_initializer"), opsets)
+    after = _contents(at, message, ("value_info", "output"), opsets)
+    items = [*before, *_contents(at, message, ("node",), opsets), *after]
     parameters = [item for item in items if isinstance(item, Node) and item.role is Role.INPUT]
-    return Graph(at, message.get("name") or attribute, items, parameters, closure=True)
+    operators = _operators(len(before), len(after), opsets)
+    return Graph(at, message.get("name") or attribute, items, parameters, closure=True, operators=operators)
+
+
+def _operators(before: int, after: int, opsets: Opsets) -> Operators:
+    def read(_: Sequence[Node], places: Sequence[At]) -> list[Node] | None:
+        messages = decoded_messages([at.field for at in places], "node")
+        return None if messages is None else [read_node(*pair, opsets) for pair in zip(places, messages, strict=True)]
+
+    return Operators(before, after, read)
 
 
 def _function(at: At, message: Message) -> Fact:
@@ -104,9 +114,13 @@ def _function(at: At, message: Message) -> Fact:
     inputs, outputs = (zip(at.all(field), message.get(field, ()), strict=False) for field in ("input", "output"))
     parameters = [model.input_node(place, name, UNKNOWN) for place, name in inputs]
     results = [model.output_node(place, name) for place, name in outputs]
-    items = [*parameters, *_contents(at, message, ("node", "value_info"), opsets), *results]
+    after = [*_contents(at, message, ("value_info",), opsets), *results]
+    items = [*parameters, *_contents(at, message, ("node",), opsets), *after]
     defaults = _attributes(at, "attribute_proto", message.get("attribute_proto", ()), opsets)
     function = Function({**dict.fromkeys(message.get("attribute", ())), **dict(defaults)})
     name = message.get("name", "")
     key = model.function_key(message.get("domain", ""), name, message.get("overload", ""))
-    return Fact(at, key, Graph(at, name, items, parameters, data=function))
+    # A graph that is an attribute's default is not among the items, so an edit would not move it.
+    has_graph = any(default and isinstance(default.value, Graph) for default in function.attributes.values())
+    operators = None if has_graph else _operators(len(parameters), len(after), opsets)
+    return Fact(at, key, Graph(at, name, items, parameters, data=function, operators=operators))

@@ -8,7 +8,7 @@ from functools import lru_cache
 from shapelens.dialects.onnx import model
 from shapelens.dialects.onnx.model import Attribute, Function, Operation, Opsets
 from shapelens.dialects.onnx.textual.values import part, read_attribute, read_tensor, read_type, text_of, value_of
-from shapelens.graph.model import Fact, Graph, Node, Record, Role
+from shapelens.graph.model import Fact, Graph, Node, Operators, Record, Role
 from shapelens.shapes.tensor import UNKNOWN
 from shapelens.syntax.onnx.signature import INFO, INPUT, OUTPUT
 from shapelens.syntax.onnx.tokens import unquote
@@ -117,7 +117,12 @@ def _subgraph(at: At, opsets: Opsets) -> Graph:
     )
     parameters = [item for item in inputs if isinstance(item, Node) and item.role is Role.INPUT]
     items = [*inputs, *infos, *_nodes(at, opsets), *outputs]
-    return Graph(at, text_of(at.field, "name"), items, parameters, closure=True)
+    operators = _operators(len(inputs) + len(infos), len(outputs), opsets)
+    return Graph(at, text_of(at.field, "name"), items, parameters, closure=True, operators=operators)
+
+
+def _operators(before: int, after: int, opsets: Opsets) -> Operators:
+    return Operators(before, after, lambda _, places: [read_node(at, opsets) for at in places])
 
 
 def read_function(at: At) -> Fact:
@@ -136,4 +141,7 @@ def read_function(at: At) -> Fact:
     function = Function({name: value if value_of(each.field) else None for each, (name, value) in defaults})
     name, items = text_of(at.field, "name"), [*parameters, *_nodes(at, opsets), *results]
     key = model.function_key(texts.get("domain", ""), name, texts.get("overload", ""))
-    return Fact(at, key, Graph(at, name, [*items, *records], parameters, data=function))
+    # A graph that is an attribute's default is not among the items, so an edit would not move it.
+    has_graph = any(each.get("graph") for each in attributes_of(at))
+    operators = None if has_graph else _operators(len(parameters), len(results) + len(records), opsets)
+    return Fact(at, key, Graph(at, name, [*items, *records], parameters, data=function, operators=operators))
