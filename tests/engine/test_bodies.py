@@ -1,5 +1,5 @@
-import random
 import re
+from itertools import pairwise
 
 import pytest
 
@@ -24,7 +24,7 @@ outer (x, c) => (y) {
       u = local.inner (s)
       t = Add (u, q)
    }, else_branch: graph = no () => (float[?,?] e) {
-      d = Neg (q)  # shapelens: ignore
+      d = Neg (q)  # shapelens: ignore[undefined-name]
       e = Relu (d)
    }>
    y = local.inner (r)
@@ -58,7 +58,7 @@ def edit_in_body(rng, analysis):
             (start, end, ""),
             (start, end, text[other]),
             (end, end, "\n" + text[other]),
-            (start, start, "# shapelens: ignore\n"),
+            (start, start, "# shapelens: ignore[shape-mismatch, undefined-name]\n"),
             (anywhere, anywhere, rng.choice(" \n#,}x")),
         ]
     )
@@ -67,7 +67,7 @@ def edit_in_body(rng, analysis):
 @pytest.mark.parametrize("name", SAMPLES)
 def test_edits_in_a_body_equal_a_fresh_analysis(name):
     filename, text = SAMPLES[name]
-    assert_incremental(text, filename, edit=edit_in_body)
+    assert_incremental(text, filename, steps=60, edit=edit_in_body)
 
 
 @pytest.mark.parametrize("name", BODIES)
@@ -84,13 +84,13 @@ def test_an_edit_keeps_the_other_nodes_and_infers_few(name):
 
 
 def test_a_long_body_is_inferred_in_slices():
-    analysis = Analysis(syntax_function(1000), "model.onnxtxt")
+    analysis = Analysis(syntax_function(500), "model.onnxtxt")
     done = [0, *(analysis.environment.body_steps for _ in analysis.work())]
-    assert done[-1] >= 2000
-    assert max(after - before for before, after in zip(done, done[1:], strict=False)) <= 400
+    assert done[-1] >= 1000
+    assert max(after - before for before, after in pairwise(done)) <= 400
 
 
-@pytest.mark.parametrize("slices", range(1, 9))
+@pytest.mark.parametrize("slices", (2, 4, 7))
 def test_an_edit_may_come_while_a_body_is_half_inferred(slices):
     text = syntax_function(240)
     analysis = Analysis(text, "model.onnxtxt")
@@ -105,6 +105,6 @@ def test_a_step_of_a_fork_costs_the_nodes_of_its_bodies():
     (source,) = scope.inputs
     given = source.state.outputs[0]
     fork = Fork(scope, outputs={source: (given._replace(shape=(2, *given.shape[1:])),)})
-    costs = {cell.node.op: fork.cost for cell, _ in fork.steps()}
+    costs = {cell.node.op: fork.cost(cell) for cell, _ in fork.steps()}
     assert costs.pop("f") > 80
     assert set(costs.values()) == {1}

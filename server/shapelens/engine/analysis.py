@@ -22,7 +22,7 @@ from shapelens.engine.view import Call
 from shapelens.graph.diagnostic import Diagnostic, from_parse_error
 from shapelens.graph.dialect import Dialect
 from shapelens.graph.model import Fact, Graph, Item, Node, Record, Role
-from shapelens.syntax.document import LOOKAHEAD, Change, Document
+from shapelens.syntax.document import LOOKAHEAD, Document
 from shapelens.syntax.tree import Block, Place
 from shapelens.text.buffer import Buffer
 from shapelens.text.edits import difference
@@ -182,7 +182,7 @@ class Analysis:
         # How a damaged block ends depends on the text after it. The user's rules are given to whole blocks.
         if self.options.operators or not self._faulty.isdisjoint(document.blocks[max(index - LOOKAHEAD, 0) : index]):
             return False
-        origin = document.start(block)
+        origin, growth = document.start(block), len(buffer) - len(document.buffer)
         try:
             edit = edit_body(
                 document, self.environment, self.items.get(block, ()), buffer, start - origin, end - origin
@@ -191,7 +191,7 @@ class Analysis:
             log_bug("reading a part of a block")
             return False
         if edit:
-            self._silence.follow(Change([block], [block]))
+            self._silence.follow_inside(block, start, end + growth)
             self.scope.body_changed(*edit)
         return edit is not None
 

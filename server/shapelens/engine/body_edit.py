@@ -58,14 +58,16 @@ def edit_body(
     new = graph.operators.read(old, fields)
     if new is None or any(node.bodies for node in (*old, *new)) or _calls(old) != _calls(new):
         return None
-    before, after = graph.items[:first], graph.items[stop:]
-    edited = [*before, *new, *after]
-    if graph.closure and _names(old) != _names(new) and not _captures_alike(environment, graph, edited):
-        return None
-    moving = stop if change.growth else len(graph.items) - graph.operators.after
-    graph.items = [*before[: graph.operators.before], *graph.items[moving:]]  # the other operators stay where they are
+    members, (before, after, _) = cast(list[Node | Record], graph.items), graph.operators
+    if graph.closure and _names(old) != _names(new):
+        edited = replace(graph, items=[*members[:first], *new, *members[stop:]])
+        if _captures(environment, graph) != _captures(environment, edited):
+            return None
+    # For a moment the graph lacks the operators that stay where they are, so that nothing visits them.
+    graph.items = members[:before] + members[stop if change.growth else len(members) - after :]
     _move((item for item in items if not isinstance(item, Diagnostic)), change, set())
-    graph.items = edited
+    members[first:stop] = new
+    graph.items = members
     document.resize(graph.at.block, change.root, buffer)
     return BodyEdit(graph, old, new)
 
@@ -92,10 +94,8 @@ def _names(nodes: Iterable[Node]) -> list[object]:
     return [([*node.inputs], node.controls, [*node.outputs]) for node in nodes]
 
 
-def _captures_alike(environment: Environment, graph: Graph, items: Sequence[Node | Record]) -> bool:
-    holders = (Node(graph.at, "", "", (), (), {}, bodies=(each,)) for each in (graph, replace(graph, items=items)))
-    before, after = map(environment.captures, holders)
-    return before == after
+def _captures(environment: Environment, graph: Graph) -> tuple[str, ...]:
+    return environment.captures(Node(graph.at, "", "", (), (), {}, bodies=(graph,)))
 
 
 def _move(items: Iterable[Node | Record | Fact | Graph], change: Patch, seen: set[Graph]) -> None:

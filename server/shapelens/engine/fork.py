@@ -46,7 +46,6 @@ class Fork(View):
         self.rewired = rewired or {}
         self.states: dict[Cell, State] = {}
         self.narrow = False  # all that is still to change follows from the outputs of the latest cell
-        self.cost = 0  # of the latest step: its own node, and those of the bodies that it had to infer
         self.contained = False  # a change goes no further than a node that fails with and without it
         self._records = records or {}
         self._outputs = outputs or {}
@@ -79,12 +78,10 @@ class Fork(View):
     def infer_body(self, call: Call) -> Scope:
         environment = self.environment
         pause_at, environment.pause_at = environment.pause_at, inf  # a step of a fork cannot be taken up again
-        before = environment.body_steps
         try:
             return self.base.infer_body(call, environment)
         finally:
             environment.pause_at = pause_at
-            self.cost += environment.body_steps - before
 
     def input_symbols(self, asker: Cell) -> Mapping[str, str]:
         return self.base.input_symbols(None)
@@ -99,7 +96,7 @@ class Fork(View):
         """Infers what the changes reach, up to a level, and gives each new state. It can be stopped and resumed."""
         heap = self._heap
         while heap and heap[0][0] <= level:
-            cell, self.cost = heappop(heap)[2], 1
+            cell = heappop(heap)[2]
             if self.call.graph is None:
                 self.environment.expansion = 0
             if cell in self._outputs:
@@ -117,6 +114,17 @@ class Fork(View):
             if not cell.cut and passes_on(cell.state, state):
                 self.enqueue(cell.users)
             yield cell, state
+
+    def cost(self, cell: Cell) -> int:
+        """The nodes behind a cell's step: itself, and the bodies that the fork changes, kept from before or not."""
+        bodies = list(self.state(cell).outcome.bodies)
+        seen, count = {body.call for body in cell.state.outcome.bodies}, 1
+        for body in bodies:
+            if body.call not in seen:
+                seen.add(body.call)
+                count += len(body.cells)
+                bodies += [inner for caller in body.callers for inner in caller.state.outcome.bodies]
+        return count
 
     def settle(self, level: float = inf) -> Fork:
         for _ in self.steps(level):

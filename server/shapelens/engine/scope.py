@@ -258,10 +258,10 @@ class Scope(View):
         for call, body in list(environment.bodies.items()):
             if body._work or body.environment is not environment:  # half inferred, or a fork's
                 del environment.bodies[call]
-            elif call.graph is graph or graph in body.facts_read:
+            elif body.call.graph is graph or graph in body.facts_read:
                 body._outdated = True
                 body._invalidate_callers(graph)
-                for _ in body.change(removed, added) if call.graph is graph else ():
+                for _ in body.change(removed, added) if body.call.graph is graph else ():
                     pass
         self._invalidate_callers(graph)
 

@@ -51,6 +51,12 @@ class Silence:
             self._comments[block] = list(_comments(document.text(block), document.syntax.comment))
             found = text.find(_MARK, document.start(block) + block.size - start)
 
+    def follow_inside(self, block: Block, start: int, end: int) -> None:
+        """Call it after a block has changed in place, with the span of the document that is new."""
+        around = self._document.buffer.slice(max(start - len(_MARK), 0), end + len(_MARK))
+        if block in self._comments or _MARK in around:
+            self.follow(Change([block], [block]))
+
     def muted(self, options: Options) -> Callable[[str, Place], bool]:
         """Tells whether a code is silenced for the node, or other item, that is written at a place."""
         everywhere = {code for code, severity in options.severity if severity == "off"}

@@ -74,7 +74,7 @@ class Node:
 
 
 class Operators(NamedTuple):
-    """Lets an edit replace some operators of a Graph. They stand together among its items, in the order of the text."""
+    """Lets an edit replace some operators of a Graph. They stand together in its list of items, in the text's order."""
 
     before: int  # how many other items precede them
     after: int

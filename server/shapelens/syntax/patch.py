@@ -55,6 +55,7 @@ def _replaced(holder: At, index: int, count: int, new: Sequence[At], growth: int
     field, stop = holder.field, index + count
     children, offsets = list(field.children), list(field.offsets)
     children[index:stop] = [at.field for at in new]
-    later = [offset + growth for offset in offsets[stop:]] if growth else offsets[stop:]
-    offsets[index:] = [at.start - holder.start for at in new] + later
+    if growth:
+        offsets[stop:] = [offset + growth for offset in offsets[stop:]]
+    offsets[index:stop] = [at.start - holder.start for at in new]
     return holder._replace(field=Field(field.name, field.size + growth, field.value_start, None, children, offsets))
