@@ -4,9 +4,8 @@ import pytest
 
 from shapelens.dialects.recipe.catalog import OPERATORS
 from shapelens.dialects.recipe.ops import rule
-from shapelens.shapes.dims import product
 from tests.dialects.recipe.support import FILE, Constant, said, single, vector
-from tests.drawn import analyse
+from tests.drawn import analyse, total_cost
 
 IMAGE = [1, 9, 8, 4]
 GATES = [*[[5, 3]] * 4, *[[5, 5]] * 4, None, None, None, *[[5]] * 4, None, None]
@@ -30,8 +29,7 @@ def test_an_empty_output_is_an_error_where_the_operand_expects_more():
 )
 def test_multiply_adds(op, inputs, options, count):
     analysis = analyse(single(op, inputs, options), FILE)
-    (cell,) = (cell for cell in analysis.scope.cells.values() if cell.node.op == op)
-    assert product(analysis.dialect.multiply_adds(analysis.site(cell))) == count
+    assert total_cost(analysis).multiply_adds == count
 
 
 def test_every_operator_has_a_rule():
@@ -55,6 +53,4 @@ def test_no_rule_breaks_on_absurd_inputs(op):
         text = text.replace("shape { dim: 2 dim: 2 }", "shape { dim: 1 dim: 1 } shape_signature { dim: -1 dim: -1 }")
         analysis = analyse(text, FILE)
         assert "internal-error" not in [finding.diagnostic.code for finding in analysis.findings()], text
-        for cell in analysis.scope.cells.values():
-            analysis.dialect.multiply_adds(analysis.site(cell))
-            list(analysis.dialect.settings(analysis.site(cell)))
+        total_cost(analysis)

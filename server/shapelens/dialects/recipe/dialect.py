@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from shapelens.dialects.recipe.catalog import OPERATORS
 from shapelens.dialects.recipe.infer import infer
@@ -14,9 +15,10 @@ from shapelens.graph.context import Context, FileFacts
 from shapelens.graph.dialect import Dialect
 from shapelens.graph.model import Fact, Item, Mark, Node, Record
 from shapelens.graph.proto_dialect import ProtoDialect
-from shapelens.graph.settings import Setting
+from shapelens.graph.rewrite import Rewrite
 from shapelens.graph.site import Site
 from shapelens.graph.spot import Word
+from shapelens.graph.uses import Adjustable, Use
 from shapelens.shapes.dims import is_known
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.syntax.proto.parser import ProtoSyntax
@@ -69,15 +71,13 @@ class Recipe(ProtoDialect):
             return ()
         return ("Its operand states a known shape" if all(map(is_known, tensor.shape)) else "Some dims are open",)
 
-    def multiply_adds(self, site: Site) -> Shape | None:
-        from shapelens.dialects.recipe.costs import multiply_adds
+    def unnoted_roles(self, node: Node) -> tuple[Use, ...]:
+        return ()
 
-        return multiply_adds(site)
+    def write(self, site: Site, use: Adjustable, value: Any) -> Rewrite | None:
+        from shapelens.dialects.recipe.rewrites import write
 
-    def settings(self, site: Site) -> Iterable[Setting]:
-        from shapelens.dialects.recipe.settings import settings
-
-        return settings(site)
+        return write(site, use, value)
 
     def refresh(self, record: Record, tensor: Tensor, text: str) -> Sequence[Edit] | None:
         from shapelens.dialects.recipe.write import restate

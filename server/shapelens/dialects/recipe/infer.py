@@ -8,8 +8,10 @@ from shapelens.dialects.recipe.catalog import CUSTOM, MANY, OPERATORS
 from shapelens.dialects.recipe.operands import Stated
 from shapelens.dialects.recipe.operation import Operation
 from shapelens.dialects.recipe.ops import rule
+from shapelens.graph.arguments import apply_rule
 from shapelens.graph.context import Context, with_symbols
 from shapelens.graph.model import Node, Role
+from shapelens.graph.uses import DimsUse
 from shapelens.shapes.failure import OP, Failure, count_mismatch, misspelt_operator
 from shapelens.shapes.tensor import UNKNOWN, Tensor
 from shapelens.syntax.spelling import closest
@@ -17,6 +19,8 @@ from shapelens.syntax.spelling import closest
 
 def infer(node: Node, inputs: tuple[Tensor | None, ...], context: Context) -> Sequence[Tensor]:
     if node.role is Role.CONSTANT:
+        if node.data.shape is not None and node.data.extra is not Stated.NOTHING:
+            context.note(DimsUse("constant", node.data.shape))
         return (node.data,)
     if node.role is Role.INPUT:
         return (_graph_input(node, context),)
@@ -41,6 +45,8 @@ def _graph_input(node: Node, context: Context) -> Tensor:
     declared = context.recorded(0)
     if declared is None:
         raise Failure("invalid-graph", f"The graph's input '{node.name}' needs an operand, but none has that name")
+    if declared.shape is not None:
+        context.note(DimsUse("input", declared.shape))
     return with_symbols(declared, context)
 
 
@@ -52,8 +58,7 @@ def _apply(op: Operation) -> Sequence[Tensor]:
     operator = OPERATORS[node.op]
     _check_count(len(node.inputs), operator.inputs, "input")
     _check_count(len(node.outputs), operator.outputs, "output")
-    result = apply(op)
-    return (result,) if isinstance(result, Tensor) else result
+    return apply_rule(apply, op)
 
 
 def _is_foreign(node: Node) -> bool:

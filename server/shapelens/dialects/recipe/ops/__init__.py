@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-
 from shapelens.dialects.recipe.operation import Operation
+from shapelens.graph.arguments import Rule
 from shapelens.graph.registry import Registry
-from shapelens.shapes.tensor import Tensor
 
-rule: Registry[Callable[[Operation], Tensor | Sequence[Tensor]]] = Registry(
+rule: Registry[Rule[Operation]] = Registry(
     __name__, ("elementwise", "windows", "arranging", "products", "reductions", "indexing", "recurrent", "control")
 )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from shapelens.dialects.recipe.operation import Operation
 from shapelens.dialects.recipe.ops import rule
+from shapelens.graph.uses import DimsUse
 from shapelens.shapes import blocks, joins, reshape
 from shapelens.shapes.axes import rank_only
 from shapelens.shapes.checks import require_dim
@@ -18,17 +19,20 @@ from shapelens.shapes.values import dims_of, expand, ints
 @rule("Reshape")
 def reshape_(op: Operation) -> Tensor:
     """A second input of rank 1 wins over `new_shape`."""
-    x, source = op[0], op.optional(1)
+    x, source = op[0], op.given(1)
     if source is not None and source.rank in (1, None):
+        op.dims(1, "reshape")
         return _reshaped(x, op.vector(1), source=1)
-    target = tuple(op.option("new_shape") or ())
+    target = tuple(op.value("new_shape") or ())
+    if op.has("new_shape"):
+        op.note(DimsUse("reshape", target, "new_shape"))
     if target in ((), (0,)) and x.size == 1:
         return reshape.reshape(x, ())
     # With no target at all, luci goes by the output's operand.
-    return _reshaped(x, target or None, attribute="new_shape")
+    return _reshaped(x, target or None)
 
 
-def _reshaped(x: Tensor, target: Shape | None, *, attribute: str | None = None, source: int | None = None) -> Tensor:
+def _reshaped(x: Tensor, target: Shape | None, *, source: int | None = None) -> Tensor:
     try:
         return reshape.reshape(x, target, source=source)
     except Failure as failure:
@@ -39,12 +43,12 @@ def _reshaped(x: Tensor, target: Shape | None, *, attribute: str | None = None, 
 
 @rule("Squeeze")
 def squeeze(op: Operation) -> Tensor:
-    return reshape.squeeze(op[0], op.option("squeeze_dim") or None, source="squeeze_dim")
+    return reshape.squeeze(op[0], op.value("squeeze_dim") or None, source="squeeze_dim")
 
 
 @rule("ExpandDims")
 def expand_dims(op: Operation) -> Tensor:
-    x, axis = op[0], op.number(1)
+    x, axis = op[0], op.number(1, "axis")
     if isinstance(axis, int):
         return reshape.unsqueeze(x, [axis], source=1)
     return rank_only(x, 1)
@@ -52,6 +56,7 @@ def expand_dims(op: Operation) -> Tensor:
 
 @rule("Transpose")
 def transpose(op: Operation) -> Tensor:
+    op.dims(1, "order")
     order = ints(op.ranked(1, 1))
     if order is not None:
         return reshape.transpose(op[0], order, source=1)
@@ -66,33 +71,35 @@ def tile(op: Operation) -> Tensor:
 
 @rule("BroadcastTo")
 def broadcast_to(op: Operation) -> Tensor:
+    op.dims(1, "size")
     return expand(op[0], op.vector(1), one_way=True)
 
 
 @rule("Concatenation")
 def concatenation(op: Operation) -> Tensor:
-    parts = op.every()
+    parts = op.tensors
     op.expect_one_type(*range(len(parts)))
     join = joins.stack if any(part.rank == 0 for part in parts) else joins.concat  # some runtimes join scalars
-    result = join(parts, op.option("axis"))
-    return result if op.option("activation") == "NONE" else result.plain()
+    result = join(parts, op.axis(None))
+    return result if op.value("activation") == "NONE" else result.plain()
 
 
 @rule("Pack")
 def pack(op: Operation) -> Tensor:
+    axis = op.axis(None)
     op.expect_one_type(*range(op.count("values_count", len(op.inputs), "inputs")))
-    return joins.stack(op.every(), op.option("axis"))
+    return joins.stack(op.tensors, axis)
 
 
 @rule("Unpack")
 def unpack(op: Operation) -> list[Tensor]:
-    return joins.unstack(op[0], op.option("axis"), op.count("num", len(op.node.outputs), "outputs"))
+    return joins.unstack(op[0], op.axis(None), op.count("num", len(op.node.outputs), "outputs"))
 
 
 @rule("Split")
 def split(op: Operation) -> list[Tensor]:
     """The axis comes first, and the data second."""
-    axis, x, count = op.number(0), op[1], op.count("num_splits", len(op.node.outputs), "outputs")
+    axis, x, count = op.number(0, "axis"), op[1], op.count("num_splits", len(op.node.outputs), "outputs")
     if not isinstance(axis, int):
         return [rank_only(x)] * count
     return joins.split_even(x, axis, count, input=1, source="num_splits", axis_source=0)
@@ -100,7 +107,7 @@ def split(op: Operation) -> list[Tensor]:
 
 @rule("SplitV")
 def split_v(op: Operation) -> list[Tensor]:
-    x, axis, count = op[0], op.number(2), op.count("num_splits", len(op.node.outputs), "outputs")
+    x, axis, count = op[0], op.number(2, "axis"), op.count("num_splits", len(op.node.outputs), "outputs")
     op.require_size(1, count)
     if not isinstance(axis, int):
         return [rank_only(x)] * count
@@ -119,7 +126,8 @@ def _pairs(op: Operation, index: int) -> list[tuple[Dim, Dim]] | None:
 @rule("MirrorPad")
 def mirror_pad(op: Operation) -> Tensor:
     """REFLECT does not repeat the edge, so it has one row less to mirror."""
-    x, pads, edge = op[0], _pairs(op, 1), int(op.option("mode") == "REFLECT")
+    op.pads(1)
+    x, pads, edge = op[0], _pairs(op, 1), int(op.value("mode") == "REFLECT")
     result = reshape.pad(x, pads, negative=False, source=1)
     for axis, pair in enumerate(pads or ()):
         room, amount = sub(x.dim(axis), edge), maximum(*pair)
@@ -132,31 +140,35 @@ def mirror_pad(op: Operation) -> Tensor:
 
 @rule("Pad", "PadV2")
 def pad(op: Operation) -> Tensor:
+    op.pads(1)
     op.require_size(2, 1)
     return reshape.pad(op[0], _pairs(op, 1), negative=False, source=1)
 
 
 @rule("ResizeBilinear", "ResizeNearestNeighbor")
 def resize(op: Operation) -> Tensor:
+    op.dims(1, "size")
     x = op.image()
     op.require_size(1, 2)
     size = op.vector(1) or (None, None)
-    least = int(op.node.op == "ResizeBilinear")
+    least = int(op.name == "ResizeBilinear")
     if any(less(dim, least) for dim in size):
         raise refused(f"{OP} needs a height and a width of at least {least}, but has {show_shape(size)}", 1)
-    if op.option("align_corners") and op.option("half_pixel_centers"):
+    if op.value("align_corners") and op.value("half_pixel_centers"):
         raise refused(f"{OP} takes align_corners or half_pixel_centers, but not both", "half_pixel_centers")
     return x.with_shape((x.dim(0), *size, x.dim(3)))
 
 
 @rule("DepthToSpace")
 def depth_to_space(op: Operation) -> Tensor:
-    return blocks.depth_to_space(op.image(), op.option("block_size"), 3, (1, 2), source="block_size")
+    op.number("block_size", "scale")
+    return blocks.depth_to_space(op.image(), op.value("block_size"), 3, (1, 2), source="block_size")
 
 
 @rule("SpaceToDepth")
 def space_to_depth(op: Operation) -> Tensor:
-    return blocks.space_to_depth(op.image(), op.option("block_size"), 3, (1, 2), source="block_size")
+    op.number("block_size", "scale")
+    return blocks.space_to_depth(op.image(), op.value("block_size"), 3, (1, 2), source="block_size")
 
 
 def _batch_blocks(op: Operation) -> tuple[Shape, list[tuple[Dim, Dim]]]:

@@ -18,7 +18,7 @@ _MAX_TURNS = 8
 
 
 def _graph(op: Operation, name: str, arguments: int, results: int) -> Graph:
-    graphs, number = op.context.facts(GRAPHS), op.option(name)
+    graphs, number = op.context.facts(GRAPHS), op.value(name)
     if not 1 <= number <= len(graphs):
         there = f"they are numbered from 1 to {len(graphs)}" if graphs else "the recipe has none"
         raise refused(f"{OP} needs {name} to be the number of a graph, but it is {number} and {there}", name)
@@ -43,7 +43,7 @@ def _call(op: Operation, graph: Graph, arguments: Sequence[Tensor], *, checked: 
 @rule("If")
 def branch(op: Operation) -> list[Tensor]:
     op.require_size(0, 1)
-    arguments = [x.plain() for x in op.every(1)]
+    arguments = [x.plain() for x in op.tensors[1:]]
     names = ("then_subgraph_index", "else_subgraph_index")
     graphs = [_graph(op, name, len(arguments), len(op.node.outputs)) for name in names]
     return list(map(relax, *(_call(op, graph, arguments) for graph in graphs)))
@@ -52,7 +52,7 @@ def branch(op: Operation) -> list[Tensor]:
 @rule("While")
 def loop(op: Operation) -> list[Tensor]:
     """A dim that the body changes is unknown in every turn."""
-    state = [x.with_shape(x.shape) for x in op.every()]
+    state = [x.with_shape(x.shape) for x in op.tensors]
     if len(op.node.outputs) != len(state):
         message = f"{OP} needs an output for each of its {len(state)} inputs, but has {len(op.node.outputs)}"
         raise Failure("wrong-arity", message)

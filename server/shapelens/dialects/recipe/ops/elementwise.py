@@ -46,24 +46,24 @@ def same(op: Operation) -> Tensor:
 @rule(*_UNARY)
 def unary(op: Operation) -> Tensor:
     x = op[0]
-    return fold(_UNARY[op.node.op], [x], x) if x.dtype in _PLAIN_TYPES else x.plain()
+    return fold(_UNARY[op.name], [x], x) if x.dtype in _PLAIN_TYPES else x.plain()
 
 
 @rule(*_BINARY)
 def binary(op: Operation) -> Tensor:
     op.expect_one_type(0, 1)
-    result = elementwise(_BINARY[op.node.op], op.every())
-    return result if op[0].dtype in _PLAIN_TYPES and op.option("activation") in (None, "NONE") else result.plain()
+    result = elementwise(_BINARY[op.name], op.tensors)
+    return result if op[0].dtype in _PLAIN_TYPES and op.value("activation") in (None, "NONE") else result.plain()
 
 
 @rule("PRelu", "SquaredDifference")
 def broadcasting(op: Operation) -> Tensor:
-    return broadcast(op.every())
+    return broadcast(op.tensors)
 
 
 @rule("AddN")
 def add_n(op: Operation) -> Tensor:
-    return same_shape(op.every())
+    return same_shape(op.tensors)
 
 
 @rule("Cast")
@@ -75,7 +75,7 @@ def cast_(op: Operation) -> Tensor:
 @rule("Select")
 def select(op: Operation) -> Tensor:
     """The condition is a scalar, a vector along the first axis, or has the shape of the other two."""
-    condition, x, y = op.every()
+    condition, x, y = op.tensors
     if not any(differ(tensor.size, 1) for tensor in (condition, x, y)):
         return x.plain() if condition.shape == x.shape == y.shape else Tensor(x.dtype)
     result = same_shape([x, y], (1, 2))
@@ -88,7 +88,7 @@ def select(op: Operation) -> Tensor:
 
 @rule("SelectV2")
 def select_v2(op: Operation) -> Tensor:
-    return elementwise("where", op.every())
+    return elementwise("where", op.tensors)
 
 
 @rule("Softmax", "L2Normalize")
@@ -130,12 +130,12 @@ def reverse_sequence(op: Operation) -> Tensor:
     """There is one length for each index along `batch_dim`. Neither axis can count from the end."""
     x, lengths = op[0].plain(), op.ranked(1, 1)
     for name in ("seq_dim", "batch_dim"):
-        if op.option(name) < 0:
-            raise refused(f"{OP} needs a {name} of at least 0, but it is {op.option(name)}", name)
+        if op.value(name) < 0:
+            raise refused(f"{OP} needs a {name} of at least 0, but it is {op.value(name)}", name)
         if x.rank is not None:
-            normalise_axis(op.option(name), x.rank, source=name)
-    batch = op.option("batch_dim")
-    if op.option("seq_dim") == batch:
+            normalise_axis(op.value(name), x.rank, source=name)
+    batch = op.value("batch_dim")
+    if op.value("seq_dim") == batch:
         failure = refused(f"{OP} needs seq_dim and batch_dim to differ, but both are {batch}", "seq_dim")
         return op.tolerate(failure, x, "ONE's compiler takes it, but LiteRT does not")
     require_dim(lengths, 0, x.dim(batch), input=1, other=Side(0, batch), likely=[x], certain=[x])

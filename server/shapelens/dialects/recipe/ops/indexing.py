@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from shapelens.dialects.recipe.operation import Operation
 from shapelens.dialects.recipe.ops import rule
-from shapelens.shapes import slicing
-from shapelens.shapes.axes import inserted, rank_only
-from shapelens.shapes.checks import normalise_axis, require_dim
-from shapelens.shapes.dims import less, mul, show, sub
+from shapelens.shapes import picking, slicing
+from shapelens.shapes.axes import rank_only
+from shapelens.shapes.checks import require_dim
+from shapelens.shapes.dims import less, mul, sub
 from shapelens.shapes.elements import as_dim
 from shapelens.shapes.failure import OP, Failure, refused
 from shapelens.shapes.tensor import Shape, Tensor
@@ -27,7 +27,7 @@ def strided_slice(op: Operation) -> Tensor:
     begin, end, strides = op.vector(1), op.vector(2), op.vector(3)
     if begin is None or end is None or strides is None:
         return Tensor(op[0].dtype)
-    masks = {name: op.option(name) & ((1 << len(begin)) - 1) for name in slicing.MASKS}
+    masks = {name: op.value(name) & ((1 << len(begin)) - 1) for name in slicing.MASKS}
     shrunk = masks["shrink_axis_mask"]
     try:
         # An open begin counts for a single index too, unlike in TensorFlow.
@@ -45,7 +45,7 @@ def _zeroed(begin: Shape, mask: int) -> Shape:
 
 @rule("Gather")
 def gather(op: Operation) -> Tensor:
-    return slicing.gather(op[0], op[1], op.option("axis"), check_range=False)
+    return slicing.gather(op[0], op[1], op.axis(None), check_range=False)
 
 
 @rule("GatherNd")
@@ -74,17 +74,12 @@ def sparse_to_dense(op: Operation) -> Tensor:
 
 @rule("OneHot")
 def one_hot(op: Operation) -> Tensor:
-    indices, depth = op[0], op.number(1)
+    axis, indices, depth = op.axis(None), op[0], op.number(1)
     op.require_size(2, 1)
     op.require_size(3, 1)
-    if less(depth, 0):
-        raise refused(f"{OP} needs a depth of at least 0, but it is {show(depth)}", 1)
-    if op.option("axis") < -1:
-        raise refused(f"{OP} needs an axis of at least -1, but it is {op.option('axis')}", "axis")
-    if indices.shape is None:
-        return Tensor(op[2].dtype)
-    axis = normalise_axis(op.option("axis"), len(indices.shape) + 1, source="axis")
-    return inserted(indices, axis, depth).with_dtype(op[2].dtype)
+    if axis < -1:
+        raise op.invalid("axis", "at least -1")
+    return picking.one_hot(indices, depth, 1, axis, op[2].dtype)
 
 
 @rule("MatrixDiag")
@@ -101,6 +96,7 @@ def matrix_set_diag(op: Operation) -> Tensor:
 @rule("Fill")
 def fill_(op: Operation) -> Tensor:
     """LiteRT wants a scalar value, but ONE's own recipes have a vector of one."""
+    op.dims(0, "size")
     result = fill(op[1].dtype, op.vector(0), scalar(op[1]))
     op.require_size(1, 1, gives=result)
     return result
@@ -116,7 +112,7 @@ def arange(op: Operation) -> Tensor:
 
 @rule("Shape")
 def shape(op: Operation) -> Tensor:
-    return shape_of(op[0], op.option("out_type").lower())
+    return shape_of(op[0], op.value("out_type").lower())
 
 
 @rule("Rank")

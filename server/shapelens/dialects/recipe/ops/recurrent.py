@@ -5,9 +5,15 @@ from __future__ import annotations
 from shapelens.dialects.recipe.operation import Operation
 from shapelens.dialects.recipe.ops import rule
 from shapelens.shapes.checks import require_dim
-from shapelens.shapes.dims import Dim, add, differ, floordiv, mod, mul, show
+from shapelens.shapes.dims import Dim, add, differ, floordiv, mod, mul, show, total
 from shapelens.shapes.failure import OP, Side, operand, refused
 from shapelens.shapes.tensor import Tensor
+
+
+def _note_products(op: Operation, *indices: int) -> None:
+    """These inputs are matrices, each applied once for every row of the data."""
+    matrices = filter(None, map(op.given, indices))
+    op.contract(*(op[0].shape or (None, None))[:-1], total(matrix.size for matrix in matrices))
 
 
 def _lstm_width(op: Operation, first: int, state: int, *, check_input: bool = True) -> Dim:
@@ -22,13 +28,14 @@ def _lstm_width(op: Operation, first: int, state: int, *, check_input: bool = Tr
     if check_input:
         require_dim(op[data], 1, x.dim(2), input=data, other=Side(0, 2))
     for index in range(first, first + 8):
-        if op.optional(index):
+        if op.given(index):
             model = data if index <= data else recurrent
             require_dim(op.ranked(index, 2), 0, cells, input=index, other=Side(data, 0))
             require_dim(op[index], 1, op[model].dim(1), input=index, other=Side(model, 1))
     for index in range(first + 8, first + 15):
         op.require_size(index, cells, other=Side(data, 0))
-    batch = x.dim(1 if op.option("time_major") else 0)
+    _note_products(op, *range(first, first + 8), first + 15)
+    batch = x.dim(1 if op.value("time_major") else 0)
     op.require_size(state, mul(batch, width))
     op.require_size(state + 1, mul(batch, cells))
     return width
@@ -44,8 +51,9 @@ def lstm(op: Operation) -> Tensor:
 def bidirectional_lstm(op: Operation) -> list[Tensor]:
     """With an auxiliary input, the backward direction may read that in place of the data."""
     x = op[0]
-    widths = [_lstm_width(op, 1, 35), _lstm_width(op, 18, 37, check_input=op.optional(39) is None)]
-    if op.option("merge_outputs"):
+    widths = [_lstm_width(op, 1, 35), _lstm_width(op, 18, 37, check_input=op.given(39) is None)]
+    _note_products(op, *range(40, 48))
+    if op.value("merge_outputs"):
         widths = [add(*widths)]
     return [Tensor(x.dtype, (x.dim(0), x.dim(1), width)) for width in widths]
 
@@ -53,7 +61,10 @@ def bidirectional_lstm(op: Operation) -> list[Tensor]:
 @rule("SVDF")
 def svdf(op: Operation) -> Tensor:
     """Each unit sums `rank` filters."""
-    x, features, times, rank = op[0], op.ranked(1, 2), op.ranked(2, 2), op.positive("rank")
+    x, features, times, rank = op[0], op.ranked(1, 2), op.ranked(2, 2), op.integer("rank")
+    if rank < 1:
+        raise op.invalid("rank", "at least 1")
+    _note_products(op, 1, 2)
     filters = features.dim(0)
     if differ(mod(filters, rank), 0):
         message = f"{OP} needs a rank that divides the {show(filters)} filters of {operand(1)}, but it is {rank}"
@@ -70,5 +81,6 @@ def svdf(op: Operation) -> Tensor:
 def gru(op: Operation) -> Tensor:
     """Time is the first axis. Without `return_sequences`, only its last step is left."""
     x = op.ranked(0, min=2)
-    steps = x.dim(0) if op.option("return_sequences") else 1
+    _note_products(op, 1, 3)
+    steps = x.dim(0) if op.value("return_sequences") else 1
     return x.with_shape(x.shape and (steps, *x.shape[1:-1], op[5].dim(1)))

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from shapelens.dialects.recipe.operation import Operation
 from shapelens.dialects.recipe.ops import rule
+from shapelens.shapes import picking
 from shapelens.shapes.axes import rank_only
 from shapelens.shapes.checks import require_dim
-from shapelens.shapes.dims import Dim, less, show
-from shapelens.shapes.failure import OP, Failure, Side, operand, refused
+from shapelens.shapes.failure import Side
 from shapelens.shapes.reduce import reduce, reduce_unknown
 from shapelens.shapes.tensor import Tensor
 from shapelens.shapes.values import ints
@@ -25,35 +25,23 @@ _FOLDS = {
 
 @rule(*_FOLDS)
 def reduction(op: Operation) -> Tensor:
-    x, axes, keep = op[0], ints(op[1]), op.option("keep_dims")
+    x, axes, keep = op[0], ints(op[1]), op.value("keep_dims")
     if x.rank == 0:
         return x  # LiteRT does not look at the axes of a scalar
     if axes is None:
         return reduce_unknown(x, 1 if op[1].size == 1 else None, keep)
-    return reduce(x, axes, keep, op=_FOLDS[op.node.op], source=1)
+    return reduce(x, axes, keep, op=_FOLDS[op.name], source=1)
 
 
 @rule("ArgMax", "ArgMin")
 def arg_extreme(op: Operation) -> Tensor:
-    x, axis = op.ranked(0, min=1), op.number(1)
+    x, axis = op.ranked(0, min=1), op.number(1, "axis")
     return reduce(x, [axis], source=1) if isinstance(axis, int) else rank_only(x, -1)
-
-
-def _count(op: Operation, index: int) -> Dim:
-    count = op.number(index)
-    if less(count, 0):
-        raise refused(f"{OP} needs a count of at least 0, but it is {show(count)}", index)
-    return count
 
 
 @rule("TopKV2")
 def top_k(op: Operation) -> list[Tensor]:
-    x, count = op.ranked(0, min=1), _count(op, 1)
-    results = [x.with_shape(x.shape and (*x.shape[:-1], count))] * 2
-    if x.shape and less(x.dim(-1), count):
-        message = f"{OP} needs {show(count)} or more elements on the last axis, but {operand(0)} has {show(x.dim(-1))}"
-        raise Failure("shape-mismatch", message, input=1, sides=[Side(0, len(x.shape) - 1)], likely=results)
-    return results
+    return [picking.top_k(op.ranked(0, min=1), op.number(1), 1)] * 2
 
 
 @rule("NonMaxSuppressionV4", "NonMaxSuppressionV5")
@@ -62,7 +50,7 @@ def non_max_suppression(op: Operation) -> list[Tensor]:
     boxes, scores = op.ranked(0, 2), op.ranked(1, 1)
     require_dim(boxes, 1, 4)
     require_dim(scores, 0, boxes.dim(0), input=1, other=Side(0, 0))
-    return [Tensor(None, (_count(op, 2),))] * (len(op.node.outputs) - 1) + [Tensor(None, ())]
+    return [Tensor(None, (op.number(2, least=0),))] * (len(op.node.outputs) - 1) + [Tensor(None, ())]
 
 
 @rule("Unique")

@@ -1,25 +1,23 @@
 import pytest
 
-from shapelens.graph.settings import DimsSetting, NumberSetting, PadSetting, WindowSetting
+from shapelens.graph.uses import DimsUse, NumberUse, PadUse, WindowUse
 from shapelens.shapes.dims import symbol
 from shapelens.shapes.tensor import Tensor
 from tests.dialects.recipe.support import FILE, number, operand, results, rows, single, vector
-from tests.drawn import analyse, edited, errors
+from tests.drawn import analyse, edited, errors, rewritten_text
 
 IMAGE = [1, 9, 8, 4]
 CONV = single("Conv2D", [IMAGE, [6, 3, 3, 4], [6]], "stride_w: 1")
 
 
-def setting(text, kind, label="y0"):
+def rewritten(text, kind, value, label="y0"):
     analysis = analyse(text, FILE)
     cell = next(cell for cell in analysis.scope.cells.values() if cell.node.label == label)
-    return analysis, next(each for each in analysis.dialect.settings(analysis.site(cell)) if isinstance(each, kind))
+    return rewritten_text(analysis, analysis.site(cell), kind, value)
 
 
 def with_window(text, **changes):
-    analysis, found = setting(text, WindowSetting)
-    rewrite = found.write(found.window._replace(**changes))
-    return rewrite and edited(analysis, rewrite.edits)
+    return rewritten(text, WindowUse, changes)
 
 
 @pytest.mark.parametrize(
@@ -56,27 +54,27 @@ def test_what_a_recipe_cannot_say():
 @pytest.mark.parametrize(
     ("text", "kind", "label", "value", "expected"),
     [
-        (single("Pad", [[2, 3], rows((0, -1), (0, 0))]), PadSetting, "y0", ((1, 1), (0, 2)), "[4, 5]"),
-        (single("Reshape", [[2, 6], vector(5, 2)]), DimsSetting, "y0", (2, 3, -1), "[2, 3, 2]"),
-        (single("Reshape", [[2, 6]], "new_shape: [5, 2]"), DimsSetting, "y0", (6, None), "[6, 2]"),
-        (single("Transpose", [[2, 6], vector(0, 1)]), DimsSetting, "y0", (1, 0), "[6, 2]"),
-        (single("ResizeBilinear", [IMAGE, vector(3, 3)]), DimsSetting, "y0", (5, 6), "[1, 5, 6, 4]"),
-        (single("Abs", [[2, 6]]), DimsSetting, "x0", (None, 7), "[2, 7]"),
-        (single("Abs", [vector(1, 2)]), DimsSetting, "x0", (2, 1), "[2, 1]"),
-        (single("Concatenation", [[2, 3], [2, 4]]), NumberSetting, "y0", 1, "[2, 7]"),
-        (single("ArgMax", [[2, 3], number(0)]), NumberSetting, "y0", 1, "[2]"),
-        (CONV, NumberSetting, "y0", 10, "[1, 7, 6, 10]"),
+        (single("Pad", [[2, 3], rows((0, -1), (0, 0))]), PadUse, "y0", ((1, 1), (0, 2)), "[4, 5]"),
+        (single("Reshape", [[2, 6], vector(5, 2)]), DimsUse, "y0", (2, 3, -1), "[2, 3, 2]"),
+        (single("Reshape", [[2, 6]], "new_shape: [5, 2]"), DimsUse, "y0", (6, None), "[6, 2]"),
+        (single("Transpose", [[2, 6], vector(0, 1)]), DimsUse, "y0", (1, 0), "[6, 2]"),
+        (single("ResizeBilinear", [IMAGE, vector(3, 3)]), DimsUse, "y0", (5, 6), "[1, 5, 6, 4]"),
+        (single("Abs", [[2, 6]]), DimsUse, "x0", (None, 7), "[2, 7]"),
+        (single("Abs", [vector(1, 2)]), DimsUse, "x0", (2, 1), "[2, 1]"),
+        (single("Concatenation", [[2, 3], [2, 4]]), NumberUse, "y0", 1, "[2, 7]"),
+        (single("ArgMax", [[2, 3], number(0)]), NumberUse, "y0", 1, "[2]"),
+        (CONV, NumberUse, "y0", 10, "[1, 7, 6, 10]"),
+        (single("DepthwiseConv2D", [IMAGE, [1, 3, 3, 4], [4]]), NumberUse, "y0", 8, "[1, 7, 6, 8]"),
     ],
 )
-def test_other_settings(text, kind, label, value, expected):
-    analysis, found = setting(text, kind, label)
-    assert results(edited(analysis, found.write(value).edits)) == expected
+def test_other_uses(text, kind, label, value, expected):
+    assert results(rewritten(text, kind, value, label)) == expected
 
 
 def test_a_reshape_keeps_its_two_targets_equal():
-    analysis, found = setting(single("Reshape", [[2, 6], vector(5, 2)], "new_shape: 5 new_shape: 2"), DimsSetting)
+    text = single("Reshape", [[2, 6], vector(5, 2)], "new_shape: 5 new_shape: 2")
     expected = single("Reshape", [[2, 6], vector(6, 2)], "new_shape: 6 new_shape: 2")
-    assert edited(analysis, found.write((6, 2)).edits) == expected
+    assert rewritten(text, DimsUse, (6, 2)) == expected
 
 
 @pytest.mark.parametrize(
