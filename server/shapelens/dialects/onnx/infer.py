@@ -9,7 +9,7 @@ from shapelens.dialects.onnx import signatures
 from shapelens.dialects.onnx.arguments import Op
 from shapelens.dialects.onnx.conformance import bind_types, check_form, check_results, typed
 from shapelens.dialects.onnx.functions import bound_attributes, call_function
-from shapelens.dialects.onnx.model import IR_VERSION, Attribute, Operation, function_key
+from shapelens.dialects.onnx.model import BROKEN_HEADER, IR_VERSION, Attribute, Operation, function_key
 from shapelens.dialects.onnx.ops import rule
 from shapelens.dialects.onnx.resolve import opset_of, signature_of
 from shapelens.dialects.onnx.signatures import Signature
@@ -65,10 +65,14 @@ def infer_operator(node: Node, inputs: Sequence[Tensor | None], context: Context
 
 def _check_header(operation: Operation, opset: int | None, context: Context) -> None:
     if context.fact(IR_VERSION) is None:
-        context.report(Failure("invalid-graph", "The model needs an ir_version", once=True))
+        lacking = "an ir_version"
     elif opset is None or (opset == 0 and operation.domain in signatures.newest_opsets()):
         domain = f"the domain '{operation.domain}'" if operation.domain else "the default domain"
-        context.report(Failure("invalid-graph", f"The model needs an opset_import for {domain}", once=True))
+        lacking = f"an opset_import for {domain}"
+    else:
+        return
+    if not context.fact(BROKEN_HEADER):
+        context.report(Failure("invalid-graph", f"The model needs {lacking}", once=True))
 
 
 def _is_future(domain: str, opset: int | None) -> bool:

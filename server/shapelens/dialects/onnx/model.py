@@ -20,6 +20,7 @@ from shapelens.syntax.tree import At
 Opsets: TypeAlias = Mapping[str, int] | None
 
 IR_VERSION = "ir_version"
+BROKEN_HEADER = "broken header"  # a fact: what the header seems to lack may be there
 MAX_FLOATS = 16  # more are weights, and never decide a shape
 NO_ATTRIBUTES: Mapping[str, Any] = {}
 DOMAIN_PREFIXES = ("", "ai.onnx.ml.", "ai.onnx.preview.", "com.microsoft.")  # of the operators that have rules

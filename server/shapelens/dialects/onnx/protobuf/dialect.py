@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from shapelens.dialects.onnx.base import OnnxDialect
 from shapelens.dialects.onnx.protobuf.read import read_field, read_node
@@ -17,6 +17,7 @@ from shapelens.syntax.proto.parser import ProtoSyntax
 from shapelens.syntax.tree import At, Block
 
 _GRAPH_STARTS = ("node", "initializer", "sparse_initializer", "input", "output", "value_info")
+_TYPE_FIELDS = ("elem_type", "data_type", "key_type")
 
 
 class ProtobufDialect(OnnxDialect, ProtoDialect):
@@ -43,7 +44,7 @@ class ProtobufDialect(OnnxDialect, ProtoDialect):
         if isinstance(value, dict) and not faults:
             return (share(read_node(at, value)),) if is_node else read_field(at, value)
         pairs = zip(at.values(), value, strict=False) if isinstance(value, list) else [(at, value)]
-        return [*map(_with_type_number, faults), *(item for pair in pairs for item in read_field(*pair))]
+        return [*_with_type_numbers(faults, at), *(item for pair in pairs for item in read_field(*pair))]
 
     def marks(self, item: Node | Record | Fact) -> Iterable[Mark]:
         from shapelens.dialects.onnx.protobuf.marks import marks
@@ -56,10 +57,18 @@ class ProtobufDialect(OnnxDialect, ProtoDialect):
         return ProtobufWriter(text)
 
 
-def _with_type_number(fault: Diagnostic) -> Diagnostic:
+def _with_type_numbers(faults: Iterable[Diagnostic], at: At) -> Iterator[Diagnostic]:
     """Element types were once an enum, and old files still name them."""
-    dtype = DTYPE_BY_NAME.get(fault.message.rpartition(" ")[2].lower())
-    if dtype is None or not fault.message.startswith(("'elem_type'", "'data_type'", "'key_type'")):
-        return fault
-    number = NUMBER_BY_DTYPE[dtype]
-    return fault._replace(message=f"{fault.message}, whose number is {number}", replacement=str(number))
+    numbers = dict(_named_types(at)) if faults else {}
+    for fault in faults:
+        if fault.code == "invalid-value" and (number := numbers.get(fault.place.end)):
+            fault = fault._replace(message=f"{fault.message}, whose number is {number}", replacement=str(number))
+        yield fault
+
+
+def _named_types(at: At) -> Iterator[tuple[int, int]]:
+    """Where each name of an element type ends, with its number."""
+    if at.field.name in _TYPE_FIELDS and (dtype := DTYPE_BY_NAME.get((at.field.raw or "").lower())):
+        yield at.place.end, NUMBER_BY_DTYPE[dtype]
+    for child in at.children():
+        yield from _named_types(child)

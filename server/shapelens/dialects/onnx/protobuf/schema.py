@@ -37,7 +37,7 @@ message NodeProto
   op_type: string  # The operator.
   domain: string  # The operator's domain; empty for a standard one.
   overload: string
-  attribute: AttributeProto[]  # A setting of the operator.
+  attribute: AttributeProto[]  # A named value that the operator takes.
   doc_string: string
   metadata_props: StringStringEntryProto[]
   device_configurations: NodeDeviceConfigurationProto[]

@@ -6,10 +6,9 @@ from collections.abc import Iterable, Sequence
 
 from shapelens.dialects.onnx import model
 from shapelens.dialects.onnx.base import OnnxDialect
-from shapelens.dialects.onnx.textual.read import BROKEN_HEADER, read_declaration, read_function, read_header, read_node
+from shapelens.dialects.onnx.textual.read import read_declaration, read_function, read_header, read_node
 from shapelens.dialects.onnx.writer import FormWriter
 from shapelens.graph.context import FileFacts
-from shapelens.graph.diagnostic import Diagnostic
 from shapelens.graph.model import Fact, Item, Mark, Node, Record, Role
 from shapelens.graph.spot import Spot
 from shapelens.syntax.onnx.cursor import is_name
@@ -34,10 +33,6 @@ class TextualDialect(OnnxDialect):
         items = read_declaration(at, main=True)
         inputs = [item for item in items if isinstance(item, Node) and item.role is Role.INPUT]
         return [*items, *map(model.input_fact, inputs)]
-
-    def review(self, diagnostic: Diagnostic, facts: FileFacts) -> Diagnostic | None:
-        follows = diagnostic.message.startswith("The model needs") and facts.fact(BROKEN_HEADER)
-        return None if follows else diagnostic
 
     def marks(self, item: Node | Record | Fact) -> Iterable[Mark]:
         from shapelens.dialects.onnx.textual.marks import marks

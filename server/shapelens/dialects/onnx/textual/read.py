@@ -14,12 +14,11 @@ from shapelens.syntax.onnx.signature import INFO, INPUT, OUTPUT
 from shapelens.syntax.onnx.tokens import unquote
 from shapelens.syntax.tree import At, Field
 
-BROKEN_HEADER = "broken header"  # a fact: what the header seems to lack may be there
 _LARGEST_SHARED = 1024  # characters of a list of attributes
 
 
 def read_header(at: At) -> list[Fact]:
-    facts = [Fact(at, BROKEN_HEADER, True)] if at.block.parse_errors else []
+    facts = [Fact(at, model.BROKEN_HEADER, True)] if at.block.parse_errors else []
     for entry in at.all("entry"):
         key, number = text_of(entry.field, "key"), text_of(entry.field, "int")
         if key == "ir_version" and number:
