@@ -48,7 +48,7 @@ class Dialect(ABC):
     structural_facts: frozenset[Hashable] = frozenset()  # those that `enabled` reads
     tensor_word = "tensor"
     node_word = "node"
-    record_op = "Operand"  # shown as the operator of a tensor that only a record defines
+    record_op = ""  # shown as the operator of a tensor that only a record defines
 
     # Reading
 

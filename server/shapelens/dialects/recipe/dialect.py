@@ -30,6 +30,7 @@ class Recipe(ProtoDialect):
     name = "recipe"
     syntax = ProtoSyntax(SCHEMA.message("Recipe"), starts=("operand", "operation", "graph", "signature_def"))
     records_define = True
+    record_op = "Operand"
     tensor_word = "operand"
     node_word = "operation"
     tensor_fields = frozenset({("input",), ("output",), ("inputs", "tensor"), ("outputs", "tensor")})
