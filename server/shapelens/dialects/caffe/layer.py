@@ -129,6 +129,11 @@ class Layer(Arguments):
         self.note(WeightUse(name, shape, key or None))
         self.weights += 1
 
+    def learn_with_bias(self, weights: Shape | None, outputs: Dim) -> None:
+        self.learn("weights", weights)
+        if self.flag("bias_term"):
+            self.learn("bias", (outputs,))
+
     def another_forks(self) -> Failure:
         """For a layer that has the type of one fork's, but not its fields or bottoms."""
         message = f"This is another fork's '{self.name}' than the one with a rule, so its tops are unknown"

@@ -26,8 +26,7 @@ def oldest_block(node: Node) -> At | None:
 
 
 def own_block(node: Node) -> At | None:
-    kind = TYPES.get(node.op)
-    found = oldest_block(node) or (node.at.get(kind.block) if kind else None)
+    found = oldest_block(node) or node.at.get(block_name(node))
     return found or (fork_block(node) if node.own_op else None)
 
 

@@ -21,9 +21,7 @@ def inner_product(op: Layer) -> Tensor:
     op.contract(x.size, outputs)
     require_elements(x, 0 if op.flag("bias_term") else axis)
     features = count(x, axis)
-    op.learn("weights", (features, outputs) if op.flag("transpose") else (outputs, features))
-    if op.flag("bias_term"):
-        op.learn("bias", (outputs,))
+    op.learn_with_bias((features, outputs) if op.flag("transpose") else (outputs, features), outputs)
     if x.shape is None:
         return blob(*[None] * axis, outputs) if 0 <= axis < 32 else UNRANKED
     return Tensor(FLOAT, (*x.shape[:axis], outputs))
@@ -33,9 +31,7 @@ def inner_product(op: Layer) -> Tensor:
 def embed(op: Layer) -> Tensor:
     op.number("num_output", "width")
     outputs = op.integer("num_output", least=1)
-    op.learn("weights", (op.integer("input_dim", least=1), outputs))
-    if op.flag("bias_term"):
-        op.learn("bias", (outputs,))
+    op.learn_with_bias((op.integer("input_dim", least=1), outputs), outputs)
     return UNRANKED if op[0].shape is None else Tensor(FLOAT, (*op[0].shape, outputs))
 
 

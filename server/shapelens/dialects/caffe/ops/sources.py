@@ -41,20 +41,16 @@ def legacy_input(op: Layer) -> Tensor:
     shapes, dims = context.facts("input_shape"), context.facts("input_dim")
     if not shapes and not dims:
         return UNRANKED if context.facts(FOREIGN) else UNDECLARED
-    if shapes and index < len(shapes):
-        return _own_input(op, written_dims(shapes[index]))
     own = dims[input_dims(context, index)]
-    if shapes or len(own) < 4:
+    if index >= len(shapes) if shapes else len(own) < 4:
         needed, found = ("an input_shape", len(shapes)) if shapes else ("four input_dim", len(dims))
         message = f"Each input needs {needed}, but the file has {found} for {len(context.facts('input'))}"
         raise Failure("missing-attribute", message, output=0)
-    return blob(*own) if None in own else _own_input(op, own)
-
-
-def _own_input(op: Layer, dims: tuple[int, ...] | None) -> Tensor:
-    if dims is not None:
-        op.note(DimsUse("input", dims))
-    return _declared(dims)
+    declared = written_dims(shapes[index]) if shapes else own
+    if declared is None or None in declared:
+        return UNRANKED if shapes else blob(*own)
+    op.note(DimsUse("input", declared))
+    return _declared(declared)
 
 
 def _for_each_top(op: Layer, name: str) -> Sequence[Any]:

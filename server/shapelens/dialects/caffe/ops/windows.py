@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
 
 from shapelens.dialects.caffe import geometry
 from shapelens.dialects.caffe.layer import UNRANKED, Layer, blob, require_elements
@@ -23,21 +22,14 @@ MAX_PYRAMID = 16  # more levels have more bins than a blob can hold
 
 
 def _slide(
-    op: Layer,
-    x: Tensor,
-    window: Window,
-    axes: Sequence[int],
-    *,
-    channels: tuple[int, Dim],
-    input: int = 0,
-    smallest: int = 0,
+    op: Layer, x: Tensor, window: Window, axes: Sequence[int], channels: tuple[int, Dim], smallest: int = 0
 ) -> Tensor:
     """Caffe's set-up takes a kernel that overhangs its input, and even an empty top; both are worth a warning."""
     x = blob(*x.shape) if channels[0] == 1 and x.shape and not x.layout else x
     try:
-        return slide(x, window, axes, channels=channels, input=input, overhang=op.name in ("Pooling", "Pooling3D"))
+        return slide(x, window, axes, channels=channels, overhang=op.name in ("Pooling", "Pooling3D"))
     except Failure as overhang:
-        top = slide(x, window, axes, channels=channels, input=input, smallest=smallest, overhang=True)
+        top = slide(x, window, axes, channels=channels, smallest=smallest, overhang=True)
         if x.size != 0:
             op.warn(overhang)
         return top
@@ -45,10 +37,9 @@ def _slide(
 
 def _convolve(op: Layer, x: Tensor, c: Convolution, *, smallest: int = 0) -> Tensor:
     """`c.filter.whole` is num_output even if it is transposed, since Caffe is not told one group's share."""
-    outputs = c.filter.whole
 
     def sliding(x: Tensor, window: Window, axes: Sequence[int], *, channels: tuple[int, Dim], input: int) -> Tensor:
-        return _slide(op, x, window, axes, channels=(c.channels, outputs), smallest=smallest)
+        return _slide(op, x, window, axes, (c.channels, c.filter.whole), smallest)
 
     if not c.window.transposed:
         return op.convolve(x, c, sliding)
@@ -104,9 +95,7 @@ def _learn_filters(op: Layer, filters: Shape | None, outputs: Dim) -> None:
     if filters and is_bilinear and (len(filters) != 4 or filters[2] != filters[3]):
         found = show_shape(filters[2:])
         op.context.report(bad_operand("kernel", f"a square 2-D kernel for the bilinear filler, but it is {found}"))
-    op.learn("weights", filters)
-    if op.flag("bias_term"):
-        op.learn("bias", (outputs,))
+    op.learn_with_bias(filters, outputs)
 
 
 @rule("ConvolutionDepthwise")
@@ -117,7 +106,7 @@ def convolution_depthwise(op: Layer) -> Tensor:
     op.note_window(c)
     check_window(c.window._replace(pads=()))
     _learn_filters(op, (x.dim(1), 1, *c.window.kernel), x.dim(1))
-    return op.convolve(x, c, partial(_slide, op))
+    return _convolve(op, x, c)
 
 
 def _clip_window(op: Layer, x: Tensor) -> tuple[Tensor, Window]:
@@ -138,9 +127,7 @@ def clip_convolution(op: Layer) -> Tensor:
     window = window._replace(rounding="truncate", transposed=op.name == "Deconvolution3D")
     outputs = op.integer("num_output", least=1)
     channels = (x.dim(1), outputs) if window.transposed else (outputs, x.dim(1))
-    op.learn("weights", (*channels, *window.kernel))
-    if op.flag("bias_term"):
-        op.learn("bias", (outputs,))
+    op.learn_with_bias((*channels, *window.kernel), outputs)
     return _convolve(op, x, Convolution(window, (2, 3, 4), 1, Filter(outputs, None)))
 
 
