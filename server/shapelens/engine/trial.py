@@ -41,6 +41,10 @@ class Trial:
         for cell, state in self._fork.steps(level):
             yield Site(document, scope, cell), Inference(document, state)
 
+    def cost(self, site: Site) -> int:
+        """How many nodes the step of a site stands for, with those of its bodies."""
+        return self._fork.cost(site._cell)
+
     @property
     def narrow(self) -> bool:
         """Whether all that is still to change follows from the outputs of the latest step."""

@@ -115,7 +115,7 @@ class _Prober:
         rest: bool | None = True
         spoilt = None  # how many of the tensors passed come before a change of weights
         for site, inferred in trial.steps():
-            if self._trials.spend(1):
+            if self._trials.spend(trial.cost(site)):
                 yield
             if inferred.has_error:
                 rest, self._obstacle = None, site

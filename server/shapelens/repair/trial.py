@@ -149,7 +149,7 @@ class Trials:
         stale: list[tuple[Site, WrongRecord]] = []
         self.spend(3)
         for site, inferred in trial.steps():
-            if self.spend(1):
+            if self.spend(trial.cost(site)):
                 yield
             if goal and site.level > goal.level and not trial.has_reached(goal):
                 return None
