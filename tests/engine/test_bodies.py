@@ -77,8 +77,9 @@ def test_an_edit_keeps_the_other_nodes_and_infers_few(name):
     analysis = Analysis(text, spelling.filename).settle()
     nodes, steps = set(inner_nodes(analysis)), analysis.environment.body_steps
     start = re.compile(r"\bRelu\b").search(text, len(text) // 2).start()
-    analysis.edit(start, start + 4, "Elu")
-    assert 0 < analysis.settle().environment.body_steps - steps <= 6
+    analysis.edit(start, start + 4, "Selu")
+    analysis.settle().edit(start, start + 4, "Elu")
+    assert 0 < analysis.settle().environment.body_steps - steps <= 12
     assert [node.op for node in set(inner_nodes(analysis)) - nodes] == ["Elu"]
     assert snapshot(analysis) == snapshot(Analysis(analysis.buffer.text, spelling.filename).settle())
 

@@ -40,22 +40,12 @@ def edit_body(
     graph, first, stop = found
     assert graph.operators is not None
     old = cast(list[Node], graph.items[first:stop])
-    change = patch(document, buffer, [node.at for node in old])
+    lead, trail = old[0].at.place.end < start, end < old[-1].at.start
+    change = patch(document, buffer, [node.at for node in old], lead, trail)
     if change is None:
         return None
-    # The nodes at either side were parsed again to show that they begin and end as before.
-    fields = change.fields
-    if old[0].at.place.end < start:
-        if fields[0].place != old[0].at.place:
-            return None
-        old, fields, first = old[1:], fields[1:], first + 1
-    if old and end < old[-1].at.start:
-        last = old[-1].at
-        if not fields or (fields[-1].start, fields[-1].field.size) != (last.start + change.growth, last.field.size):
-            return None
-        old, fields, stop = old[:-1], fields[:-1], stop - 1
-        change = change._replace(end=last.start)
-    new = graph.operators.read(old, fields)
+    old, first, stop = old[lead : len(old) - trail], first + lead, stop - trail
+    new = graph.operators.read(old, change.fields)
     if new is None or any(node.bodies for node in (*old, *new)) or _calls(old) != _calls(new):
         return None
     members, (before, after, _) = cast(list[Node | Record], graph.items), graph.operators

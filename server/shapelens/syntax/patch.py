@@ -20,8 +20,11 @@ class Patch(NamedTuple):
     root: Field
 
 
-def patch(document: Document, buffer: Buffer, old: Sequence[At]) -> Patch | None:
-    """`old` are siblings, inside which `buffer` differs from the document. None unless their new text is faultless."""
+def patch(document: Document, buffer: Buffer, old: Sequence[At], lead: bool, trail: bool) -> Patch | None:
+    """`old` are siblings, inside which `buffer` differs from the document. None unless their new text is faultless.
+
+    With `lead` the first, and with `trail` the last, lies outside the edit. It must come out as it was, and is kept.
+    """
     block, growth = old[0].block, len(buffer) - len(document.buffer)
     start, end = old[0].start, old[-1].place.end
     assert block.field is not None
@@ -43,12 +46,19 @@ def patch(document: Document, buffer: Buffer, old: Sequence[At]) -> Patch | None
     found = document.syntax.fields(text, (*block.path, *(at.field.name for at in holders)))
     if not found or found[0][1] != 0 or found[-1][1] + found[-1][0].size != len(text):
         return None
-    fields = new = [At(block, field, start + offset) for field, offset in found]
+    new = [At(block, field, start + offset) for field, offset in found]
+    if len(new) < lead + trail:
+        return None
+    for side in [0] * lead + [-1] * trail:
+        if new[side].field.size != old[side].field.size:
+            return None
+        new[side] = new[side]._replace(field=old[side].field)
+    fields = new[lead : len(new) - trail]
     around, count = {}, len(old)
     for at in reversed(holders):
         around[at] = _replaced(at, at.field.index_at(start - at.start), count, new, growth)
         new, count = [around[at]], 1
-    return Patch(fields, end, growth, around, new[0].field)
+    return Patch(fields, old[-1].start if trail else end, growth, around, new[0].field)
 
 
 def _replaced(holder: At, index: int, count: int, new: Sequence[At], growth: int) -> At:
