@@ -9,7 +9,6 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from shapelens.config.layers import options_from_json
 from shapelens.config.settings import resolve
-from shapelens.dialects.models import read_graph
 from shapelens.engine.analysis import Analysis
 from shapelens.engine.snapshot import Snapshot
 from shapelens.graph import diagnostic
@@ -18,6 +17,7 @@ from shapelens.reports.data import show_tensor
 from shapelens.reports.result import ends, usage_errors
 from shapelens.shapes import tensor
 from shapelens.shapes.dims import to_json
+from shapelens.sources.opening import read_graph
 from shapelens.syntax.tree import Place
 from shapelens.syntax.usage import UsageError as UsageError
 

@@ -3,9 +3,9 @@
 import onnx
 import pytest
 
-from shapelens.dialects.onnx.binary import dump as dump_onnx
 from shapelens.dialects.recipe.binary import dump as dump_tflite
 from shapelens.graph.settings import DimsSetting, WindowSetting
+from shapelens.sources.onnx.source import OnnxSource
 from shapelens.syntax.proto.literals import Bytes, quote_bytes
 from tests import onnx_text
 from tests.dialects.onnx.support import model, node, said
@@ -34,7 +34,7 @@ def textual(payload):
 def binary(**payload):
     weights = onnx.TensorProto(name="w", dims=[3, 1001], data_type=1, **payload)
     graph = onnx.helper.make_graph([], "g", [], [], [weights])
-    return dump_onnx(onnx.helper.make_model(graph).SerializeToString())
+    return OnnxSource(onnx.helper.make_model(graph).SerializeToString()).text
 
 
 COUNTED = {

@@ -15,7 +15,7 @@ from shapelens.cli.flags import Settings, analysis_options, jobs_option, lint_op
 from shapelens.cli.gather import Target, gather
 from shapelens.cli.lint import Lint
 from shapelens.cli.verdict import conclude, exit_status, judge_inputs
-from shapelens.dialects.models import is_model
+from shapelens.dialects.models import is_model, model_dialect
 from shapelens.reports.data import counted, fails, printable
 from shapelens.reports.failures import render_failures
 from shapelens.syntax.usage import UsageError
@@ -27,6 +27,7 @@ from shapelens.syntax.usage import UsageError
 @click.option("--fix", is_flag=True, help="Apply the safe fixes.")
 @click.option("--unsafe-fixes", is_flag=True, help="With --fix or --diff, take the best fix even if it is not safe.")
 @click.option("--diff", is_flag=True, help="Print what --fix would change, and write nothing.")
+@click.option("--output", "-o", type=click.Path(dir_okay=False), help="With --fix, write the one graph or model here.")
 @click.option("--report", type=click.Path(dir_okay=False), help="Also write the failing nodes, as ge_check_op.json.")
 @jobs_option
 @path_options
@@ -39,6 +40,7 @@ def check(
     fix: bool,
     unsafe_fixes: bool,
     diff: bool,
+    output: str | None,
     report: str | None,
     jobs: int | None,
     **selection: Any,
@@ -51,20 +53,25 @@ def check(
     targets = gather(paths, settings, **selection)
     if report:
         _protect(report, targets)
-    if fix and any(target.is_stdin and is_model(target.path) for target in targets):
+    if output:
+        targets = [_with_source(targets, output, fix and not diff)]
+    elif fix and any(target.is_stdin and is_model(target.path) for target in targets):
         raise UsageError("--fix cannot print a binary model; leave it out")
     if not targets and not (selection["force_exclude"] or selection["only_graphs"]):
         complain("no graph files were found", "warning")
-    results = run_all(Lint(fix, diff, unsafe_fixes, form == "text", bool(report)).run, targets, jobs)
+    results = run_all(Lint(fix, diff, unsafe_fixes, form == "text", bool(report), output).run, targets, jobs)
     files = [done.file for done in results]
     judge_inputs(targets, files, settings)
-    for file in files if fix or diff else ():
+    for file in files if (fix or diff) and not output else ():
         if "binary" in file and any(fails(found, True) for found in file["diagnostics"]):
-            complain(f"{file['path']}: a binary model is never changed; mend it where it is exported", "warning")
+            is_onnx = model_dialect(file["path"]) == "onnx"
+            advice = "--fix --output FILE writes a mended one" if is_onnx else "mend it where it is exported"
+            complain(f"{file['path']}: a binary model is never changed; {advice}", "warning")
     if diff:
         status = max(_show_patches(results), exit_status(files, strict))
     else:
-        piped = [done.source for target, done in zip(targets, results, strict=True) if fix and target.is_stdin]
+        pairs = zip(targets, results, strict=True)
+        piped = [done.source for target, done in pairs if fix and target.is_stdin and not output]
         write("".join(piped))
         sources = {done.file["path"]: done.source for done in results}
         status = conclude(files, sources, form, strict, sys.stderr if piped else sys.stdout)
@@ -72,6 +79,19 @@ def check(
         with open(report, "w", encoding="utf-8") as stream:
             stream.write(render_failures(failure for done in results for failure in done.failures))
     return status
+
+
+def _with_source(targets: Sequence[Target], output: str, fix: bool) -> Target:
+    from shapelens.cli.saving import destination
+    from shapelens.cli.single import opened
+
+    if not fix or output == "-":
+        raise UsageError("--output needs --fix without --diff, and the name of a file")
+    if len(targets) != 1 or not targets[0].named:
+        raise UsageError("--output takes one graph; name one file")
+    source = opened(targets[0])
+    destination(source, targets[0].path, output)
+    return targets[0]._replace(source=source)
 
 
 def _protect(report: str, targets: Sequence[Target]) -> None:

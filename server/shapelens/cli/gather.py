@@ -11,7 +11,8 @@ from shapelens.cli.console import complain
 from shapelens.cli.flags import Settings
 from shapelens.config.options import Options
 from shapelens.config.patterns import Patterns, is_valid
-from shapelens.dialects.models import read_graph, read_graph_stream
+from shapelens.sources.opening import open_source, stream_source
+from shapelens.sources.source import Source
 from shapelens.syntax.usage import UsageError
 
 STDIN = "-"
@@ -23,12 +24,17 @@ class Target(NamedTuple):
     named: bool = True  # rather than found in a folder
     is_stdin: bool = False
     error: str | None = None  # why a folder could not be listed
+    source: Source | None = None  # if it is open already
+
+    def open(self) -> Source:
+        """Raises OSError."""
+        if self.error:
+            raise OSError(self.error)
+        return self.source or (stream_source(sys.stdin.buffer, self.path) if self.is_stdin else open_source(self.path))
 
     def read(self) -> str:
         """A binary model gives its dump. Raises OSError."""
-        if self.error:
-            raise OSError(self.error)
-        return read_graph_stream(sys.stdin.buffer, self.path) if self.is_stdin else read_graph(self.path)
+        return self.open().text
 
 
 def gather(

@@ -21,24 +21,31 @@ class Lint(NamedTuple):
     unsafe: bool = False
     excerpts: bool = False
     failures: bool = False
+    output: str | None = None
 
     def run(self, target: Target, analysis: Analysis) -> Done:
         diagnostics = diagnose(analysis)
         before = self._done(target, analysis, file_json(analysis, diagnostics, target.path))
         # Fixes found without an input shape that was asked for could be the wrong ones.
-        if not (self.fix or self.diff) or "usage_errors" in before.file or "binary" in before.file:
+        if (
+            not (self.fix or self.diff)
+            or "usage_errors" in before.file
+            or ("binary" in before.file and not self.output)
+        ):
             return before
         old = analysis.buffer.text
         titles, diagnostics = apply_fixes(analysis, diagnostics, self.unsafe)
         new = analysis.buffer.text
-        if new == old:
+        if new == old and not self.output:
             return before
         if self.diff:
             from shapelens.reports.patch import render_patch
 
             return before._replace(patch=render_patch(target.path, old, new))
         try:
-            if not target.is_stdin:
+            if self.output:
+                target.open().save(new, self.output)
+            elif not target.is_stdin:
                 replace_text(target.path, old, new)
         except OSError as error:
             return before._replace(file=before.file | {"error": f"the fixes were not written: {cause(error)}"})

@@ -18,6 +18,7 @@ A definition starts at the left margin, and its members are indented::
 A field is `name: type`, then in this order, each optional: `[]` for repeated, `= default` as the text format writes
 it, `@oneof`, and `# description`. A type is one of protobuf's scalar types, a message or enum by its full name,
 `map<key, value>` (repeated messages of `key` and `value`), or `any`: a message whose content is not checked.
+Where the binary format is read too, the field's number comes first: `7 graph: Graph`.
 
 A `lenient` message tolerates unknown fields. An `open` enum (proto3) takes any number. Enum members may also follow
 the name on its own line. Blank lines and lines that start with `#` are skipped.
@@ -33,7 +34,7 @@ from shapelens.syntax.proto.literals import SCALAR_READERS
 
 _DEFINITION = r"(?m)^(message|enum) +(\S+)(.*(?:\n(?![a-z]).*)*)"
 _FIELD = (
-    r"(?P<name>[^\s:]+): *(?P<type>map<[^>]+>|[\w.]+)(?P<repeated>\[\])?"
+    r"(?:(?P<number>[0-9]+) +)?(?P<name>[^\s:]+): *(?P<type>map<[^>]+>|[\w.]+)(?P<repeated>\[\])?"
     r"""(?: *= *(?P<default>"[^"]*"|'[^']*'|[^\s#@]+))?(?: *@(?P<oneof>\w+))?(?: *# *(?P<doc>.*))?"""
 )
 
@@ -54,6 +55,7 @@ class FieldType(NamedTuple):
     message: MessageType | None = None
     enum: EnumType | None = None
     oneof: str | None = None
+    number: int = 0  # in the binary format; 0 where the table gives none
 
 
 class MessageType:
@@ -83,7 +85,7 @@ class MessageType:
         match = re.fullmatch(_FIELD, row)
         if not match:
             raise ValueError(f"bad row in the table of {self.name}: {row}")
-        name, kind, repeated, default, oneof, doc = match.groups()
+        number, name, kind, repeated, default, oneof, doc = match.groups()
         message = enum = None
         if kind in SCALAR_READERS:
             default = default and SCALAR_READERS[kind](default)
@@ -91,9 +93,8 @@ class MessageType:
             enum = self._schema.enum(kind)
         else:
             message = self._schema.message(kind)
-        return FieldType(
-            name, kind, bool(repeated) or kind.startswith("map<"), default, doc or "", message, enum, oneof
-        )
+        is_repeated = bool(repeated) or kind.startswith("map<")
+        return FieldType(name, kind, is_repeated, default, doc or "", message, enum, oneof, int(number or 0))
 
     def __repr__(self) -> str:
         return f"MessageType({self.name})"
@@ -136,7 +137,7 @@ class Schema:
             return ANY
         if name.startswith("map<"):
             key, value = name[4:-1].split(",")
-            return MessageType(name, self, f"key: {key}\nvalue: {value}")
+            return MessageType(name, self, f"1 key: {key}\n2 value: {value}")
         flags, _, rows = self._definitions["message", name].partition("\n")
         return MessageType(name, self, rows, "lenient" in flags.partition("#")[0].split())
 

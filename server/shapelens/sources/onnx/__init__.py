@@ -1,0 +1,1 @@
+"""Binary ONNX models: printed in two syntaxes, and saved from edited text."""

@@ -1,0 +1,104 @@
+"""A binary ONNX model as a source. It costs what its graph costs, since the weights stay in the file."""
+
+from __future__ import annotations
+
+import io
+import os
+from functools import cached_property
+from typing import BinaryIO, NamedTuple
+
+from shapelens.sources.atomic import replacing
+from shapelens.sources.onnx.view import LISTS, MODEL, PAYLOADS, Shown, view_of
+from shapelens.sources.printout import Printout
+from shapelens.sources.proto.printing import print_message
+from shapelens.sources.proto.wire import DamagedError, Data, Message, read_message
+from shapelens.sources.source import SaveError, Source
+
+MAX_MESSAGE_BYTES = (1 << 31) - 1  # protobuf reads no more
+
+
+class File(NamedTuple):
+    path: str
+    status: os.stat_result  # when it was read
+
+
+class OnnxSource(Source):
+    """`OnnxSource(data)` opens a model from bytes. Raises ValueError if they are no whole model.
+
+    `protobuf` is the default dump and `readable` the one in ONNX's own syntax. An offset in one is found in the other
+    by `source.protobuf.counterpart(offset, source.readable)`, and the reverse.
+    """
+
+    def __init__(self, data: Data, file: File | None = None) -> None:
+        whole = f"this file of {len(data):,} bytes"
+        try:
+            self._model = read_message(data, MODEL, PAYLOADS)
+        except DamagedError as error:
+            raise ValueError(f"{whole} is truncated, damaged or no ONNX model") from error
+        if "graph" not in self._model:
+            raise ValueError(f"{whole} has no graph, so it is truncated or no ONNX model")
+        self._file = file
+        self._data = b"" if file else data[:]
+        self._view = view_of(self._model)
+
+    @property
+    def text(self) -> str:
+        return self.protobuf.text
+
+    @cached_property
+    def protobuf(self) -> Printout:
+        return print_message(self._view, MODEL)
+
+    @cached_property
+    def readable(self) -> Printout:
+        from shapelens.sources.onnx.readable import print_model
+
+        return print_model(self._view)
+
+    def node_metadata(self, offset: int) -> dict[str, str]:
+        """The metadata_props of the innermost node at an offset of `text`."""
+        nodes = (
+            each.original for each in self.protobuf.around(offset) if isinstance(each, Shown) and "op_type" in each
+        )
+        entries = next((node.get("metadata_props", ()) for node in nodes), ())
+        return {entry.get("key", ""): entry.get("value", "") for entry in entries}
+
+    def save(self, edited: str, path: str) -> None:
+        """`edited` may be in either syntax."""
+        from shapelens.sources.onnx.external import carried
+
+        folder = os.path.dirname(self._file.path) if self._file else None
+        with carried(self._merged(edited), self._model, folder, path) as model, replacing(path) as stream:
+            self._write(model, stream)
+
+    def to_bytes(self, edited: str) -> bytes:
+        """The model that `save` would write beside this one. Raises OSError."""
+        stream = io.BytesIO()
+        self._write(self._merged(edited), stream)
+        return stream.getvalue()
+
+    def _merged(self, edited: str) -> Message:
+        from shapelens.sources.onnx.merging import merged_model
+        from shapelens.sources.onnx.parsing import is_readable, parse_protobuf, parse_readable
+
+        if edited == self.text:
+            return self._model
+        if is_readable(edited):
+            before = parse_readable(self.readable.text, "the model's own dump")
+            return merged_model(self._model, before, parse_readable(edited))
+        return merged_model(self._model, self._view, parse_protobuf(edited))
+
+    def _write(self, model: Message, target: BinaryIO) -> None:
+        from shapelens.sources.proto.encoding import pieces_of, size_of, write_pieces
+
+        pieces = pieces_of(model, MODEL, LISTS)
+        if size_of(pieces) > MAX_MESSAGE_BYTES:
+            raise SaveError("the model would be larger than 2 GB, which needs its weights as external data")
+        with open(self._file.path, "rb") if self._file else io.BytesIO(self._data) as source:
+            write_pieces(pieces, source, target)
+            if self._file and _version(os.fstat(source.fileno())) != _version(self._file.status):
+                raise SaveError("the model changed since it was read")
+
+
+def _version(status: os.stat_result) -> tuple[int, int, int]:
+    return status.st_ino, status.st_size, status.st_mtime_ns

@@ -1,0 +1,57 @@
+"""Picks a file's source by its suffix."""
+
+from __future__ import annotations
+
+import mmap
+import os
+import stat
+from typing import BinaryIO
+
+from shapelens.dialects.models import is_model, model_dialect
+from shapelens.sources.source import Source, TextSource, TfliteSource
+from shapelens.text.files import read_stream
+
+MAX_MODEL_BYTES = 4 << 30
+_LFS_POINTER = b"version https://git-lfs"
+
+
+def open_source(path: str) -> Source:
+    """Raises OSError."""
+    with open(path, "rb") as stream:
+        if not is_model(path):
+            return TextSource(read_stream(stream), path)
+        status = os.fstat(stream.fileno())
+        if status.st_size > MAX_MODEL_BYTES:
+            raise OSError(f"the model is larger than the limit of {MAX_MODEL_BYTES:,} bytes")
+        if not (status.st_size and stat.S_ISREG(status.st_mode)):
+            return stream_source(stream, path)
+        with mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
+            return _model(data, path, status)
+
+
+def stream_source(stream: BinaryIO, name: str) -> Source:
+    """`name` only tells the format. Raises OSError."""
+    return _model(stream.read(), name, None) if is_model(name) else TextSource(read_stream(stream))
+
+
+def read_graph(path: str) -> str:
+    """A text file's text, or a model's dump. Raises OSError."""
+    return open_source(path).text
+
+
+def _model(data: bytes | mmap.mmap, path: str, status: os.stat_result | None) -> Source:
+    head = data[:256]
+    if not head:
+        raise OSError("the file is empty")
+    if head.startswith(_LFS_POINTER):
+        raise OSError("the file is a Git LFS pointer, not the model; run 'git lfs pull'")
+    if head.isascii() and b"".join(head.split()).decode().isprintable():
+        raise OSError("the file holds text, but its suffix is that of a binary model")
+    try:
+        if model_dialect(path) == "recipe":
+            return TfliteSource(data[:])
+        from shapelens.sources.onnx.source import File, OnnxSource
+
+        return OnnxSource(data, File(os.path.abspath(path), status) if status else None)
+    except ValueError as error:
+        raise OSError(str(error)) from error

@@ -1,0 +1,61 @@
+"""A graph's text, and the way from edited text back to a file."""
+
+from __future__ import annotations
+
+import os
+from abc import ABC, abstractmethod
+
+from shapelens.sources.atomic import replacing
+from shapelens.text.files import encode, replace_text
+
+
+class SaveError(OSError):
+    """The edited text cannot become a sound file. Nothing is written."""
+
+
+class Source(ABC):
+    is_binary = True
+
+    @property
+    @abstractmethod
+    def text(self) -> str:
+        """What the engine reads."""
+
+    @abstractmethod
+    def save(self, edited: str, path: str) -> None:
+        """Writes all of the file or nothing. `path` may be the source's own. Raises OSError."""
+
+
+class TextSource(Source):
+    is_binary = False
+
+    def __init__(self, text: str, path: str | None = None) -> None:
+        self._text = text
+        self._path = path
+
+    @property
+    def text(self) -> str:
+        return self._text
+
+    def save(self, edited: str, path: str) -> None:
+        if self._path and os.path.realpath(path) == os.path.realpath(self._path):
+            replace_text(path, self._text, edited)
+        else:
+            with replacing(path) as stream:
+                stream.write(encode(edited))
+
+
+class TfliteSource(Source):
+    """A .tflite or .circle model, as a recipe."""
+
+    def __init__(self, data: bytes) -> None:
+        from shapelens.dialects.recipe.binary import dump
+
+        self._text = dump(data)
+
+    @property
+    def text(self) -> str:
+        return self._text
+
+    def save(self, edited: str, path: str) -> None:
+        raise SaveError("of the binary models only ONNX can be written; change this one where it is exported")
