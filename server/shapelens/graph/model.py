@@ -94,6 +94,13 @@ class Graph:
     data: Any = None
     operators: Operators | None = None  # without it, an edit reads the whole block again
 
+    @property
+    def declarations(self) -> Sequence[Node | Record]:
+        """Its inputs, constants, outputs and records, found without passing its operators where that is possible."""
+        if self.operators is None:
+            return [item for item in self.items if isinstance(item, Record) or item.role is not Role.OPERATOR]
+        return [*self.items[: self.operators.before], *self.items[len(self.items) - self.operators.after :]]
+
 
 @dataclass(slots=True, eq=False)
 class Fact:

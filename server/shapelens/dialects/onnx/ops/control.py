@@ -23,7 +23,7 @@ MAX_TRIALS = 4  # passes over a body before what it carries is given up as unkno
 def body_of(op: Op, name: str, inputs: int, outputs: int) -> Graph:
     """A graph attribute that takes and gives so many values."""
     graph: Graph = op.written[name]
-    nodes = [item for item in graph.items if isinstance(item, Node)]
+    nodes = [item for item in graph.declarations if isinstance(item, Node)]
     defaults = {node.outputs[0] for node in nodes if node.role is Role.CONSTANT}
     taken = len(graph.parameters)
     if not taken - sum(node.outputs[0] in defaults for node in graph.parameters) <= inputs <= taken:
