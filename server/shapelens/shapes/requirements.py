@@ -1,0 +1,102 @@
+"""What a rule needs of dims that it cannot decide.
+
+A check asks `unequal`, `below` or `indivisible`, and refuses its node if the answer is yes. Where the answer depends on
+the symbols it is no, and the condition goes to the listener. There is one only while sizes are being proved, so the
+shared mathematics needs no context, and a keystroke pays nothing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Literal, NamedTuple, TypeAlias
+
+from shapelens.shapes.dims import Dim, differ, less, mod
+
+
+class Comparison(NamedTuple):
+    """With "%", `left` is a multiple of `right`."""
+
+    kind: Literal["==", ">=", "%"]
+    left: Dim
+    right: Dim
+
+    @property
+    def refuted(self) -> bool:
+        if self.kind == ">=":
+            return bool(less(self.left, self.right))
+        return differ(self.left, self.right) if self.kind == "==" else differ(mod(self.left, self.right), 0)
+
+
+Requirement: TypeAlias = tuple[Comparison, ...]  # one of them must hold
+
+
+class Listener(NamedTuple):
+    heard: list[Requirement]
+    least: Callable[[Dim], int | None]  # of a dim, at the sizes that earlier nodes accept
+
+
+_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+
+
+@contextmanager
+def listening(listener: Listener | None) -> Iterator[None]:
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+@contextmanager
+def advisory() -> Iterator[None]:
+    """Around checks whose refusal becomes a warning, or is caught: what they need is no requirement."""
+    listener = _listener.get()
+    with listening(listener and listener._replace(heard=[])):
+        yield
+
+
+def is_proving() -> bool:
+    return _listener.get() is not None
+
+
+def may_fall_below(dim: Dim, limit: int) -> bool:
+    """Whether a rule must allow for a tiny size, which a dim as people read it leaves out. Only while proving."""
+    listener = _listener.get()
+    if listener is None or dim is None or isinstance(dim, int):
+        return False
+    least = listener.least(dim)
+    return least is None or least < limit
+
+
+def breaks(*alternatives: Comparison) -> bool:
+    """Whether no size meets any of these. Otherwise one of them is required."""
+    if all(comparison.refuted for comparison in alternatives):
+        return True
+    require(*alternatives)
+    return False
+
+
+def require(*alternatives: Comparison) -> None:
+    """States a requirement whose refusal the rule has seen to by itself."""
+    if (listener := _listener.get()) is not None:
+        listener.heard.append(alternatives)
+
+
+def unequal(a: Dim, b: Dim) -> bool:
+    if isinstance(a, int) and isinstance(b, int):
+        return a != b
+    return (a is None or a != b) and breaks(Comparison("==", a, b))
+
+
+def below(a: Dim, least: Dim) -> bool:
+    if isinstance(a, int) and isinstance(least, int):
+        return a < least
+    return breaks(Comparison(">=", a, least))
+
+
+def indivisible(a: Dim, divisor: Dim) -> bool:
+    if isinstance(a, int) and isinstance(divisor, int):
+        return divisor != 0 and a % divisor != 0
+    return divisor != 1 and breaks(Comparison("%", a, divisor))

@@ -1,0 +1,1 @@
+"""Which sizes of its inputs a graph accepts."""
