@@ -11,10 +11,11 @@ from shapelens.graph.model import Node
 from shapelens.graph.uses import Contraction, DimsKind, DimsUse, NumberKind, NumberUse, PadUse, Use, WindowUse
 from shapelens.shapes.checks import limit_rank, normalise_axis, require_rank
 from shapelens.shapes.convolution import Convolution, Sliding, convolve, convolve_back, multiply_adds
-from shapelens.shapes.dims import Dim, differ, less, show
+from shapelens.shapes.dims import Dim, show
 from shapelens.shapes.failure import OP, Failure, Operand, Side, bad_operand, operand
 from shapelens.shapes.lists import paired, whole
 from shapelens.shapes.matmul import matmul
+from shapelens.shapes.requirements import below, unequal
 from shapelens.shapes.tensor import UNKNOWN, Shape, Tensor, show_shape
 from shapelens.shapes.values import dims_of
 from shapelens.shapes.window import slide
@@ -66,7 +67,7 @@ class Arguments(ABC):
     def require_single(self, *indices: int, likely: Sequence[Tensor] = ()) -> None:
         """Refuses these inputs unless they have one element each."""
         for index in indices:
-            if differ(self[index].size, 1):
+            if unequal(self[index].size, 1):
                 raise self.misshapen(index, "a scalar", likely)
 
     # Attributes
@@ -148,7 +149,7 @@ class Arguments(ABC):
             self.note(NumberUse(kind, number, source))
         if least is not None and isinstance(source, str):
             return self.integer(source, least=least)
-        if isinstance(source, int) and least is not None and less(number, least):
+        if isinstance(source, int) and least is not None and below(number, least):
             raise bad_operand(source, f"{operand(source)} to be at least {least}, but it is {show(number)}")
         return number
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from shapelens.shapes.checks import blank, require_rank
-from shapelens.shapes.dims import Dim, differ, floordiv, less, mod, mul, product, show, sub
+from shapelens.shapes.dims import Dim, floordiv, less, mul, product, show, sub
 from shapelens.shapes.failure import OP, Failure, Operand, Side, operand, refused
 from shapelens.shapes.layout import sized
+from shapelens.shapes.requirements import indivisible
 from shapelens.shapes.reshape import pad
 from shapelens.shapes.tensor import Tensor
 
@@ -74,7 +75,7 @@ def _move(x: Tensor, divisors: dict[int, Dim], factors: dict[int, Dim]) -> Tenso
     for axis, divisor in divisors.items():
         shape[axis] = floordiv(shape[axis], divisor)
     result = x.with_shape(tuple(shape))
-    bad = {axis % len(shape): d for axis, d in divisors.items() if differ(mod(x.shape[axis], d), 0)}
+    bad = {axis % len(shape): d for axis, d in divisors.items() if indivisible(x.shape[axis], d)}
     if not bad:
         return result
     axis, divisor = next(iter(bad.items()))

@@ -5,15 +5,21 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from shapelens.shapes.checks import blank, position
-from shapelens.shapes.dims import Dim, differ, maximum, merge, show
+from shapelens.shapes.dims import Dim, differ, maximum, merge, minimum, mul, show
 from shapelens.shapes.failure import OP, Failure, Side, operand
 from shapelens.shapes.layout import axis_plural
+from shapelens.shapes.requirements import Comparison, breaks, may_fall_below
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 
 
 def clash(a: Dim, b: Dim) -> bool:
-    """Whether two dims provably do not broadcast."""
-    return differ(a, b) and differ(a, 1) and differ(b, 1)
+    """Whether two dims provably do not broadcast. Otherwise they are required to."""
+    return breaks(Comparison("==", a, b), Comparison("==", a, 1), Comparison("==", b, 1))
+
+
+def overstretched(dim: Dim, target: Dim) -> bool:
+    """The same, where only the first may stretch."""
+    return dim not in (1, target) and breaks(Comparison("==", dim, target), Comparison("==", dim, 1))
 
 
 def broadcast_dim(a: Dim, b: Dim) -> Dim:
@@ -24,7 +30,11 @@ def broadcast_dim(a: Dim, b: Dim) -> Dim:
         return b
     if differ(a, 1):
         return merge(a, b) if differ(b, 1) else a
-    return b if differ(b, 1) else maximum(a, b)
+    if differ(b, 1):
+        return b
+    if may_fall_below(a, 1) or may_fall_below(b, 1):
+        return mul(maximum(a, b), minimum(minimum(a, b), 1))  # 0 against 1 gives 0
+    return maximum(a, b)
 
 
 def broadcast_shapes(shapes: Sequence[Shape]) -> tuple[Shape, list[tuple[int, int, int]]]:
@@ -86,7 +96,7 @@ def broadcast_to(x: Tensor, target: Shape | None, *, input: int = 0) -> Tensor:
     if x.shape is None or target is None:
         return x.with_shape(target)
     lead = len(target) - len(x.shape)
-    bad = [i for i, dim in enumerate(x.shape) if lead >= 0 and differ(dim, 1) and differ(dim, target[lead + i])]
+    bad = [i for i, dim in enumerate(x.shape) if lead >= 0 and overstretched(dim, target[lead + i])]
     if lead >= 0 and not bad:
         tail = (merge(goal, dim) if differ(dim, 1) else goal for dim, goal in zip(x.shape, target[lead:], strict=True))
         return x.with_shape((*target[:lead], *tail))

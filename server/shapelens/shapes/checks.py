@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
 
-from shapelens.shapes.dims import Dim, differ, merge, show
+from shapelens.shapes.dims import Dim, merge, show
 from shapelens.shapes.failure import OP, Failure, Operand, Side, at, operand, refused
 from shapelens.shapes.layout import axis_plural, sized
+from shapelens.shapes.requirements import unequal
 from shapelens.shapes.tensor import MAX_RANK, Tensor, show_shape
 
 
@@ -75,7 +76,7 @@ def require_dim(
 ) -> Dim:
     """The better known of `x`'s dim and `expected`, which comes from `other`, if from any input."""
     found = x.dim(axis)
-    if not differ(found, expected):
+    if not unequal(found, expected):
         return merge(found, expected)
     axis %= len(x.shape or ())
     reason = "" if other is None else f" to match {operand(other.input)}"
@@ -102,7 +103,7 @@ def same_shape(tensors: Sequence[Tensor], indices: Sequence[int] | None = None, 
         for axis, dim in enumerate(shape):
             if axis == skip or dim == dims[axis]:
                 continue
-            if differ(dims[axis], dim):
+            if unequal(dims[axis], dim):
                 disputes.append((i, axis))
             elif merge(dims[axis], dim) != dims[axis]:
                 dims[axis], owners[axis] = dim, i

@@ -1,11 +1,17 @@
 """Two descriptions of one tensor: whether they contradict each other, and what both or either tell."""
 
 from shapelens.shapes.dims import differ, is_known, merge
+from shapelens.shapes.requirements import unequal
 from shapelens.shapes.tensor import Shape, Tensor
 
 
 def shapes_differ(a: Shape | None, b: Shape | None) -> bool:
     return a is not None and b is not None and a != b and (len(a) != len(b) or any(map(differ, a, b)))
+
+
+def unequal_shapes(a: Shape | None, b: Shape | None) -> bool:
+    """For a check: where they may be equal, they are required to."""
+    return a is not None and b is not None and a != b and (len(a) != len(b) or any(map(unequal, a, b)))
 
 
 def contradicts(a: Tensor, b: Tensor) -> bool:

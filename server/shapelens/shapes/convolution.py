@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from shapelens.shapes.checks import blank, require_dim
-from shapelens.shapes.dims import Dim, differ, floordiv, mod, mul, show
+from shapelens.shapes.dims import Dim, floordiv, mul, show
 from shapelens.shapes.failure import OP, Failure, Operand, Side, at, operand
 from shapelens.shapes.layout import axis_word
+from shapelens.shapes.requirements import indivisible, unequal
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.shapes.window import Window, arithmetic, output_size, slide
 from shapelens.text.wording import counted
@@ -81,7 +82,7 @@ def check_convolves_back(x: Tensor, c: Convolution, y: Tensor, told: Operand) ->
     forward = c.window._replace(transposed=False)
     for i, axis in enumerate(c.axes):
         size = y.dim(axis)
-        if differ(back := output_size(forward, i, size), x.dim(axis)):
+        if unequal(back := output_size(forward, i, size), x.dim(axis)):
             word = axis_word(x if x.layout else y, axis)
             needed = f"an output that convolves back to the {word} of {operand(c.data)}, {show(x.dim(axis))}"
             asker = told if isinstance(told, str) else operand(told)
@@ -97,17 +98,17 @@ def check_groups(x: Tensor, c: Convolution, groups: int, y: Tensor) -> None:
     if groups < 1:
         message = f"{OP} needs at least 1 group, but {attribute} is {groups}"
         raise Failure("invalid-attribute", message, attribute=attribute, likely=[y], certain=[y])
-    if differ(channels, needed := mul(weights.share, groups)):
+    if unequal(channels, needed := mul(weights.share, groups)):
         split = f" ({groups} groups of {show(weights.share)})" if groups > 1 else ""
         message = f"{OP} needs {show(needed)} input channels{split} for {weights.name}, but {found}"
         sides = [data, *weights.sides(weights.share_axis)]
         raise Failure("shape-mismatch", message, input=c.data, sides=sides, likely=[y], certain=[y])
     if groups == 1:
         return
-    if differ(mod(channels, groups), 0):
+    if indivisible(channels, groups):
         message = f"{OP} needs channels that divide into {groups} groups, but {found}"
         raise Failure("shape-mismatch", message, attribute=attribute, sides=[data], likely=[y], certain=[y])
-    if differ(mod(weights.whole, groups), 0):
+    if indivisible(weights.whole, groups):
         message = f"{OP} needs output channels that divide into {groups} groups, but there are {show(weights.whole)}"
         raise Failure("invalid-attribute", message, attribute=attribute, likely=[y])
 
@@ -115,9 +116,9 @@ def check_groups(x: Tensor, c: Convolution, groups: int, y: Tensor) -> None:
 def _check_implied_groups(x: Tensor, c: Convolution, y: Tensor) -> None:
     channels, weights = x.dim(c.channels), c.filter
     groups, found = floordiv(channels, weights.share), f"{operand(c.data)} has {show(channels)}"
-    if weights.share == 0 or differ(mod(channels, weights.share), 0):
+    if weights.share == 0 or indivisible(channels, weights.share):
         needed = f"{show(weights.share)} input channels for {weights.name}, or a multiple for groups"
-    elif isinstance(weights.share, int) and (groups == 0 or differ(mod(weights.whole, groups), 0)):
+    elif isinstance(weights.share, int) and (groups == 0 or indivisible(weights.whole, groups)):
         needed = f"{counted(weights.share, 'input channel')} for {weights.name}"
         found += f", and {show(weights.whole)} output channels do not divide into {show(groups)} groups"
     else:

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 
 from shapelens.shapes.broadcast import broadcast_dim, broadcast_shapes, clash
 from shapelens.shapes.checks import position, require_rank
-from shapelens.shapes.dims import Dim, differ, merge, show
+from shapelens.shapes.dims import Dim, merge, show
 from shapelens.shapes.failure import OP, Failure, Side, bad_operand, operand
+from shapelens.shapes.requirements import unequal
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 
 _TERM = re.compile(r"[A-Za-z]*(?:\.\.\.[A-Za-z]*)?")
@@ -63,7 +64,7 @@ def einsum(
             dim, side = x.dim(axis), Side(index, axis)
             known, owner = sizes.setdefault(label, (dim, side))
             stretches = broadcast and owner.input != index
-            if clash(known, dim) if stretches else differ(known, dim):
+            if clash(known, dim) if stretches else unequal(known, dim):
                 found = f"{operand(owner.input)} has {show(known)} and {operand(index)} has {show(dim)}"
                 fault = fault or (f"{OP} needs one size for {label!r}, but {found}", [owner, side])
                 disputed.add(label)

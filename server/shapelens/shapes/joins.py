@@ -7,9 +7,10 @@ from collections.abc import Sequence
 
 from shapelens.shapes.axes import inserted, resized
 from shapelens.shapes.checks import blank, limit_rank, normalise_axis, same_shape
-from shapelens.shapes.dims import Dim, ceildiv, differ, floordiv, less, mod, mul, show, sub, total
+from shapelens.shapes.dims import Dim, ceildiv, floordiv, mul, show, sub, total
 from shapelens.shapes.failure import OP, Failure, Operand, Side, at, operand, refused
 from shapelens.shapes.layout import sized
+from shapelens.shapes.requirements import below, indivisible, unequal
 from shapelens.shapes.tensor import Element, Shape, Tensor, show_shape
 from shapelens.shapes.values import elements_of, small_shape, take, with_value
 
@@ -100,7 +101,7 @@ def split_even(
     length = x.dim(axis)
     size = ceildiv(length, count) if last_smaller else floordiv(length, count)
     last = sub(length, mul(size, count - 1)) if last_smaller else size
-    if less(last, 0) if last_smaller else differ(mod(length, count), 0):
+    if below(last, 0) if last_smaller else indivisible(length, count):
         found = f"{operand(input)} has {sized(x, axis, show(length))}"
         raise Failure(
             "shape-mismatch",
@@ -125,11 +126,11 @@ def split_sizes(
     """Parts of the sizes that `source` holds. With `infer`, one may be -1 for what is left."""
     axis = normalise_axis(axis, x.rank, source=axis_source)
     free = [i for i, size in enumerate(sizes) if infer and size == -1]
-    if len(free) > 1 or any(less(size, 0) for i, size in enumerate(sizes) if i not in free):
+    if len(free) > 1 or any(below(size, 0) for i, size in enumerate(sizes) if i not in free):
         needed = "sizes of at least 0" + (", and at most one -1" if infer else "")
         raise refused(f"{OP} needs {needed}, but they are {show_shape(sizes)}", source)
     length, given = x.dim(axis), total(size for i, size in enumerate(sizes) if i not in free)
-    if less(length, given) if free else differ(length, given):
+    if below(length, given) if free else unequal(length, given):
         found = f"{show_shape(sizes)} add up to {show(given)} and {operand(0)} has {sized(x, axis, show(length))}"
         raise Failure(
             "shape-mismatch",
@@ -149,7 +150,7 @@ def unstack(x: Tensor, axis: int, count: int) -> list[Tensor]:
         return [Tensor(x.dtype)] * count
     axis = normalise_axis(axis, len(x.shape), source="axis")
     part = x.with_shape(x.shape[:axis] + x.shape[axis + 1 :])
-    if differ(x.shape[axis], count):
+    if unequal(x.shape[axis], count):
         found = f"{operand(0)} has {sized(x, axis, show(x.shape[axis]))}"
         message, likely = f"{OP} needs a slice for each of its {count} outputs, but {found}", [part] * count
         raise Failure("shape-mismatch", message, input=0, sides=[Side(0, axis)], likely=likely, certain=likely)

@@ -8,6 +8,7 @@ from shapelens.shapes.broadcast import broadcast_shapes
 from shapelens.shapes.checks import blank, require_rank
 from shapelens.shapes.dims import differ, merge, show
 from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.requirements import unequal
 from shapelens.shapes.tensor import Tensor, show_shape
 
 
@@ -35,10 +36,10 @@ def matmul(
     bad = [axis for _, _, axis in clashes]
     if not broadcast and len(p[:-2]) == len(q[:-2]):
         batch = tuple(map(merge, p[:-2], q[:-2]))
-        bad = [axis for axis in range(-len(batch), 0) if differ(p[axis - 2], q[axis - 2])]
+        bad = [axis for axis in range(-len(batch), 0) if unequal(p[axis - 2], q[axis - 2])]
     result = Tensor(a.dtype, batch + rows + columns)
     uneven = not broadcast and len(p[:-2]) != len(q[:-2])
-    if not (uneven or bad or differ(p[inner_a], q[inner_b])):
+    if not (uneven or bad or unequal(p[inner_a], q[inner_b])):
         return result
     code, certain = "shape-mismatch", blank(result, [len(batch) + axis for axis in bad])
     shapes = f"{operand(left)} is {show_shape(p)} and {operand(right)} is {show_shape(q)}"

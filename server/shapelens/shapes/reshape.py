@@ -8,16 +8,31 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from shapelens.shapes.checks import blank, limit_rank, normalise_axes
-from shapelens.shapes.dims import Dim, differ, floordiv, is_known, less, mod, mul, product, show, symbol, total
+from shapelens.shapes.dims import (
+    Dim,
+    add,
+    differ,
+    floordiv,
+    is_known,
+    less,
+    minimum,
+    mul,
+    product,
+    show,
+    sub,
+    symbol,
+    total,
+)
 from shapelens.shapes.failure import OP, Failure, Operand, Side, at, operand, refused
 from shapelens.shapes.layout import sized
+from shapelens.shapes.requirements import below, indivisible, may_fall_below, unequal
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 from shapelens.shapes.values import offsets, small_shape, strides_of, take, with_value
 
 
 def _viewed(x: Tensor, shape: Shape) -> Tensor:
     """The same elements in another shape. What the axes meant is lost unless they stay as they are."""
-    result = Tensor(x.dtype, shape, x.layout if shape == x.shape else None)
+    result = Tensor(x.dtype, shape, x.layout if shape == x.shape else None, bounds=x.bounds)
     return result if x.value is None else with_value(result, x.value)
 
 
@@ -48,14 +63,17 @@ def reshape(
     if copied and copied[-1] >= len(x.shape):
         found = f"{operand(input)} has rank {len(x.shape)}"
         raise refused(f"{OP} needs an axis {copied[-1]} for the 0 to copy, but {found}", source)
+    for i, dim in enumerate(shape[: len(x.shape)] if zero_copies else ()):
+        if i not in copied and may_fall_below(dim, 1):
+            shape[i] = add(dim, mul(x.shape[i], sub(1, minimum(dim, 1))))  # where it comes to 0, it copies
     have = _named(x.shape, "in")
     open_axes = [i for i, dim in enumerate(shape) if dim is None and i not in copied]
     count = product(have)
     fixed = product([have[i] if i in copied else dim for i, dim in enumerate(shape) if i not in open_axes])
     if not open_axes or fixed == 0:
-        wrong = differ(count, fixed) and not (open_axes and zero_copies and None in target)
+        wrong = not (open_axes and zero_copies and None in target) and unequal(count, fixed)
     else:
-        wrong = differ(mod(count, fixed), 0)
+        wrong = indivisible(count, fixed)
     if wrong:
         needed = f"a multiple of {show(fixed)}" if open_axes and fixed != 0 else show(fixed)
         found = f"{operand(input)} has {show(count)}: {show_shape(x.shape)}"
@@ -102,7 +120,7 @@ def squeeze(x: Tensor, axes: Sequence[int] | None = None, *, source: Operand | N
     gone = normalise_axes(axes, len(x.shape), unique=False, source=source)
     shape = tuple([dim for axis, dim in enumerate(x.shape) if axis not in gone])
     for axis in gone:
-        if differ(x.shape[axis], 1):
+        if unequal(x.shape[axis], 1):
             message = f"{OP} needs {sized(x, axis, '1')}, but {operand(0)} has {show(x.shape[axis])}"
             likely = [Tensor(x.dtype, shape)]
             raise Failure("shape-mismatch", message, input=0, sides=[Side(0, axis)], likely=likely)
@@ -147,7 +165,7 @@ def transpose(
     dims = _one_an_axis(x, len(perm), "a position", input, source)
     order = normalise_axes(perm, len(dims), source=source)
     layout = "".join([x.layout[axis] for axis in order]) if x.layout and len(x.layout) == len(dims) else None
-    result = Tensor(x.dtype, tuple([dims[axis] for axis in order]), layout)
+    result = Tensor(x.dtype, tuple([dims[axis] for axis in order]), layout, bounds=x.bounds)
     shape = None if x.value is None else small_shape(dims)
     if x.value is None or shape is None:
         return result
@@ -160,12 +178,12 @@ def tile(x: Tensor, repeats: Shape | None, *, input: int = 0, source: Operand | 
     if repeats is None:
         return blank(x, range(x.rank or 0))
     dims = _one_an_axis(x, len(repeats), "a count", input, source)
-    if any(less(count, 0) for count in repeats):
+    if any(below(count, 0) for count in repeats):
         raise refused(f"{OP} needs counts of at least 0, but they are {show_shape(repeats)}", source)
     result = x.with_shape(tuple(map(mul, dims, repeats)))
     old, new = small_shape(dims), small_shape(result.shape)
     if old is None or new is None:
-        return result
+        return result._replace(bounds=x.bounds)
     return take(x, ([i % size for i in range(length)] for size, length in zip(old, new, strict=True)), result)
 
 
@@ -182,10 +200,10 @@ def pad(
         return blank(x, range(x.rank or 0))
     dims = _one_an_axis(x, len(pads), "a pair of pads", input, source)
     for amount in () if negative else (amount for pair in pads for amount in pair):
-        if less(amount, 0):
+        if below(amount, 0):
             raise refused(f"{OP} needs pads of at least 0, but one is {show(amount)}", source)
     shape = tuple([total((dim, *pair)) for dim, pair in zip(dims, pads, strict=True)])
-    bad = [axis for axis, dim in enumerate(shape) if less(dim, 0)]
+    bad = [axis for axis, dim in enumerate(shape) if below(dim, 0)]
     if bad:
         found = (
             f"{operand(input)} has {sized(x, bad[0], show(dims[bad[0]]))} and its pads are {show_shape(pads[bad[0]])}"

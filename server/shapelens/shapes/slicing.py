@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from shapelens.shapes.checks import limit_rank, normalise_axes, normalise_axis, require_dim, require_rank
-from shapelens.shapes.dims import Dim, add, at_most, ceildiv, less, maximum, minimum, show, sub
+from shapelens.shapes.dims import Dim, add, ceildiv, less, maximum, minimum, show, sub
 from shapelens.shapes.failure import OP, Failure, Operand, Side, operand, refused
 from shapelens.shapes.layout import sized
+from shapelens.shapes.requirements import Comparison, below, breaks
 from shapelens.shapes.simplify import ENDLESS
 from shapelens.shapes.tensor import Element, Shape, Tensor
 from shapelens.shapes.values import dims_of, ints, small_shape, strides_of, take, with_value
@@ -96,12 +97,12 @@ def slice_by_size(x: Tensor, begins: Shape, sizes: Shape) -> Tensor:
     dims = require_rank(x, len(sizes), input=data).shape or ()
     shape = tuple([sub(d, b) if n == -1 else n for d, b, n in zip(dims, begins, sizes, strict=True)])
     for axis, (dim, begin, size) in enumerate(zip(dims, begins, sizes, strict=True)):
-        if less(begin, 0):
+        if below(begin, 0):
             raise refused(f"{OP} needs begins of at least 0, but one is {show(begin)}", begin_input)
         if less(size, -1):
             raise refused(f"{OP} needs sizes of at least -1, but one is {show(size)}", size_input)
         reach = begin if size == -1 else add(begin, size)
-        if less(dim, reach):
+        if below(dim, reach):
             message = f"{OP} needs {sized(x, axis, show(reach))} or more, but {operand(data)} has {show(dim)}"
             likely = [x.with_shape(tuple(None if less(n, 0) else n for n in shape))]
             raise Failure("shape-mismatch", message, input=size_input, sides=[Side(data, axis)], likely=likely)
@@ -162,10 +163,18 @@ def strided_slice(
 
 def check_index(x: Tensor, axis: int, index: Dim, inputs: Sequence[int], likely: Sequence[Tensor] = ()) -> None:
     size = x.dim(axis)
-    if at_most(size, index) or less(add(index, size), 0):
+    if below(size, add(index, 1)) or below(add(index, size), 0):
         found = f"it is {show(index)} and {operand(inputs[0])} has {sized(x, axis, show(size))}"
         message, sides = f"{OP} needs an index in range, but {found}", [Side(inputs[0], axis)]
         raise Failure("invalid-input", message, input=inputs[1], sides=sides, likely=likely, certain=likely)
+
+
+def check_bounds(x: Tensor, axis: int, picks: Tensor, inputs: Sequence[int], likely: Sequence[Tensor] = ()) -> None:
+    """For indices that are too many to follow one by one, as positions in a long table are."""
+    size, none = x.dim(axis), Comparison("==", picks.size, 0)
+    for index in picks.bounds or ():
+        if breaks(Comparison(">=", size, add(index, 1)), none) or breaks(Comparison(">=", add(index, size), 0), none):
+            check_index(x, axis, index, inputs, likely)
 
 
 def _batch(x: Tensor, picks: Tensor, count: int, inputs: Sequence[int]) -> Shape:
@@ -194,6 +203,8 @@ def gather(
     shape = _batch(x, picks, shared, indices) + x.shape[shared:axis] + picks.shape[shared:] + x.shape[axis + 1 :]
     limit_rank(len(shape))
     result = x.with_shape(shape)
+    if check_range:
+        check_bounds(x, axis, picks, indices, [result])
     if picks.value is None:
         return result
     for index in (dims_of(picks) or ()) if check_range else ():

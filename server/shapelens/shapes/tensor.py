@@ -24,6 +24,7 @@ class Tensor(NamedTuple):
     strides: Shape | None = None
     inner: tuple[Tensor, ...] | None = None  # what a resource, sequence, optional or tuple holds
     extra: Hashable = None  # the dialect's own
+    bounds: tuple[Dim, Dim] | None = None  # the two extreme elements, in either order, where `value` would be too long
 
     @property
     def rank(self) -> int | None:
@@ -48,7 +49,7 @@ class Tensor(NamedTuple):
 
     def plain(self) -> Tensor:
         """The same type and shape, with other elements."""
-        return self if self.value is None else self._replace(value=None)
+        return self if self.value is None and self.bounds is None else self._replace(value=None, bounds=None)
 
     def __str__(self) -> str:
         return f"{self.dtype or '?'}{show_shape(self.shape)}"

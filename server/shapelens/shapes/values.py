@@ -8,11 +8,12 @@ from itertools import islice
 
 from shapelens.shapes.broadcast import broadcast, broadcast_to
 from shapelens.shapes.checks import limit_rank
-from shapelens.shapes.dims import Dim, ceildiv, less, maximum, show, sub
+from shapelens.shapes.dims import Dim, add, ceildiv, less, maximum, mul, show, sub
 from shapelens.shapes.dtypes import is_float, is_integer
 from shapelens.shapes.elements import COMPARISONS, apply, as_dim, convert
 from shapelens.shapes.failure import OP, Failure, Side, operand
 from shapelens.shapes.lists import whole
+from shapelens.shapes.requirements import below
 from shapelens.shapes.tensor import MAX_ELEMENTS, MAX_RANK, Element, Shape, Tensor
 
 
@@ -117,7 +118,7 @@ def fold(op: str, tensors: Sequence[Tensor], result: Tensor) -> Tensor:
     """
     shape = small_shape(result.shape) if any(x.value is not None for x in tensors) else None
     if shape is None:
-        return result.plain()
+        return _shifted(op, tensors, result.plain())
     columns = [_stretched(x, shape) for x in tensors]
     if op in _UNARY or op == "where":
         if len(columns) != (3 if op == "where" else 1):
@@ -127,6 +128,17 @@ def fold(op: str, tensors: Sequence[Tensor], result: Tensor) -> Tensor:
     for column in columns[1:]:
         value = [apply(op, result.dtype, a, b) for a, b in zip(value, column, strict=True)]
     return with_value(result, value)
+
+
+def _shifted(op: str, tensors: Sequence[Tensor], result: Tensor) -> Tensor:
+    """`result` with the bounds of one tensor, moved by the only element of the other."""
+    if len(tensors) != 2 or op not in ("add", "sub", "mul") or not (tensors[0].bounds or tensors[1].bounds):
+        return result
+    a, b = (x.bounds or (scalar(x),) * 2 for x in tensors)
+    if all(x.bounds for x in tensors):
+        return result
+    first, last = (as_dim(apply(op, result.dtype, *pair)) for pair in zip(a, b, strict=True))
+    return result if first is None or last is None else result._replace(bounds=(first, last))
 
 
 _UNARY = frozenset({"neg", "abs", "sign", "floor", "ceil", "round", "sqrt", "not"})
@@ -147,6 +159,8 @@ def elementwise(op: str, tensors: Sequence[Tensor], indices: Sequence[int] | Non
 
 def cast(x: Tensor, dtype: str | None) -> Tensor:
     result = x.with_dtype(dtype)
+    if x.bounds and dtype in ("int32", "int64"):
+        return result._replace(bounds=x.bounds)
     if x.value is None or not (dtype == "bool" or is_integer(dtype) or is_float(dtype)):
         return result
     return with_value(result, [convert(element, dtype) for element in x.value])
@@ -163,7 +177,9 @@ def expand(x: Tensor, target: Shape | None, *, one_way: bool = False) -> Tensor:
             failure.sides = tuple(side for side in failure.sides if side.input == 0)
             raise
     shape = None if x.value is None else small_shape(result.shape)
-    return result if shape is None else with_value(result, _stretched(x, shape))
+    if shape is None:
+        return result._replace(bounds=x.bounds) if x.bounds else result
+    return with_value(result, _stretched(x, shape))
 
 
 def fill(dtype: str | None, shape: Shape | None, element: Element = None, *, input: int = 0) -> Tensor:
@@ -171,7 +187,7 @@ def fill(dtype: str | None, shape: Shape | None, element: Element = None, *, inp
     if shape is not None and len(shape) > MAX_RANK:
         limit_rank(len(shape), source=input)
     for dim in shape or ():
-        if less(dim, 0):
+        if below(dim, 0):
             message = f"{OP} needs dims of at least 0, but {operand(input)} holds {show(dim)}"
             likely = [Tensor(dtype, tuple(None if less(size, 0) else size for size in shape or ()))]
             raise Failure("invalid-input", message, input=input, sides=[Side(input)], likely=likely, certain=likely)
@@ -188,7 +204,8 @@ def range_(dtype: str | None, start: Element, limit: Element, delta: Element) ->
     length = _range_length(dtype, start, limit, delta)
     result = Tensor(dtype, (length,))
     if not isinstance(length, int) or length > MAX_ELEMENTS:
-        return result
+        first, last = as_dim(start), add(as_dim(start), mul(as_dim(delta), sub(length, 1)))
+        return result._replace(bounds=(first, last)) if last is not None and is_integer(dtype) else result
     return with_value(result, [apply("add", dtype, start, apply("mul", dtype, delta, i)) for i in range(length)])
 
 

@@ -22,6 +22,7 @@ from shapelens.shapes.dims import (
 )
 from shapelens.shapes.failure import OP, Failure, Side, bad_operand, operand
 from shapelens.shapes.layout import sized
+from shapelens.shapes.requirements import below, may_fall_below
 from shapelens.shapes.tensor import Tensor
 
 _CHANNELS_FIRST = Side(0, 1)
@@ -78,7 +79,8 @@ def output_size(window: Window, i: int, size: Dim) -> Dim:
             return maximum(sub(count, 1), minimum(count, ceildiv(add(size, begin), stride)))
         return count
     # An open size is taken to hold the kernel, and then truncating is flooring.
-    divide = truncdiv if window.rounding == "truncate" and isinstance(room, int) else floordiv
+    truncates = window.rounding == "truncate" and (isinstance(room, int) or may_fall_below(room, 0))
+    divide = truncdiv if truncates else floordiv
     return add(divide(room, stride), 1)
 
 
@@ -199,7 +201,7 @@ def slide(
         size = x.shape[axis]
         shape[axis] = count = output_size(window, i, size)
         # Two windows or more prove that the first one fits.
-        if less(count, smallest) or (
+        if below(count, smallest) or (
             must_fit and not (isinstance(count, int) and count > 1) and _over(window, i, size)
         ):
             faults.append((i, axis % len(shape)))
@@ -211,7 +213,7 @@ def slide(
 
 def _over(window: Window, i: int, size: Dim) -> bool:
     extent, _, begin, end = _settings(window, i)
-    return bool(less(add(size, begin + end), extent))
+    return below(add(size, begin + end), extent)
 
 
 def _too_large(

@@ -13,9 +13,9 @@ from math import gcd, lcm, prod
 from typing import NamedTuple
 
 from shapelens.shapes.bounds import never_below
-from shapelens.sizes.factors import alone
 from shapelens.shapes.dims import floordiv, maximum, symbol
 from shapelens.shapes.expr import Atom, Expr, Poly
+from shapelens.sizes.factors import alone
 from shapelens.sizes.sets import HORIZON, Sizes
 
 MAX_PERIOD = 1 << 14
