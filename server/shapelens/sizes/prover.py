@@ -1,0 +1,129 @@
+"""Watches a graph being inferred on symbols: hears what each rule needs, and simplifies the dims that the next sees."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Literal, NamedTuple, TypeAlias, TypeVar
+
+from shapelens.graph.model import Node, Role
+from shapelens.shapes.dims import Dim, Expr, evaluate, is_known
+from shapelens.shapes.failure import Failure
+from shapelens.shapes.requirements import Listener, Requirement, listening
+from shapelens.shapes.tensor import Tensor
+from shapelens.sizes.comparisons import Choice, Relation, meeting
+from shapelens.sizes.solver import Joint, Solver
+
+GapKind: TypeAlias = Literal["operator", "error", "unknown", "branch", "empty"]
+E = TypeVar("E")
+
+_GAPS: dict[GapKind, str] = {
+    "operator": "no rule could be applied to {op} at '{node}'",
+    "error": "'{node}' has an error at every size",
+    "unknown": "the size that {op} gives at '{node}' depends on the data, or could not be worked out",
+    "branch": "what '{node}' needs holds only if its branch or loop runs",
+    "empty": "'{node}' works only if an input is empty",
+}
+
+
+class Gap(NamedTuple):
+    """A place where the proof loses sight of the graph, so that it may need more than is said."""
+
+    kind: GapKind
+    node: Node
+
+    @property
+    def message(self) -> str:
+        return _GAPS[self.kind].format(op=self.node.written_op, node=self.node.label)
+
+
+class Clash(NamedTuple):
+    """A node that refuses every size that the nodes before it accept."""
+
+    node: Node
+    needs: Choice | Failure  # a Failure if its rule refuses the very dims that those sizes give
+
+
+class Prover:
+    def __init__(self) -> None:
+        self.solver: Solver[Node] = Solver()
+        self.gaps: dict[GapKind, Gap] = {}  # the first of each kind
+        self.clash: Clash | None = None
+
+    def watch(
+        self,
+        node: Node,
+        inputs: tuple[Tensor | None, ...],
+        rule: Callable[[tuple[Tensor | None, ...]], tuple[Tensor, ...]],
+        *,
+        always: bool,
+    ) -> tuple[Tensor, ...]:
+        """Runs a node's rule. Unless it `always` runs, it requires nothing of the graph's inputs."""
+        heard: list[Requirement] = []
+        try:
+            with listening(Listener(heard, self._least)):
+                outputs = rule(tuple([x and self.normal(x) for x in inputs]))
+        except Failure as failure:
+            self.refuse(node, failure, always=always)
+            raise
+        for choice in _known(heard):
+            if not always:
+                self._note("branch", node, unless=self.solver.implies(choice))
+            elif self.clash is None and not self.solver.add(choice, node):
+                self._impossible(node, choice)
+        self._note("unknown", node, unless=node.role is Role.CONSTANT or all(map(_is_followed, outputs)))
+        return outputs
+
+    def refuse(self, node: Node, failure: Failure, *, always: bool) -> None:
+        """Takes note of a rule's refusal, or of an error that it reported and went on from."""
+        self._note("error" if failure.severity == "error" else "operator", node)
+        if failure.severity == "error" and always:
+            self.clash = self.clash or Clash(node, failure)
+
+    def _impossible(self, node: Node, choice: Choice) -> None:
+        """Symbols count as at least 1, but an empty cache is a real input."""
+        for name in Joint(choice, node).names - self.solver.history.keys():
+            sides = [(kind, evaluate(left, {name: 0}), evaluate(right, {name: 0})) for kind, left, right in choice]
+            at_zero = tuple(Relation(kind, a, b) for kind, a, b in sides if a is not None and b is not None)
+            if meeting(at_zero, self.solver.hull) != []:
+                self._note("empty", node)
+                return
+        self._note("error", node)
+        self.clash = Clash(node, choice)
+
+    def _note(self, kind: GapKind, node: Node, *, unless: bool = False) -> None:
+        if not unless:
+            self.gaps.setdefault(kind, Gap(kind, node))
+
+    def _least(self, dim: Dim) -> int | None:
+        return None if dim is None else self.solver.hull.least(dim)
+
+    def normal(self, x: Tensor) -> Tensor:
+        parts = x.shape or (), x.value or (), x.bounds or (), x.strides or ()
+        if not x.inner and not any(isinstance(dim, Expr) for part in parts for dim in part):
+            return x
+        shape, value, bounds, strides = (self._normal_all(part) for part in parts)
+        return x._replace(
+            shape=x.shape and shape,
+            value=x.value and value,
+            bounds=x.bounds and bounds,
+            strides=x.strides and strides,
+            inner=x.inner and tuple(map(self.normal, x.inner)),
+        )
+
+    def _normal_all(self, dims: Sequence[E]) -> tuple[E, ...]:
+        normal = self.solver.hull.normal
+        return tuple([normal(dim) if isinstance(dim, Expr) else dim for dim in dims])  # type: ignore[misc]
+
+
+def _known(heard: Sequence[Requirement]) -> Iterator[Choice]:
+    """A requirement on an unknown dim says nothing. The gap is noted where the dim arises."""
+    for requirement in heard:
+        sides = [(kind, a, b) for kind, a, b in requirement if a is not None and b is not None]
+        if len(sides) == len(requirement) and all(is_known(a) and is_known(b) for _, a, b in sides):
+            yield tuple([Relation(*parts) for parts in sides])
+
+
+def _is_followed(x: Tensor) -> bool:
+    if x.shape is None:
+        return bool(x.inner) and all(map(_is_followed, x.inner or ()))
+    return all(map(is_known, x.shape))
