@@ -63,7 +63,6 @@ def total_cost(analysis):
 
 def rewritten_text(analysis, site, kind, change):
     """The text after a node's use is given another value; None if that cannot be said. A window's change is a dict."""
-    kind = getattr(uses, kind.__name__.replace("Setting", "Use"))
     use = next(found for found in site.uses if isinstance(found, kind))
     rewrite = analysis.dialect.write(site, use, use.window._replace(**change) if kind is uses.WindowUse else change)
     return rewrite and edited(analysis, rewrite.edits)

@@ -4,7 +4,7 @@ import onnx
 import pytest
 
 from shapelens.dialects.recipe.binary import dump as dump_tflite
-from shapelens.graph.settings import DimsSetting, WindowSetting
+from shapelens.graph.uses import DimsUse, WindowUse
 from shapelens.sources.onnx.source import OnnxSource
 from shapelens.syntax.proto.literals import Bytes, quote_bytes
 from tests import onnx_text
@@ -56,25 +56,25 @@ def test_counted_data_ties_the_dims(make, message):
     (error,) = said(make(1))
     assert error.severity == "error"
     assert error.message.endswith(f"[3, 1001] needs {message}")
-    assert rewritten(make(0), DimsSetting, (4, 1001), "w") is None
-    assert said(rewritten(make(0), DimsSetting, (1001, 3), "w")) == []
+    assert rewritten(make(0), DimsUse, (4, 1001), "w") is None
+    assert said(rewritten(make(0), DimsUse, (1001, 3), "w")) == []
 
 
 @pytest.mark.parametrize("text", [stored("data_location: EXTERNAL"), stored(external(0)), textual('["location": "w"]')])
 def test_uncounted_data_is_no_error_and_keeps_its_dims(text):
     assert said(text) == []
-    assert rewritten(text, DimsSetting, (1001, 3), "w") is None
+    assert rewritten(text, DimsUse, (1001, 3), "w") is None
 
 
 @pytest.mark.parametrize("text", [stored(""), stored('raw_data: ""'), textual("{}"), binary()], ids=range(4))
 def test_dims_without_data_are_free(text):
     assert said(text) == []
-    assert "1002" in rewritten(text, DimsSetting, (3, 1002), "w")
+    assert "1002" in rewritten(text, DimsUse, (3, 1002), "w")
 
 
 def test_elements_that_lie_elsewhere_are_not_overwritten():
     shape = f'initializer {{ name: "s" dims: 2 data_type: 7 {external(16)} }}'
-    assert rewritten(model(shape, node("Reshape", "x s"), x="[6]"), DimsSetting, (2, 3)) is None
+    assert rewritten(model(shape, node("Reshape", "x s"), x="[6]"), DimsUse, (2, 3)) is None
 
 
 @pytest.mark.parametrize("end", [r"\?", r"\x1", r"\X41", r"\u00e9", r"\777", "é", '" "a', r'\\" "', "\" 'a' \"", r"\""])
@@ -87,21 +87,21 @@ def test_long_tensor_content_is_counted():
     sound, short = (tf.const("w", (3, 1001), raw(count, "tensor_content")) for count in (12012, 12008))
     assert said(sound) == []
     assert ["12012 bytes" in found.message for found in said(short)] == [True]
-    assert rewritten(sound, DimsSetting, (4, 1001), "w") is None
-    assert said(rewritten(short, DimsSetting, (2, 1501), "w")) == []
+    assert rewritten(sound, DimsUse, (4, 1001), "w") is None
+    assert said(rewritten(short, DimsUse, (2, 1501), "w")) == []
 
 
 def test_stripped_tensor_content_keeps_its_dims():
     note = "<stripped 400 bytes>"
-    assert rewritten(tf.const("w", (100,), f'tensor_content: "{note}"'), DimsSetting, (len(note) // 4,), "w") is None
+    assert rewritten(tf.const("w", (100,), f'tensor_content: "{note}"'), DimsUse, (len(note) // 4,), "w") is None
 
 
 def test_a_recipe_keeps_the_number_of_listed_elements():
     text = recipe.single("Abs", [recipe.vector(1, 2)])
-    assert rewritten(text, DimsSetting, (3,), "x0", recipe.FILE) is None
+    assert rewritten(text, DimsUse, (3,), "x0", recipe.FILE) is None
 
 
 def test_the_weights_of_a_tflite_model_are_not_a_filler():
     text, change = dump_tflite(network()), {"kernel": (5, 5)}
-    assert rewritten(text, WindowSetting, change, "same_2_", recipe.FILE) is None
-    assert rewritten(text.replace("# the weights", "#"), WindowSetting, change, "same_2_", recipe.FILE)
+    assert rewritten(text, WindowUse, change, "same_2_", recipe.FILE) is None
+    assert rewritten(text.replace("# the weights", "#"), WindowUse, change, "same_2_", recipe.FILE)

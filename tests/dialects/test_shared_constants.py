@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from shapelens.graph.settings import DimsSetting, WindowSetting
+from shapelens.graph.uses import DimsUse, WindowUse
 from tests import onnx_text
 from tests.dialects.ge import graphs as ge
 from tests.dialects.migraphx import programs as migraphx
@@ -56,7 +56,7 @@ def test_every_kind_of_reader_counts(text):
 
 def test_the_only_reader_needs_no_copy():
     text = textual("i = Identity(s)", "y = Reshape(x, i)")
-    assert rewritten(text, DimsSetting, (3, 4)) == text.replace("{3, 8}", "{3, 4}")
+    assert rewritten(text, DimsUse, (3, 4)) == text.replace("{3, 8}", "{3, 4}")
 
 
 def test_a_copy_avoids_the_names_in_subgraphs():
@@ -101,7 +101,7 @@ def test_the_node_gets_a_copy(text, filename):
     def found(new):
         return {name.removesuffix(":0"): shape for name, shape in shapes(new, filename).items()}
 
-    after = found(rewritten(text, DimsSetting, (4, 3), filename=filename))
+    after = found(rewritten(text, DimsUse, (4, 3), filename=filename))
     assert (after["y"], after["z"]) == ("float32[4, 3]", "float32[3, 8]")
     new = mended(text, filename)
     assert "y_shape" in new
@@ -110,19 +110,19 @@ def test_the_node_gets_a_copy(text, filename):
 
 def test_a_copy_of_another_length_records_it():
     shape = tf.const("s", (2,), "int_val: [3, 8]", "DT_INT32", _output_shapes=tf.shape_list((2,)))
-    assert tf.sound(rewritten(TF + shape + TF_READERS, DimsSetting, (12,)))["y"] == "float32[12]"
+    assert tf.sound(rewritten(TF + shape + TF_READERS, DimsUse, (12,)))["y"] == "float32[12]"
 
 
 def test_a_part_of_a_pack_is_copied_alone():
     text = TF + PACKED + tf.op("y", "Reshape", "x", "s") + tf.op("z", "Neg", "b", T="DT_INT32")
-    new = rewritten(text, DimsSetting, (3, 4))
+    new = rewritten(text, DimsUse, (3, 4))
     assert tf.ints("b", 8) in new
     assert tf.ints("b", 8) in mended(text)
     assert (new.count("Pack"), tf.sound(new)["y"]) == (1, "float32[3, 4]")
 
 
 def test_a_shared_pack_is_left_alone():
-    assert rewritten(TF + PACKED + TF_READERS, DimsSetting, (3, 4)) is None
+    assert rewritten(TF + PACKED + TF_READERS, DimsUse, (3, 4)) is None
 
 
 def test_a_copy_in_a_function_is_read_by_its_output():
@@ -130,24 +130,24 @@ def test_a_copy_in_a_function_is_read_by_its_output():
     body = tf.function("f", {"x": "DT_FLOAT"}, [("DT_FLOAT", "y:output:0")], *nodes)
     analysis = analyse(TF + tf.node("call", "f", "k") + tf.library(body))
     (scope,) = analysis.scope.wiring.writers["call"][0].state.outcome.bodies
-    new = rewritten_text(analysis, analysis.site(scope.wiring.writers["y"][0], scope), DimsSetting, (4, 6))
+    new = rewritten_text(analysis, analysis.site(scope.wiring.writers["y"][0], scope), DimsUse, (4, 6))
     assert 'input: "y_shape:output:0"' in new
     assert tf.sound(new)["call"] == "float32[4, 6]"
 
 
 def test_no_copy_skips_what_the_way_waits_for():
     way = tf.ints("c", [3, 8]) + tf.op("s", "Identity", "c", "^x", T="DT_INT32")
-    assert rewritten(TF + way + TF_READERS, DimsSetting, (3, 4)) is None
+    assert rewritten(TF + way + TF_READERS, DimsUse, (3, 4)) is None
 
 
 def test_waiting_for_a_constant_is_not_reading_it():
     text = TF + tf.ints("s", [3, 8]) + tf.op("y", "Reshape", "x", "s") + tf.node("n", "NoOp", "^s")
-    assert rewritten(text, DimsSetting, (3, 4)) == text.replace("[3, 8]", "[3, 4]")
+    assert rewritten(text, DimsUse, (3, 4)) == text.replace("[3, 8]", "[3, 4]")
 
 
 def test_no_copy_where_ge_lists_the_edges_twice():
     text = ge.write(GE).replace('type: "Const"', 'type: "Const" dst_name: "y" dst_name: "z"')
-    assert rewritten(text, DimsSetting, (3, 4)) is None
+    assert rewritten(text, DimsUse, (3, 4)) is None
 
 
 TF_CONV = tf.op("y", "Conv2D", "x", "w", strides=[1, 1, 1, 1], padding="VALID")
@@ -184,8 +184,8 @@ WEIGHTS = {
 @pytest.mark.parametrize(("text", "reader", "filename"), WEIGHTS.values(), ids=WEIGHTS)
 def test_shared_weights_keep_their_shape(text, reader, filename):
     alone, shared = text.replace("MORE", ""), text.replace("MORE", reader)
-    assert rewritten(alone, WindowSetting, {"kernel": (5, 5)}, filename=filename) not in (None, alone)
-    assert rewritten(shared, WindowSetting, {"kernel": (5, 5)}, filename=filename) is None
+    assert rewritten(alone, WindowUse, {"kernel": (5, 5)}, filename=filename) not in (None, alone)
+    assert rewritten(shared, WindowUse, {"kernel": (5, 5)}, filename=filename) is None
     if filename != recipe.FILE:
-        assert rewritten(alone, DimsSetting, (4, 3, 5, 5), "w", filename) not in (None, alone)
-        assert rewritten(shared, DimsSetting, (4, 3, 5, 5), "w", filename) is None
+        assert rewritten(alone, DimsUse, (4, 3, 5, 5), "w", filename) not in (None, alone)
+        assert rewritten(shared, DimsUse, (4, 3, 5, 5), "w", filename) is None

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from shapelens.config.options import InputShape, Options
 from shapelens.engine.cell import Outcome
+from shapelens.graph.context import Watcher
 from shapelens.graph.dialect import Dialect
 from shapelens.graph.model import Fact, Graph, Node, Record
 
@@ -35,6 +36,7 @@ class Environment:
         self.calling: list[Graph] = []
         self.expansion = 0  # nodes inferred in bodies for the current node of the main graph
         self.rules_run = 0
+        self.watcher: Watcher | None = None
         self.body_steps = 0  # nodes inferred in bodies, ever
         self.pause_at = inf  # at so many, the rule that waits for a body is set aside
 

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from shapelens.engine.bugs import apology, log_bug
 from shapelens.engine.cell import Cell, Outcome
-from shapelens.engine.symbols import distinct_names, plain_name
 from shapelens.graph.model import Graph, Node, Role
 from shapelens.graph.uses import Contraction, Use, WeightUse
 from shapelens.shapes.dims import Dim, symbol, symbols
 from shapelens.shapes.failure import OP, Failure
+from shapelens.shapes.symbols import distinct_names, plain_name
 from shapelens.shapes.tensor import MAX_RANK, Tensor
 
 if TYPE_CHECKING:
@@ -39,9 +39,11 @@ class RuleRun:
 
     def run(self) -> Outcome:
         node, refusal = self._node, None
+        watcher, always = self._view.environment.watcher, self._view.call.always
         self._view.environment.rules_run += 1
         try:
-            outputs = self._outputs()
+            inputs = self._inputs[: len(node.inputs)]
+            outputs = watcher.watch(node, inputs, self._outputs, always=always) if watcher else self._outputs(inputs)
         except Failure as failure:
             refusal, outputs = failure.with_traceback(None), failure.likely
             refusal.__context__ = None
@@ -49,6 +51,9 @@ class RuleRun:
             log_bug(f"the rule for {node.op}")
             message = apology(f"check this {OP}", error)
             refusal, outputs = Failure("internal-error", message, severity="information"), ()
+        for told in (*self._reports, refusal) if watcher else ():
+            if watcher and told and (told is refusal or told.severity == "error" or told.code == "unknown-operator"):
+                watcher.refuse(node, told, always=always)
         outputs = self._view.environment.dialect.naming.fitted(node, outputs)
         complete = refusal is None and all(report.code != "unknown-operator" for report in self._reports)
         complete = complete and node.rule is None  # a user's rule need not list every output
@@ -56,13 +61,12 @@ class RuleRun:
             outputs, refusal, self._reports, self._uses, self._remarks, self._facts_read, self._bodies, complete
         )
 
-    def _outputs(self) -> tuple[Tensor, ...]:
+    def _outputs(self, inputs: tuple[Tensor | None, ...]) -> tuple[Tensor, ...]:
         node = self._node
         if node.role is Role.DEFINITION:
             self.infer(node.bodies[0], None)
             return ()
-        dialect, inputs = self._view.environment.dialect, self._inputs[: len(node.inputs)]
-        self._uses += dialect.unnoted_roles(node)
+        dialect = self._view.environment.dialect
         if node.rule is None or node.own_op:
             if node.own_op:
                 self.remark(f"By your rule, it is like {node.op}")
@@ -122,6 +126,7 @@ class RuleRun:
         records: bool = True,
         checked: bool = True,
         sized: bool = True,
+        always: bool = False,
     ) -> tuple[Tensor, ...]:
         self.shareable = False
         node, call = self._node, self._view.call
@@ -137,6 +142,7 @@ class RuleRun:
                 bindings=call.bindings if bindings is None and graph in node.bodies else bindings,
                 stale=self._stale or call.stale or not records,
                 open=graph.closure and (call.open or node.role is Role.DEFINITION),
+                always=call.always and ((always and checked) or self._view.environment.watcher is None),
             )
         )
         for key in body.facts_read:

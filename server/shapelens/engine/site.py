@@ -76,7 +76,7 @@ class Inference:
         return self._state.outcome.outputs
 
     @property
-    def noted(self) -> tuple[Use, ...]:
+    def uses(self) -> tuple[Use, ...]:
         return self._state.outcome.uses
 
     @property
@@ -167,10 +167,6 @@ class Site(Inference):
     @property
     def inputs(self) -> tuple[Tensor | None, ...]:
         return self._state.inputs[: len(self.node.inputs)]
-
-    @property
-    def uses(self) -> Sequence[Use]:
-        return (*self._state.outcome.uses, *self.dialect.unnoted_uses(self))
 
     @property
     def likeness(self) -> int:

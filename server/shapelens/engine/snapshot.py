@@ -9,14 +9,17 @@ from shapelens.config.options import InputShape, Options
 from shapelens.engine import findings, listing, variant
 from shapelens.engine.analysis import Analysis
 from shapelens.engine.coverage import Coverage, coverage
+from shapelens.engine.environment import Environment
 from shapelens.engine.scope import Scope
 from shapelens.engine.site import NamedTensor, Net, Site, WrongRecord
 from shapelens.engine.trial import Trial
 from shapelens.engine.view import Call
+from shapelens.graph.context import Watcher
 from shapelens.graph.diagnostic import Diagnostic
 from shapelens.graph.dialect import Dialect
-from shapelens.graph.model import Graph, Item, Record
+from shapelens.graph.model import Graph, Item, Record, Role
 from shapelens.shapes.failure import Failure
+from shapelens.shapes.tensor import Shape
 from shapelens.syntax.document import Document
 from shapelens.syntax.tree import Block, Edit
 
@@ -124,6 +127,21 @@ class Snapshot:
     def under(self, options: Options) -> Generator[None, None, Snapshot]:
         """A new analysis of this text."""
         return _settled(Analysis(self.buffer.text, self.filename, options))
+
+    def supposing(self, inputs: Mapping[str, Shape], watcher: Watcher | None = None) -> Generator[None, None, Net]:
+        """The same nodes inferred afresh, with these shapes for the inputs of these names, and without records."""
+        present = self._analysis.environment
+        options = self.options._replace(ignore_declared=True, strict_lens=False, strict_type=False)
+        environment = Environment(self.dialect, options)
+        environment.declarations, environment.watcher = present.declarations, watcher
+        environment.overrides = dict(present.overrides)
+        for name, shape in inputs.items():
+            environment.overrides[name] = present.overrides.get(name, InputShape(name, shape))._replace(shape=shape)
+        scope, main = Scope(environment, Call()), self._analysis.scope
+        nodes = (node for node in main.cells if node.role is not Role.DEFINITION)
+        yield from scope.change((), [*nodes, *(record for records in main.declared.values() for record in records)])
+        yield from scope.infer()
+        return Net(self.document, scope)
 
     def trim(self) -> None:
         """Frees what trials have left behind, if that is much."""

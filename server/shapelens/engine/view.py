@@ -32,6 +32,7 @@ class Call(NamedTuple):
     bindings: Hashable = None
     stale: bool = False
     open: bool = False  # its outer names are not known, so none is missing
+    always: bool = True  # it runs whenever the main graph does; told apart only for a watcher
 
 
 class View(ABC):

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
-from typing import Any, Protocol
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, Protocol, TypeAlias
 
-from shapelens.graph.model import Graph
+from shapelens.graph.model import Graph, Node
 from shapelens.graph.uses import Use
 from shapelens.shapes.dims import Dim
 from shapelens.shapes.failure import Failure
 from shapelens.shapes.tensor import Tensor
+
+Inputs: TypeAlias = tuple[Tensor | None, ...]
+Outputs: TypeAlias = tuple[Tensor, ...]
 
 
 class FileFacts(Protocol):
@@ -41,12 +44,14 @@ class Context(FileFacts, Protocol):
         records: bool = True,
         checked: bool = True,
         sized: bool = True,
+        always: bool = False,
     ) -> tuple[Tensor, ...]:
         """The results of a graph, with `inputs` as the outputs of its parameters; a None leaves one to its own rule.
 
         Without `records`, the graph's recorded shapes are neither used nor checked.
         Unless `checked`, this is a trial: nothing in the graph is reported or shown.
         Unless `sized`, the graph sees only the types of the names around it.
+        Only if it runs `always` when this node does, as a function does, is what it needs required of the inputs.
         """
 
     def report(self, failure: Failure) -> None:
@@ -57,6 +62,16 @@ class Context(FileFacts, Protocol):
 
     def note(self, use: Use) -> None:
         """Says what the rule read, or what its work costs."""
+
+
+class Watcher(Protocol):
+    """Stands between the engine and every rule. Unless a node runs `always`, it lies in a branch or a loop."""
+
+    def watch(self, node: Node, inputs: Inputs, rule: Callable[[Inputs], Outputs], *, always: bool) -> Outputs:
+        """Runs the rule."""
+
+    def refuse(self, node: Node, failure: Failure, *, always: bool) -> None:
+        """Hears of a refusal, an error that a rule went on from, or the lack of a rule."""
 
 
 def with_symbols(x: Tensor, context: Context, *, hidden: bool = False) -> Tensor:

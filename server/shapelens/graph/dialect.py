@@ -13,7 +13,6 @@ from shapelens.graph.diagnostic import Diagnostic
 from shapelens.graph.model import Fact, Graph, Item, Mark, Node, Record, Role
 from shapelens.graph.naming import Naming
 from shapelens.graph.rewrite import Rewrite
-from shapelens.graph.settings import Setting, as_use
 from shapelens.graph.site import Site
 from shapelens.graph.spot import Spot, Word
 from shapelens.graph.uses import Adjustable, Contraction, Holder, Untrained, Use, WeightUse
@@ -143,30 +142,11 @@ class Dialect(ABC):
         """Keys to add to, or replace in, a tensor's JSON."""
         return {}
 
-    def multiply_adds(self, site: Site) -> Shape | None:
-        """Factors whose product is the node's count of multiply-adds; None for a node that has none to speak of."""
-        return None
-
     # Writing
-
-    def settings(self, site: Site) -> Iterable[Setting]:
-        return ()
-
-    def unnoted_roles(self, node: Node) -> tuple[Use, ...]:
-        """For a dialect whose rules do not note their uses yet."""
-        if node.op in ("Constant", "ConstantOfShape", "Variable", "VariableV2", "VarHandleOp"):
-            return (Holder(node.op == "Constant"),)
-        return tuple(map(Untrained, (1, 2, 3))) if node.op.startswith(("Assign", "Resize", "Upsample")) else ()
-
-    def unnoted_uses(self, site: Site) -> list[Use]:
-        """For a dialect whose rules do not note their uses yet."""
-        factors = self.multiply_adds(site) if site.node.role is Role.OPERATOR else None
-        return [*map(as_use, self.settings(site)), *([] if factors is None else [Contraction(factors)])]
 
     def write(self, site: Site, use: Adjustable, value: Any) -> Rewrite | None:
         """The least edits that give a use of this node another value; None for what the format cannot say."""
-        like = (setting for setting in self.settings(site) if repr(as_use(setting)) == repr(use))
-        return next((setting.write(value) for setting in like), None)
+        return None
 
     def conversions(self) -> Conversions:
         return Conversions()

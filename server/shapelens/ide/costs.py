@@ -122,14 +122,14 @@ def _is_weight(site: Site) -> bool:
 
 
 def _is_constant(site: Site) -> bool:
-    if any(isinstance(use, Holder) for use in site.noted):
+    if any(isinstance(use, Holder) for use in site.uses):
         return all(map(is_literal, site.producers()))
     return site.node.role is Role.CONSTANT
 
 
 def is_literal(site: Site) -> bool:
     """Whether it is a constant whose elements the file holds."""
-    uses = site.noted
+    uses = site.uses
     return site.node.role is Role.CONSTANT or any(isinstance(use, Holder) and use.literal for use in uses)
 
 
@@ -138,7 +138,7 @@ def _is_untrained(site: Site) -> bool:
     users = site.dependents()
     reads = ((user, i) for user in users for i, port in enumerate(user.origins()) if port and port.site == site)
     return bool(users) and all(
-        any(isinstance(use, Untrained) and use.input == index for use in user.noted) for user, index in reads
+        any(isinstance(use, Untrained) and use.input == index for use in user.uses) for user, index in reads
     )
 
 

@@ -25,9 +25,6 @@ from shapelens.shapes.layout import sized
 from shapelens.shapes.requirements import below, may_fall_below
 from shapelens.shapes.tensor import Tensor
 
-_CHANNELS_FIRST = Side(0, 1)
-
-
 Padding: TypeAlias = Literal["explicit", "same", "same_lower", "valid"]
 
 
@@ -45,7 +42,7 @@ class Window(NamedTuple):
     output_padding: tuple[int, ...] = ()
 
 
-def _settings(window: Window, i: int) -> tuple[Dim, int, int, int]:
+def _along(window: Window, i: int) -> tuple[Dim, int, int, int]:
     """The dilated kernel, the stride and the two explicit pads of one axis."""
     kernel, strides, dilations, pads, padding = window[:5]
     extent = kernel[i] if i < len(kernel) else None
@@ -65,7 +62,7 @@ def _output_padding(window: Window, i: int) -> int:
 
 def output_size(window: Window, i: int, size: Dim) -> Dim:
     """The output along spatial axis `i`, unchecked: it may be 0 or negative."""
-    extent, stride, begin, end = _settings(window, i)
+    extent, stride, begin, end = _along(window, i)
     if stride < 1:
         return None
     if _is_same(window):
@@ -99,7 +96,7 @@ def truncated_size(window: Window, i: int, size: Dim) -> Dim:
 
 def effective_pads(window: Window, i: int, size: Dim) -> tuple[Dim, Dim]:
     """The padding before and after spatial axis `i`, with "same" worked out."""
-    extent, stride, begin, end = _settings(window, i)
+    extent, stride, begin, end = _along(window, i)
     if not _is_same(window):
         return begin, end
     if window.transposed:
@@ -115,14 +112,14 @@ def unread(window: Window, i: int, size: Dim) -> Dim:
     """How many rows at the end of the input no window reaches."""
     if window.transposed:
         return 0
-    extent, stride, _, _ = _settings(window, i)
+    extent, stride, _, _ = _along(window, i)
     reach = add(mul(sub(output_size(window, i, size), 1), stride), extent)
     return minimum(maximum(sub(add(size, effective_pads(window, i, size)[0]), reach), 0), size)
 
 
 def arithmetic(window: Window, i: int, size: Dim) -> str:
     """The sum that gives the output, with the numbers in: "(56 + 2*0 - 3) // 1 + 1"."""
-    _, stride, begin, end = _settings(window, i)
+    _, stride, begin, end = _along(window, i)
     length, step = _grouped(size), _grouped(stride)
     if _is_same(window):
         return f"{length} * {step}" if window.transposed else f"ceil({length} / {step})"
@@ -212,7 +209,7 @@ def slide(
 
 
 def _over(window: Window, i: int, size: Dim) -> bool:
-    extent, _, begin, end = _settings(window, i)
+    extent, _, begin, end = _along(window, i)
     return below(add(size, begin + end), extent)
 
 
@@ -221,7 +218,7 @@ def _too_large(
 ) -> Failure:
     i, axis = faults[0]
     size = x.dim(axis)
-    extent, _, begin, end = _settings(window, i)
+    extent, _, begin, end = _along(window, i)
     found = f"{operand(input)} has {sized(x, axis, show(size))}"
     if not window.transposed and not _is_same(window) and _over(window, i, size):
         kernel = f"kernel of {show(window.kernel[i])}"
@@ -239,38 +236,3 @@ def _too_large(
     )
     sides = [Side(input, axis) for axis in bad]
     return Failure("window-too-large", message, attribute="kernel", sides=sides, likely=[likely], certain=[certain])
-
-
-def check_groups(
-    channels: Dim,
-    outputs: Dim,
-    groups: int = 1,
-    *,
-    per_group: Dim = None,
-    x: Side = _CHANNELS_FIRST,
-    weights: Side | None = None,
-    attribute: str = "group",
-    likely: Sequence[Tensor] = (),
-) -> None:
-    """Checks a grouped convolution: `groups` divides both channel counts, and the weights take `per_group` channels.
-
-    `x` and `weights` are the axes that `channels` and `per_group` come from. `likely` is the convolution's output.
-    """
-    if groups < 1:
-        message = f"{OP} needs at least 1 group, but {attribute} is {groups}"
-        raise Failure("invalid-attribute", message, attribute=attribute, likely=likely, certain=likely)
-    if differ(channels, mul(per_group, groups)):
-        taker = "its weights" if weights is None else operand(weights.input)
-        split = f" ({groups} groups of {show(per_group)})" if groups > 1 else ""
-        needed = f"{show(mul(per_group, groups))} input channels{split}"
-        message = f"{OP} needs {needed} for {taker}, but {operand(x.input)} has {show(channels)}"
-        sides = [x] if weights is None else [x, weights]
-        raise Failure("shape-mismatch", message, input=x.input, sides=sides, likely=likely, certain=likely)
-    if groups == 1:
-        return
-    if differ(mod(channels, groups), 0):
-        message = f"{OP} needs channels that divide into {groups} groups, but {operand(x.input)} has {show(channels)}"
-        raise Failure("shape-mismatch", message, attribute=attribute, sides=[x], likely=likely, certain=likely)
-    if differ(mod(outputs, groups), 0):
-        message = f"{OP} needs output channels that divide into {groups} groups, but there are {show(outputs)}"
-        raise Failure("invalid-attribute", message, attribute=attribute, likely=likely)

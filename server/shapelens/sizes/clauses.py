@@ -91,7 +91,9 @@ def _remainders(name: str, period: int, mask: int) -> list[Clause]:
         words = f"{first} to {last} more than a multiple of {period}"
     else:
         condition = f"({name} + {period - first}) % {period} < {len(kept)}"
-        words = f"a multiple of {period}, or up to {period - first} less" + f" or {last - period} more" * (last > period)
+        words = f"a multiple of {period}, or up to {period - first} less" + f" or {last - period} more" * (
+            last > period
+        )
     return [Clause(condition, words, Sizes.of(period, [(1, HORIZON, mask)]))]
 
 
@@ -123,7 +125,9 @@ def condition_of(choice: Choice) -> str:
 def _relation(relation: Relation) -> str:
     kind, left, right = relation
     if kind == "%":
-        top, bottom = (text if text.isidentifier() or text.isdigit() else f"({text})" for text in map(written, (left, right)))
+        top, bottom = (
+            text if text.isidentifier() or text.isdigit() else f"({text})" for text in map(written, (left, right))
+        )
         return f"{top} % {bottom} == 0"
     if kind == ">=" and isinstance(left, int):
         return f"{written(right)} <= {left}"
@@ -133,10 +137,18 @@ def _relation(relation: Relation) -> str:
 def _balanced(relation: Relation) -> Relation:
     """`total - past - new == 0` as `total == past + new`."""
     kind, left, right = relation
-    if kind == "%" or not isinstance(gap := left - right, Expr) or any(len(factored(p).factors) > 1 for p in (left, right)):
+    if (
+        kind == "%"
+        or not isinstance(gap := left - right, Expr)
+        or any(len(factored(p).factors) > 1 for p in (left, right))
+    ):
         return relation
     if len({scale > 0 for monomial, scale in gap.terms if monomial}) == 1:
         return relation
     more = from_terms({monomial: scale for monomial, scale in gap.terms if scale > 0})
     less = more - gap
-    return Relation(kind, less, more) if kind == "==" and len(write(less)) < len(write(more)) else Relation(kind, more, less)
+    return (
+        Relation(kind, less, more)
+        if kind == "==" and len(write(less)) < len(write(more))
+        else Relation(kind, more, less)
+    )

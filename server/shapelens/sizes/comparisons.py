@@ -229,7 +229,9 @@ def _factor_by_factor(a: Product, b: Product, region: Region) -> list[Region] | 
         pairs.append((factor * slopes[1], theirs[names] * slopes[0]))
         scales = [scale * slope for scale, slope in zip(scales, slopes, strict=True)]
     for ordered in (pairs, [pair[::-1] for pair in pairs]) if scales[0] == scales[1] else ():
-        if all(region.never_below(x - y, 0) and region.never_below(x, 1) and region.never_below(y, 0) for x, y in ordered):
+        if all(
+            region.never_below(x - y, 0) and region.never_below(x, 1) and region.never_below(y, 0) for x, y in ordered
+        ):
             return _all_of([Relation("==", x, y) for x, y in pairs], region)
     return None
 

@@ -4,17 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from shapelens.engine.symbols import distinct_names
+from shapelens.engine.snapshot import Snapshot
 from shapelens.shapes.dims import Dim, Expr, is_known, symbol, symbols
 from shapelens.shapes.layout import axis_word
+from shapelens.shapes.symbols import distinct_names
 from shapelens.shapes.tensor import Shape, Tensor
+
+
+def inputs_of(snapshot: Snapshot) -> dict[str, Tensor]:
+    """With the shapes that the user gave, if any."""
+    return {name: port.site.output(port.output) for name, port in snapshot.main.named_inputs().items()}
 
 
 def is_free(inputs: Mapping[str, Tensor]) -> bool:
     return any(isinstance(dim, Expr) and is_known(dim) for x in inputs.values() for dim in x.shape or ())
 
 
-def as_declared(inputs: Mapping[str, Tensor]) -> dict[str, Shape]:
+def shapes_of(inputs: Mapping[str, Tensor]) -> dict[str, Shape]:
     return {name: x.shape for name, x in inputs.items() if x.shape is not None}
 
 

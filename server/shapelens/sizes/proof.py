@@ -7,15 +7,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from shapelens.engine.analysis import Analysis
+from shapelens.engine.site import Net
+from shapelens.engine.snapshot import Snapshot
 from shapelens.graph.model import Node
 from shapelens.shapes.dims import Dim, Expr
 from shapelens.shapes.notation import identifier
-from shapelens.shapes.tensor import Shape, Tensor
+from shapelens.shapes.tensor import Shape
 from shapelens.sizes.clauses import clauses, condition_of
 from shapelens.sizes.comparisons import Choice
 from shapelens.sizes.factors import names_in
-from shapelens.sizes.prover import Clash, Gap, Prover
+from shapelens.sizes.prover import Clash, Gap, Prover, is_followed
 from shapelens.sizes.sets import ANY, Sizes
 from shapelens.sizes.solver import Solver
 
@@ -45,7 +46,7 @@ class Proof:
     solver: Solver[Node]
     gaps: tuple[Gap, ...]
     clash: Clash | None
-    outputs: Mapping[Node, tuple[Tensor, ...]]  # of the main graph's nodes; exact at every size that is accepted
+    net: Net  # the main graph, with dims that are exact at every size that it accepts
 
     @property
     def complete(self) -> bool:
@@ -79,8 +80,10 @@ class Proof:
         return None if dim is None else self.solver.hull.normal(dim)
 
 
-def prove(analysis: Analysis, inputs: Mapping[str, Shape]) -> Generator[None, None, Proof]:
+def prove(snapshot: Snapshot, inputs: Mapping[str, Shape]) -> Generator[None, None, Proof]:
     """Infers the graph once more, with these shapes for its inputs and without its records."""
     prover = Prover()
-    outputs = yield from analysis.reinferred(inputs, prover)
-    return Proof(inputs, prover.solver.tidied(), tuple(prover.gaps.values()), prover.clash, outputs)
+    net = yield from snapshot.supposing(inputs, prover)
+    unknown = (port.site.node for port in net.named_inputs().values() if not is_followed(port.site.output(port.output)))
+    gaps = (*[Gap("input", node) for node in unknown][:1], *prover.gaps.values())
+    return Proof(inputs, prover.solver.tidied(), gaps, prover.clash, net)

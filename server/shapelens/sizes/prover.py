@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
+from shapelens.graph.context import Inputs, Outputs
 from shapelens.graph.model import Node, Role
 from shapelens.shapes.dims import Dim, Expr, evaluate, is_known
 from shapelens.shapes.failure import Failure
@@ -13,10 +14,11 @@ from shapelens.shapes.tensor import Tensor
 from shapelens.sizes.comparisons import Choice, Relation, meeting
 from shapelens.sizes.solver import Joint, Solver
 
-GapKind: TypeAlias = Literal["operator", "error", "unknown", "branch", "empty"]
+GapKind: TypeAlias = Literal["input", "operator", "error", "unknown", "branch", "empty"]
 E = TypeVar("E")
 
 _GAPS: dict[GapKind, str] = {
+    "input": "the input '{node}' has no full shape; give one with --input",
     "operator": "no rule could be applied to {op} at '{node}'",
     "error": "'{node}' has an error at every size",
     "unknown": "the size that {op} gives at '{node}' depends on the data, or could not be worked out",
@@ -44,38 +46,27 @@ class Clash(NamedTuple):
 
 
 class Prover:
+    """Implements graph.context.Watcher."""
+
     def __init__(self) -> None:
         self.solver: Solver[Node] = Solver()
         self.gaps: dict[GapKind, Gap] = {}  # the first of each kind
         self.clash: Clash | None = None
 
-    def watch(
-        self,
-        node: Node,
-        inputs: tuple[Tensor | None, ...],
-        rule: Callable[[tuple[Tensor | None, ...]], tuple[Tensor, ...]],
-        *,
-        always: bool,
-    ) -> tuple[Tensor, ...]:
-        """Runs a node's rule. Unless it `always` runs, it requires nothing of the graph's inputs."""
+    def watch(self, node: Node, inputs: Inputs, rule: Callable[[Inputs], Outputs], *, always: bool) -> Outputs:
         heard: list[Requirement] = []
-        try:
-            with listening(Listener(heard, self._least)):
-                outputs = rule(tuple([x and self.normal(x) for x in inputs]))
-        except Failure as failure:
-            self.refuse(node, failure, always=always)
-            raise
+        with listening(Listener(heard, self._least)):
+            outputs = rule(tuple([x and self.normal(x) for x in inputs]))
         for choice in _known(heard):
             if not always:
                 self._note("branch", node, unless=self.solver.implies(choice))
             elif self.clash is None and not self.solver.add(choice, node):
                 self._impossible(node, choice)
-        self._note("unknown", node, unless=node.role is Role.CONSTANT or all(map(_is_followed, outputs)))
+        self._note("unknown", node, unless=node.role is not Role.OPERATOR or all(map(is_followed, outputs)))
         return outputs
 
     def refuse(self, node: Node, failure: Failure, *, always: bool) -> None:
-        """Takes note of a rule's refusal, or of an error that it reported and went on from."""
-        self._note("error" if failure.severity == "error" else "operator", node)
+        self._note("operator" if failure.severity != "error" else "error" if always else "branch", node)
         if failure.severity == "error" and always:
             self.clash = self.clash or Clash(node, failure)
 
@@ -123,7 +114,7 @@ def _known(heard: Sequence[Requirement]) -> Iterator[Choice]:
             yield tuple([Relation(*parts) for parts in sides])
 
 
-def _is_followed(x: Tensor) -> bool:
+def is_followed(x: Tensor) -> bool:
     if x.shape is None:
-        return bool(x.inner) and all(map(_is_followed, x.inner or ()))
+        return bool(x.inner) and all(map(is_followed, x.inner or ()))
     return all(map(is_known, x.shape))

@@ -95,7 +95,9 @@ class Solver(Generic[Origin]):
                 break
         start = Region(solver.stated)
         for joint in solver.joint[:_MOST_PRUNED]:
-            others = _replayed(start, [other for other in solver.joint if other.origin != joint.origin or other.choice != joint.choice])
+            others = _replayed(
+                start, [other for other in solver.joint if other.origin != joint.origin or other.choice != joint.choice]
+            )
             if others.implies(joint.choice):
                 solver = others
         solver.history = self.history

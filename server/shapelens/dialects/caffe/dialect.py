@@ -91,9 +91,6 @@ class Caffe(ProtoDialect):
     def tensor_id(self, node: Node, output: int) -> str:
         return f"{node.label}:{output}"
 
-    def unnoted_roles(self, node: Node) -> tuple[Use, ...]:
-        return ()
-
     def write(self, site: Site, use: Adjustable, value: Any) -> Rewrite | None:
         from shapelens.dialects.caffe.writer import write
 

@@ -85,9 +85,6 @@ class Ge(ProtoDialect):
             return {}
         return {"storage": {"layout": storage.layout, "shape": None if storage.shape is None else list(storage.shape)}}
 
-    def unnoted_roles(self, node: Node) -> tuple[Use, ...]:
-        return ()
-
     def write(self, site: Site, use: Adjustable, value: Any) -> Rewrite | None:
         from shapelens.dialects.ge.window_writer import write_layout, write_window
 

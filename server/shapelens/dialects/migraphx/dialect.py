@@ -63,9 +63,6 @@ class MIGraphX(Dialect):
     def json_fields(self, tensor: Tensor) -> dict[str, Any]:
         return tensors.json_fields(tensor)
 
-    def unnoted_roles(self, node: Node) -> tuple[Use, ...]:
-        return ()
-
     def write(self, site: Site, use: Adjustable, value: Any) -> Rewrite | None:
         from shapelens.dialects.migraphx.rewrites import write
 

@@ -75,9 +75,6 @@ class OnnxDialect(Dialect):
         length = "" if members is None else f", of length {len(members)}"
         return [show_type(tensor) + length] if tensor.inner else []
 
-    def unnoted_roles(self, node: Node) -> tuple[Use, ...]:
-        return ()
-
     def write(self, site: Site, use: Adjustable, value: Any) -> Rewrite | None:
         from shapelens.dialects.onnx.rewrites import write
 

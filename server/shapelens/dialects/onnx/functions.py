@@ -43,7 +43,9 @@ def call_function(
     if len(inputs) > count:
         raise Failure("wrong-arity", f"{OP} takes at most {count} inputs, but has {len(inputs)}", input=count)
     arguments = [*(x or ABSENT for x in inputs), *[ABSENT] * (count - len(inputs))]
-    results = context.infer(graph, arguments, bindings=tuple({**function.attributes, **attributes}.items()))
+    results = context.infer(
+        graph, arguments, bindings=tuple({**function.attributes, **attributes}.items()), always=True
+    )
     if len(operation.wanted) > len(results):
         message = f"{OP} gives {len(results)} outputs, but this call has {len(operation.wanted)}"
         raise Failure("wrong-arity", message, output=len(results), likely=results, certain=results)

@@ -72,9 +72,6 @@ class Recipe(ProtoDialect):
             return ()
         return ("Its operand states a known shape" if all(map(is_known, tensor.shape)) else "Some dims are open",)
 
-    def unnoted_roles(self, node: Node) -> tuple[Use, ...]:
-        return ()
-
     def write(self, site: Site, use: Adjustable, value: Any) -> Rewrite | None:
         from shapelens.dialects.recipe.rewrites import write
 

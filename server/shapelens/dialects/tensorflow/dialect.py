@@ -136,9 +136,6 @@ class TensorFlow(ProtoDialect):
         lines = ["A reference to a variable"] if tensor.extra == REFERENCE else []
         return lines + [f"Holds {held}" for held in tensor.inner or ()]
 
-    def unnoted_roles(self, node: Node) -> tuple[()]:
-        return ()
-
     def write(self, site: Site, use: Adjustable, value: Any) -> Rewrite | None:
         from shapelens.dialects.tensorflow.write_use import write_use
 

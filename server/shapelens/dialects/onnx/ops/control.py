@@ -57,7 +57,9 @@ def if_(op: Op) -> Sequence[Tensor]:
     if isinstance(condition, int):
         # Exporters guard operators that fit only some shapes, so the other branch is checked without them.
         live = branches[not condition]
-        first, second = (op.context.infer(g, (), records=g is live, sized=g is live) for g in branches)
+        first, second = (
+            op.context.infer(g, (), records=g is live, sized=g is live, always=g is live) for g in branches
+        )
         outputs = list(first if condition else second)
     else:
         first, second = (op.context.infer(branch, ()) for branch in branches)
