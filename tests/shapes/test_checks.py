@@ -9,7 +9,7 @@ from tests.shapes.support import n, refusal, s, tensor, vector
 def test_axes():
     assert [normalise_axis(-1, 3), normalise_axis(2, 3), normalise_axis(-1, None)] == [2, 2, -1]
     assert refusal(normalise_axis, 3, 3, source="axis").text == "Op needs an axis from -3 to 2, but it is 3"
-    assert refusal(normalise_axes, [1, -2], 3, input=1).code == "invalid-input"
+    assert refusal(normalise_axes, [1, -2], 3, source=1).code == "invalid-input"
 
 
 def test_rank_and_dim():

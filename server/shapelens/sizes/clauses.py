@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from shapelens.shapes.bounds import never_below
 from shapelens.shapes.expr import Expr, Poly, from_terms
 from shapelens.shapes.notation import grouped, identifier, write
 from shapelens.sizes.comparisons import Choice, Relation
@@ -119,7 +120,12 @@ def condition_of(choice: Choice) -> str:
     numbers = sorted(right for kind, _, right in relations if kind == "==" and isinstance(right, int))
     if len(numbers) == len(relations) > 1 and len({relation.left for relation in relations}) == 1:
         return f"{written(relations[0].left)} in {tuple(numbers)}"
-    return " or ".join(map(_relation, relations))
+    guards = (f"{written(r.right)} > 0 and " * (len(relations) > 1 and _may_divide_by_zero(r)) for r in relations)
+    return " or ".join(guard + _relation(relation) for guard, relation in zip(guards, relations, strict=True))
+
+
+def _may_divide_by_zero(relation: Relation) -> bool:
+    return relation.kind == "%" and not never_below(relation.right, 1, 1)
 
 
 def _relation(relation: Relation) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Literal, NamedTuple, TypeAlias, TypeVar
+from typing import Literal, NamedTuple, TypeAlias
 
 from shapelens.graph.context import Inputs, Outputs
 from shapelens.graph.model import Node, Role
@@ -15,7 +15,6 @@ from shapelens.sizes.comparisons import Choice, Relation, meeting
 from shapelens.sizes.solver import Joint, Solver
 
 GapKind: TypeAlias = Literal["input", "operator", "error", "unknown", "branch", "empty"]
-E = TypeVar("E")
 
 _GAPS: dict[GapKind, str] = {
     "input": "the input '{node}' has no full shape; give one with --input",
@@ -92,18 +91,17 @@ class Prover:
         parts = x.shape or (), x.value or (), x.bounds or (), x.strides or ()
         if not x.inner and not any(isinstance(dim, Expr) for part in parts for dim in part):
             return x
-        shape, value, bounds, strides = (self._normal_all(part) for part in parts)
+        normal = self._normal
         return x._replace(
-            shape=x.shape and shape,
-            value=x.value and value,
-            bounds=x.bounds and bounds,
-            strides=x.strides and strides,
+            shape=x.shape and tuple(map(normal, x.shape)),
+            value=x.value and tuple([normal(e) if isinstance(e, Expr) else e for e in x.value]),
+            bounds=x.bounds and (normal(x.bounds[0]), normal(x.bounds[1])),
+            strides=x.strides and tuple(map(normal, x.strides)),
             inner=x.inner and tuple(map(self.normal, x.inner)),
         )
 
-    def _normal_all(self, dims: Sequence[E]) -> tuple[E, ...]:
-        normal = self.solver.hull.normal
-        return tuple([normal(dim) if isinstance(dim, Expr) else dim for dim in dims])  # type: ignore[misc]
+    def _normal(self, dim: Dim) -> Dim:
+        return None if dim is None else self.solver.hull.normal(dim)
 
 
 def _known(heard: Sequence[Requirement]) -> Iterator[Choice]:

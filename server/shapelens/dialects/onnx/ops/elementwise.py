@@ -50,7 +50,7 @@ def unary(op: Op) -> Tensor:
 @rule("Relu")
 def relu(op: Op) -> Tensor:
     x = op[0]
-    return x if x.value is None else values.fold("max", [x, values.constant(x.dtype, (), [0])], x)
+    return x.plain() if x.value is None else values.fold("max", [x, values.constant(x.dtype, (), [0])], x)
 
 
 @rule(*_BINARY)
@@ -116,7 +116,7 @@ def clip(op: Op) -> Tensor:
     op.require_scalar(1, 2, likely=[x.plain()])
     for index, operation in ((1, "max"), (2, "min")):
         if bound := op.given(index):
-            x = values.fold(operation, [x, bound._replace(shape=())], x) if x.value else x
+            x = values.fold(operation, [x, bound._replace(shape=())], x) if x.value else x.plain()
     return x
 
 
