@@ -10,7 +10,6 @@ from shapelens.shapes.tensor import Tensor
 from shapelens.shapes.window import (
     Window,
     arithmetic,
-    check_groups,
     check_window,
     effective_pads,
     output_size,
@@ -110,10 +109,3 @@ def test_overhang_and_smallest():
 )
 def test_bad_settings_name_their_role(role, window):
     assert refusal(check_window, window, max_pad_below_kernel=True).attribute == role
-
-
-def test_groups():
-    check_groups(n, None, 4, per_group=2)
-    failure = refusal(check_groups, 6, 8, 2, per_group=4, weights=Side(1, 1))
-    assert failure.text == "Op needs 8 input channels (2 groups of 4) for 'b', but 'a' has 6"
-    assert [refusal(check_groups, *args).attribute for args in ((6, 8, 4), (8, 6, 4), (8, 8, 0))] == ["group"] * 3

@@ -15,7 +15,7 @@ from shapelens.graph.naming import Naming
 from shapelens.graph.rewrite import Rewrite
 from shapelens.graph.site import Site
 from shapelens.graph.spot import Spot, Word
-from shapelens.graph.uses import Adjustable, Contraction, Holder, Untrained, Use, WeightUse
+from shapelens.graph.uses import Adjustable, WeightUse
 from shapelens.shapes.compare import contradicts, merge_tensors
 from shapelens.shapes.failure import Failure
 from shapelens.shapes.tensor import Shape, Tensor

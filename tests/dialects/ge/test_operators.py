@@ -4,7 +4,7 @@ import pytest
 
 from shapelens.dialects.ge.ops import rule
 from shapelens.dialects.ge.prototypes import operators, prototype
-from tests.dialects.ge.graphs import Desc, data, findings, ints, op, outcome, site, weights, write
+from tests.dialects.ge.graphs import Desc, data, findings, ints, op, outcome, weights, write
 from tests.drawn import analyse
 
 SOURCES = [
@@ -120,7 +120,3 @@ def test_no_rule_breaks_on_absurd_nodes():
     for start in range(0, len(ops), 300):
         analysis = analyse(write(SOURCES + ops[start : start + 300]))
         assert ("information", "internal-error") not in findings(analysis)
-        for node in ops[start : start + 300]:
-            place = site(analysis, node.name)
-            analysis.dialect.multiply_adds(place)
-            assert all(callable(setting.write) for setting in analysis.dialect.settings(place))

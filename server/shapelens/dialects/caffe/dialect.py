@@ -21,7 +21,7 @@ from shapelens.graph.proto_dialect import ProtoDialect
 from shapelens.graph.rewrite import Rewrite
 from shapelens.graph.site import Site
 from shapelens.graph.spot import Word
-from shapelens.graph.uses import Adjustable, Use
+from shapelens.graph.uses import Adjustable
 from shapelens.shapes.failure import Failure
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.syntax.proto.parser import ProtoSyntax

@@ -22,7 +22,7 @@ from shapelens.graph.proto_dialect import ProtoDialect
 from shapelens.graph.rewrite import Rewrite
 from shapelens.graph.site import Site
 from shapelens.graph.spot import Word
-from shapelens.graph.uses import Adjustable, LayoutUse, Use, WindowUse
+from shapelens.graph.uses import Adjustable, LayoutUse, WindowUse
 from shapelens.shapes.tensor import Tensor
 from shapelens.syntax.proto.decode import decode_message
 from shapelens.syntax.proto.writer import Writer

@@ -15,7 +15,7 @@ from shapelens.graph.model import Fact, Item, Mark, Node, Record
 from shapelens.graph.rewrite import Rewrite
 from shapelens.graph.site import Site
 from shapelens.graph.spot import Spot, Word
-from shapelens.graph.uses import Adjustable, Use
+from shapelens.graph.uses import Adjustable
 from shapelens.shapes.tensor import UNKNOWN, Shape, Tensor
 from shapelens.syntax.migraphx.parser import ProgramSyntax
 from shapelens.syntax.tree import Block, Edit

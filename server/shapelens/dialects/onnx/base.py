@@ -21,7 +21,7 @@ from shapelens.graph.model import Node, Record, Role
 from shapelens.graph.rewrite import Rewrite
 from shapelens.graph.site import Site
 from shapelens.graph.spot import Word
-from shapelens.graph.uses import Adjustable, Use
+from shapelens.graph.uses import Adjustable
 from shapelens.shapes.compare import contradicts, merge_tensors
 from shapelens.shapes.failure import Failure
 from shapelens.shapes.tensor import Tensor

@@ -18,7 +18,7 @@ from shapelens.graph.proto_dialect import ProtoDialect
 from shapelens.graph.rewrite import Rewrite
 from shapelens.graph.site import Site
 from shapelens.graph.spot import Word
-from shapelens.graph.uses import Adjustable, Use
+from shapelens.graph.uses import Adjustable
 from shapelens.shapes.dims import is_known
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.syntax.proto.parser import ProtoSyntax
