@@ -29,7 +29,7 @@ class Comparison(NamedTuple):
         return differ(self.left, self.right) if self.kind == "==" else differ(mod(self.left, self.right), 0)
 
 
-Requirement: TypeAlias = tuple[Comparison, ...]  # one of them must hold
+Requirement: TypeAlias = tuple[Comparison, ...]  # one of them must hold; empty if it cannot be stated
 
 
 class Listener(NamedTuple):
@@ -82,6 +82,12 @@ def require(*alternatives: Comparison) -> None:
     """States a requirement whose refusal the rule has seen to by itself."""
     if (listener := _listener.get()) is not None:
         listener.heard.append(alternatives)
+
+
+def unstated(*dims: Dim) -> None:
+    """Says that the rule needs something of these dims that no comparison expresses, which leaves a proof open."""
+    if is_proving() and not all(isinstance(dim, int) for dim in dims):
+        require()
 
 
 def unequal(a: Dim, b: Dim) -> bool:

@@ -14,7 +14,7 @@ from shapelens.shapes.tensor import Tensor
 from shapelens.sizes.comparisons import Choice, Relation, meeting
 from shapelens.sizes.solver import Joint, Solver
 
-GapKind: TypeAlias = Literal["input", "operator", "error", "unknown", "branch", "empty"]
+GapKind: TypeAlias = Literal["input", "operator", "error", "unknown", "branch", "empty", "unstated"]
 
 _GAPS: dict[GapKind, str] = {
     "input": "the input '{node}' has no full shape; give one with --input",
@@ -23,6 +23,7 @@ _GAPS: dict[GapKind, str] = {
     "unknown": "the size that {op} gives at '{node}' depends on the data, or could not be worked out",
     "branch": "what '{node}' needs holds only if its branch or loop runs",
     "empty": "'{node}' works only if an input is empty",
+    "unstated": "{op} at '{node}' may need more of its sizes than can be stated",
 }
 
 
@@ -56,6 +57,7 @@ class Prover:
         heard: list[Requirement] = []
         with listening(Listener(heard, self._least)):
             outputs = rule(tuple([x and self.normal(x) for x in inputs]))
+        self._note("unstated", node, unless=all(heard))
         for choice in _known(heard):
             if not always:
                 self._note("branch", node, unless=self.solver.implies(choice))
@@ -106,7 +108,7 @@ class Prover:
 
 def _known(heard: Sequence[Requirement]) -> Iterator[Choice]:
     """A requirement on an unknown dim says nothing. The gap is noted where the dim arises."""
-    for requirement in heard:
+    for requirement in filter(None, heard):
         sides = [(kind, a, b) for kind, a, b in requirement if a is not None and b is not None]
         if len(sides) == len(requirement) and all(is_known(a) and is_known(b) for _, a, b in sides):
             yield tuple([Relation(*parts) for parts in sides])
