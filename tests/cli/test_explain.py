@@ -19,7 +19,7 @@ def found(text, options=""):
     return {diagnostic["code"] for diagnostic in file["diagnostics"]}
 
 
-@pytest.mark.parametrize("name", [name for name in CODES if name != "internal-error"])
+@pytest.mark.parametrize("name", [name for name in CODES if CODES[name].example])
 def test_an_example_gives_its_code_and_is_clean_once_mended(name):
     code = CODES[name]
     assert name in found(code.version(mended=False), code.options)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import gc
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from shapelens.config.options import Options
 from shapelens.dialects.detect import detect
@@ -76,6 +76,7 @@ class Analysis:
         self.buffer = Buffer(text)
         self.version = 0  # counts edits and changes of options
         self.usage_errors: list[str] = []
+        self.derived: dict[Hashable, Any] = {}  # what the layers above have worked out for this version
         self._detection = detect(self.buffer, filename, self.options.dialect)
         self._revisions: deque[_Revision] = deque()
         self._settled_version = self._checked_version = -1
@@ -141,6 +142,7 @@ class Analysis:
 
     def _catch_up(self) -> Iterator[None]:
         version, options = self.version, self.options
+        self.derived = {}
         self._redetect()
         removed: list[Block] = []
         added: dict[Block, None] = {}
@@ -226,7 +228,7 @@ class Analysis:
         """Ends the analysis. Untied from each other, its cells are freed without the cyclic collector."""
         for cell in self.scope.cells.values():
             cell.users, cell.links = [], ()
-        self._worker = None
+        self._worker, self.derived = None, {}
 
     def site(self, cell: Cell, scope: Scope | None = None) -> Site:
         return Site(self.document, scope or self.scope, cell)

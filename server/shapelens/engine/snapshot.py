@@ -40,6 +40,7 @@ class Snapshot:
         self.filename = analysis.filename
         self.options = analysis.options
         self.buffer = analysis.buffer
+        self.derived = analysis.derived  # shared by all snapshots of this version
 
     @property
     def dialect(self) -> Dialect:

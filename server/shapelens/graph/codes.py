@@ -48,6 +48,11 @@ _ONNX = '  input { name: "x" type { tensor_type { elem_type: 1 shape { dim { dim
 _RELU = 'node { op_type: "Relu" input: "x" output: "y" }'
 
 CODES = {
+    "contract-violation": Code(
+        "A graph breaks its contract in `shapelens.yaml`.",
+        "The message has a size that shows it. What can be neither proved nor refuted is a warning.",
+        "Mend the node that refuses the size, or narrow the contract.",
+    ),
     "cycle": Code(
         "Nodes, or functions, depend on each other in a ring.",
         "No order can run them, so the shapes on the ring and after it are unknown.",
@@ -84,6 +89,12 @@ CODES = {
         + '  layer { name: "pool" type: "Pooling" bottom: "x" top: "pool"\n'
         + _changed("  pooling_param { @ stride: 2 } }", "kernel_size: 3", "kernel_size: 2")
         + _JOIN.replace('"x"', '"pool"'),
+    ),
+    "frozen-dim": Code(
+        "A dim is declared free, but a constant or a record leaves it one size.",
+        "A warning. The graph runs at the size that it was traced at, and fails at the size that the message names. "
+        "The first related place is what freezes the dim.",
+        "Make the constant follow the input, or refresh the record. If trained weights pin the size, declare it.",
     ),
     "input-mismatch": Code(
         "A given input differs from what the file declares.",
@@ -163,6 +174,16 @@ CODES = {
         "The mistake is often well before the node that fails. The related places show where each size comes from.",
         "Change the setting that made the sizes part.",
         _conv("num_output: 4 kernel_size: 3 pad: 0", "num_output: 4 kernel_size: 3 pad: 1") + _JOIN,
+    ),
+    "size-conflict": Code(
+        "No size of the inputs meets the needs of all nodes.",
+        "Each node would work at some size, but they exclude each other. The related places show the other nodes.",
+        "Change one of the nodes.",
+    ),
+    "size-requirement": Code(
+        "A free dim must be a multiple, has a limit, or must match another.",
+        "A hint, at the node that first needs it. Sound networks have these; `shapelens sizes` lists them all.",
+        "Pad or cut the inputs to such a size. A contract in `shapelens.yaml` checks the sizes that you need.",
     ),
     "stride-exceeds-kernel": Code(
         "A window steps further than it reaches.",

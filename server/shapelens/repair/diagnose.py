@@ -22,6 +22,7 @@ from shapelens.repair.conversions import explain_conversions
 from shapelens.repair.copies import Copies
 from shapelens.repair.ranking import is_clear
 from shapelens.repair.records import Refresher
+from shapelens.repair.requirements import about_sizes
 from shapelens.repair.respelling import Respeller, reanalysed, tally
 from shapelens.repair.search import Bench, Search
 from shapelens.repair.survey import Survey
@@ -130,6 +131,7 @@ class _Diagnosis:
         shown = len(said) + len(unsure) * self._every_copy
         said = (yield from self._confirm_safety(said + unsure))[:shown]
         notes = (yield from advise(self._bench)) + self._snapshot.admit(self._survey.bugs.values())
+        notes += self._snapshot.admit((yield from about_sizes(self._snapshot, said)))
         return said + [finding.diagnostic for finding in notes]
 
     def _explain(self, finding: Finding) -> Steps[tuple[Diagnostic, Repair | None]]:
