@@ -7,6 +7,7 @@ from benchmarks.bodies import BODIES, syntax_function
 from shapelens.engine.analysis import Analysis
 from shapelens.engine.fork import Fork
 from shapelens.graph.nesting import walk
+from tests.drawn import analyse, shapes
 from tests.incremental import assert_incremental, snapshot
 
 NESTED = """<ir_version: 8, opset_import: ["" : 17, "local" : 1]>
@@ -109,3 +110,22 @@ def test_a_step_of_a_fork_costs_the_nodes_of_its_bodies():
     costs = {cell.node.op: fork.cost(cell) for cell, _ in fork.steps()}
     assert costs.pop("f") > 80
     assert set(costs.values()) == {1}
+
+
+GUESSING = """<ir_version: 8, opset_import: ["" : 17, "local" : 1]>
+main (float[2,3] x, float[2,4] w) => (float[?,?] y) {
+   a = local.f (x, w)
+   y = Add (a, w)
+}
+<domain: "local", opset_import: ["" : 17]>
+f (x, w) => (y) {
+   s = Add (x, w)
+   y = Relu (s)
+}
+"""
+
+
+def test_a_guess_in_a_body_is_neither_shown_nor_blamed_outside():
+    analysis = analyse(GUESSING)
+    assert [finding.diagnostic.node for finding in analysis.findings()] == ["s"]
+    assert shapes(GUESSING)["a"] == "float32[2, ?]"

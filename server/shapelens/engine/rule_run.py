@@ -35,9 +35,18 @@ class RuleRun:
         self._remarks: tuple[str, ...] = ()
         self._facts_read: tuple[Hashable, ...] = ()
         self._bodies: tuple[Scope, ...] = ()
+        self._certain = view.certain_only or view.environment.watcher is not None
         self.shareable = True
 
     def run(self) -> Outcome:
+        outcome = self._attempt()
+        if (outcome.refusal or outcome.reports) and not self._certain and any(body.failed for body in outcome.bodies):
+            # The complaint may rest on a guess in a body.
+            self._certain, self._reports, self._uses, self._remarks, self._bodies = True, (), (), (), ()
+            return self._attempt()
+        return outcome
+
+    def _attempt(self) -> Outcome:
         node, refusal = self._node, None
         watcher, always = self._view.environment.watcher, self._view.call.always
         self._view.environment.rules_run += 1
@@ -149,7 +158,7 @@ class RuleRun:
             self._read(key)
         if checked:
             self._bodies += (body,)
-        return body.results
+        return body.results(certain=self._certain or not checked)
 
     def report(self, failure: Failure) -> None:
         self._reports += (failure,)

@@ -62,7 +62,6 @@ class Scope(View):
         self._outdated = True
         self._work: Iterator[None] | None = None  # its inference, while that is paused
         self._outputs: list[Cell] = []
-        self.results: tuple[Tensor, ...] = ()
         self.facts_read: set[Hashable] = set()  # by any node that it has or had
         self.failed = False
         self.has_findings = False
@@ -307,8 +306,8 @@ class Scope(View):
         miswired = bool(wiring.repeated or wiring.early or self.cyclic or self.group_faults)
         self.has_findings = miswired or bool(self.faulty) or any(self.outer(name) is None for name in wiring.unbound)
         self.failed = any(has_error(cell.state) for cell in self.faulty)
-        for cell in self._outputs:
-            yield from self.ascertain(cell)
-        self.results = tuple(
-            tensor or UNKNOWN for cell in self._outputs for tensor in self.certain(cell).inputs[: len(cell.node.inputs)]
-        )
+
+    def results(self, *, certain: bool) -> tuple[Tensor, ...]:
+        """Of a body. After a mistake the likeliest ones are at hand, and the certain ones take a fork."""
+        states = ((cell, self.certain(cell) if certain else cell.state) for cell in self._outputs)
+        return tuple(tensor or UNKNOWN for cell, state in states for tensor in state.inputs[: len(cell.node.inputs)])

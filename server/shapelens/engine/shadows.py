@@ -17,8 +17,9 @@ def shadows(main: Scope) -> Iterator[tuple[Scope, Cell, Failure]]:
     waiting: list[tuple[Scope, tuple[tuple[Scope, Cell], ...]]] = [(main, ())]
     seen = {main}
     for scope, around in waiting:
-        for name, writers in scope.wiring.writers.items() if around else ():
-            cell = writers[0]
+        writers = scope.wiring.writers
+        for name in sorted({name for outer, _ in around for name in writers.keys() & outer.wiring.writers.keys()}):
+            cell = writers[name][0]
             if cell.node.role is Role.OPERATOR and any(_defines_before(name, *outer) for outer in around):
                 message = f"'{name}' is already defined in a graph around this one"
                 yield scope, cell, Failure("duplicate-name", message, output=cell.node.outputs.index(name))
