@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import batch, bodies, files, server
+from benchmarks import batch, bodies, files, models, server
 from benchmarks.graphs import SPELLINGS
 
 PARTS = {
@@ -20,6 +20,7 @@ PARTS = {
         batch.check,
         batch.repair,
         batch.copies,
+        models.models,
     )
 }
 
@@ -32,8 +33,10 @@ def main(parts: tuple[str, ...], dialects: tuple[str, ...], paths: tuple[Path, .
     """Measure some PARTS, or the given files; with neither, every part."""
     for name in parts or (() if paths else PARTS):
         PARTS[name](dialects or list(SPELLINGS))
-    if paths:
-        files.measure(paths)
+    if binary := [path for path in paths if path.suffix == ".onnx"]:
+        models.measure(binary)
+    if texts := [path for path in paths if path not in binary]:
+        files.measure(texts)
 
 
 main()

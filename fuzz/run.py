@@ -17,7 +17,7 @@ import atheris
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
-with atheris.instrument_imports(include=["shapelens.syntax", "shapelens.dialects", "shapelens.shapes"]):
+with atheris.instrument_imports(include=["shapelens.sources", "shapelens.syntax", "shapelens.dialects", "shapelens.shapes"]):
     import shapelens.dialects
 
     for module in pkgutil.walk_packages(shapelens.dialects.__path__, "shapelens.dialects."):
@@ -27,6 +27,8 @@ with atheris.instrument_imports(include=["shapelens.syntax", "shapelens.dialects
     from shapelens.text.files import decode, encode
     from tests.robustness.invariants import assert_sound
     from tests.robustness.mutations import mutate
+    from tests.sources.damage import assert_survives
+    from tests.sources.onnx.models import small
 
 MAX_BYTES = 10_000
 MAX_MEMORY = 3 << 30
@@ -78,7 +80,7 @@ def record(findings: Path, data: bytes, error: BaseException) -> None:
         path.with_suffix(".log").write_bytes(encode("".join(traceback.format_exception(error))))
 
 
-def target(findings: Path) -> Callable[[bytes], None]:
+def target(findings: Path, is_model: bool) -> Callable[[bytes], None]:
     def hang(number: int, frame: object) -> None:
         raise Hang
 
@@ -88,7 +90,10 @@ def target(findings: Path) -> Callable[[bytes], None]:
         rng = random.Random(hashlib.sha1(data).digest())
         signal.setitimer(signal.ITIMER_VIRTUAL, MAX_SECONDS)
         try:
-            assert_sound(decode(data), [rng.getrandbits(32) for _ in range(3)])
+            if is_model:
+                assert_survives(data)
+            else:
+                assert_sound(decode(data), [rng.getrandbits(32) for _ in range(3)])
         except (Exception, Hang) as error:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
             record(findings, data, error)
@@ -99,7 +104,7 @@ def target(findings: Path) -> Callable[[bytes], None]:
 
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("parser", choices=["protobuf", "onnx", "migraphx"])
+    options.add_argument("parser", choices=["protobuf", "onnx", "migraphx", "model"])
     options.add_argument("work", type=Path, help="a folder for libFuzzer's corpus and for the findings")
     options.add_argument("seeds", type=Path, nargs="*", help="folders of graphs, besides examples/")
     options.add_argument("--seconds", type=int, default=600)
@@ -108,10 +113,14 @@ def main() -> None:
     for folder in (corpus, findings):
         folder.mkdir(parents=True, exist_ok=True)
     resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
-    seeds = read_seeds([ROOT / "examples", *given.seeds], given.parser)
     flags = [f"-max_total_time={given.seconds}", f"-max_len={MAX_BYTES}", "-len_control=0", "-mutate_depth=2"]
     flags += ["-rss_limit_mb=0", "-print_final_stats=1", f"-artifact_prefix={findings}/"]
-    atheris.Setup([sys.argv[0], *flags, str(corpus)], target(findings), custom_mutator=mutator(seeds))
+    if given.parser == "model":
+        (corpus / "seed.onnx").write_bytes(small())
+        atheris.Setup([sys.argv[0], *flags, str(corpus), *map(str, given.seeds)], target(findings, True))
+    else:
+        seeds = read_seeds([ROOT / "examples", *given.seeds], given.parser)
+        atheris.Setup([sys.argv[0], *flags, str(corpus)], target(findings, False), custom_mutator=mutator(seeds))
     atheris.Fuzz()
 
 

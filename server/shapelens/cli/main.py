@@ -6,7 +6,7 @@ from importlib import import_module
 
 import click
 
-COMMANDS = ("check", "shapes", "summary", "sizes", "diff", "graph", "dump", "pack", "explain", "serve")
+COMMANDS = ("check", "shapes", "summary", "sizes", "diff", "graph", "dump", "pack", "annotate", "explain", "serve")
 
 
 class _LazyGroup(click.Group):

@@ -6,6 +6,7 @@ Where the last two agree the original stays, so all that a dump leaves out or ca
 
 from __future__ import annotations
 
+import json
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from math import prod
@@ -22,6 +23,7 @@ from shapelens.syntax.proto.schema import FieldType, MessageType
 _HELD = ("raw_data", *sorted(LISTS))
 _DATA = (*_HELD, "external_data", "data_location", "segment")
 
+_spelt = json.JSONEncoder(sort_keys=True, check_circular=False, default=repr).encode
 _Key = Callable[[Message], Hashable]
 
 
@@ -64,7 +66,7 @@ def messages_in(message: Message, owner: MessageType, kind: str) -> Iterator[Mes
 
 def _same(first: Any, second: Any) -> bool:
     """Unlike ==, it tells 0.0 from -0.0, and takes NaN as itself."""
-    return repr(first) == repr(second)
+    return _spelt(first) == _spelt(second)
 
 
 def _partners(kind: str, before: Sequence[Message], after: Sequence[Message]) -> dict[int, int]:

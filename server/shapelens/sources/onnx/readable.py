@@ -136,7 +136,7 @@ def _initializer(tensor: Message) -> str:
     return f"{declared} {_name(tensor.get('name', ''))} = {_data(tensor)}"
 
 
-def _info(info: Message) -> str:
+def declaration(info: Message) -> str:
     return (_type(info["type"]) + " " if info.get("type") else "") + _name(info.get("name", ""))
 
 
@@ -180,16 +180,16 @@ class _Printer:
 
     def graph(self, graph: Message, name: str, indent: str) -> None:
         self.write(name + " ")
-        self._declarations("()", [(each, _info(each)) for each in graph.get("input", ())], indent)
+        self._declarations("()", [(each, declaration(each)) for each in graph.get("input", ())], indent)
         self.write(" => ")
-        self._declarations("()", [(each, _info(each)) for each in graph.get("output", ())], indent)
+        self._declarations("()", [(each, declaration(each)) for each in graph.get("output", ())], indent)
         self._body(graph, indent)
 
     def _body(self, holder: Message, indent: str) -> None:
         items = [(each, _initializer(each)) for each in holder.get("initializer", ())]
         for each in holder.get("sparse_initializer", ()):
             items.append((each, _sparse(each, _name(each.get("values", {}).get("name", "")))))
-        items += [(each, _info(each)) for each in holder.get("value_info", ())]
+        items += [(each, declaration(each)) for each in holder.get("value_info", ())]
         if items:
             self.write(" ")
             self._declarations("<>", items, indent)
