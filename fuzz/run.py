@@ -17,7 +17,9 @@ import atheris
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
-with atheris.instrument_imports(include=["shapelens.sources", "shapelens.syntax", "shapelens.dialects", "shapelens.shapes"]):
+with atheris.instrument_imports(
+    include=["shapelens.sources", "shapelens.syntax", "shapelens.dialects", "shapelens.shapes"]
+):
     import shapelens.dialects
 
     for module in pkgutil.walk_packages(shapelens.dialects.__path__, "shapelens.dialects."):

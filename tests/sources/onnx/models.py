@@ -1,5 +1,7 @@
 """A model with some of everything that a dump leaves out."""
 
+from itertools import pairwise
+
 import numpy as np
 import onnx
 from onnx import helper, numpy_helper, parser
@@ -37,7 +39,7 @@ def rich():
 def odd():
     """Names and values that are hard to print. It is no sound network."""
     names = ["float", "a b", "ü/1:0", 'q"\\', "x, float[1] y", "f(x) {", "line\nbreak", "#", "0", "inf", "a) => (b"]
-    nodes = [helper.make_node("Relu", [a], [b], name=b) for a, b in zip(names, names[1:], strict=False)]
+    nodes = [helper.make_node("Relu", [a], [b], name=b) for a, b in pairwise(names)]
     values = {
         "f": [1e-5, -0.0, float("inf"), 3.0, 1 / 3],
         "i": [-(2**63), 2**63 - 1],
