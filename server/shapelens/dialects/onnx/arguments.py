@@ -12,10 +12,11 @@ from shapelens.graph.arguments import Arguments
 from shapelens.graph.context import Context
 from shapelens.graph.model import Node
 from shapelens.graph.uses import DimsKind
-from shapelens.shapes.compare import shapes_differ
-from shapelens.shapes.dims import Dim, differ, show
+from shapelens.shapes.compare import unequal_shapes
+from shapelens.shapes.dims import Dim, show
 from shapelens.shapes.failure import OP, Failure, Operand, bad_operand
 from shapelens.shapes.lists import whole
+from shapelens.shapes.requirements import unequal
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 
 
@@ -89,11 +90,11 @@ class Op(Arguments):
     def require_scalar(self, *indices: int, likely: Sequence[Tensor] = ()) -> None:
         """Refuses these inputs unless each is a scalar or a vector of one element."""
         for index in indices:
-            if (self[index].rank or 0) > 1 or differ(self[index].size, 1):
+            if (self[index].rank or 0) > 1 or unequal(self[index].size, 1):
                 raise self.misshapen(index, "a scalar", likely)
 
     def require_shape(self, index: int, what: str, shape: Shape | None, likely: Sequence[Tensor] = ()) -> None:
-        if shapes_differ(self[index].shape, shape):
+        if unequal_shapes(self[index].shape, shape):
             raise self.misshapen(index, f"{what} of {show_shape(shape)}", likely)
 
     def open_size(self, axis: int = 0) -> Dim:

@@ -17,6 +17,7 @@ from shapelens.graph.arguments import apply_rule
 from shapelens.graph.context import Context
 from shapelens.graph.model import Node
 from shapelens.shapes.failure import OP, Failure
+from shapelens.shapes.requirements import advisory, is_proving, unstated
 from shapelens.shapes.tensor import Tensor
 from shapelens.syntax.spelling import closest
 
@@ -46,6 +47,10 @@ def infer_operator(node: Node, inputs: Sequence[Tensor | None], context: Context
     signature = signature_of(operation, opset, inputs)
     if signature and not signature.deprecated:
         try:
+            if is_proving() and _is_future(operation.domain, opset):
+                unstated(*(x.size for x in inputs if x))
+                with advisory():
+                    return _standard(node, attributes, inputs, context, signature)
             return _standard(node, attributes, inputs, context, signature)
         except Failure as failure:
             if failure.code not in ("shape-mismatch", "window-too-large") and _is_future(operation.domain, opset):
@@ -98,7 +103,7 @@ def _note_uses(node: Node, inputs: Sequence[Tensor | None], context: Context, si
     fitting = {name: attribute for name, attribute in attributes.items() if attribute.kind == kinds.get(name)}
     op = Op(node, inputs, context, signature, fitting)
     op.quiet = True
-    with suppress(Failure):
+    with advisory(), suppress(Failure):
         check_form(node.data, fitting, inputs, signature)
         _run(op)
 
@@ -123,7 +128,7 @@ def _standard(
     try:
         bound = bind_types(inputs, signature)
     except Failure as failure:
-        with suppress(Failure):
+        with advisory(), suppress(Failure):
             failure.likely = tuple(typed(_run(op), op.outputs, signature, {}))
             failure.certain = tuple(y.with_dtype(None) for y in failure.likely)
         raise
@@ -133,6 +138,7 @@ def _standard(
         else:
             from shapelens.dialects.onnx.fallback import ask_onnx
 
+            unstated(*(x.size for x in inputs if x))
             outputs = ask_onnx(op)
     except Failure as failure:
         failure.likely = tuple(typed(failure.likely, op.outputs, signature, bound))

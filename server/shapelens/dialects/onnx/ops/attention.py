@@ -6,16 +6,17 @@ from shapelens.dialects.onnx.arguments import Op
 from shapelens.dialects.onnx.ops import rule
 from shapelens.shapes.broadcast import broadcast_to
 from shapelens.shapes.checks import blank, require_dim
-from shapelens.shapes.compare import shapes_differ
-from shapelens.shapes.dims import Dim, add, differ, floordiv, less, mod, mul, show
+from shapelens.shapes.compare import unequal_shapes
+from shapelens.shapes.dims import Dim, add, floordiv, mul, show
 from shapelens.shapes.failure import Side, bad_operand
+from shapelens.shapes.requirements import Comparison, below, breaks, indivisible, unequal
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 
 
 def head_size(op: Op, index: int, heads: int) -> Dim:
     """Of an input whose last axis holds all heads."""
     width = op[index].dim(-1)
-    if differ(mod(width, heads), 0):
+    if indivisible(width, heads):
         raise op.misshapen(index, f"a last axis that divides into {heads} heads")
     return floordiv(width, heads)
 
@@ -38,20 +39,20 @@ def attention(op: Op) -> list[Tensor]:
     y = (batch, length, mul(heads, value_size)) if op[0].rank == 3 else (batch, heads, length, value_size)
     present = [(batch, shared_heads, total, width) for width in (key_size, value_size)]
     outputs = [Tensor(None, shape) for shape in (op[0].shape and y, *present, (batch, heads, length, total))]
-    if differ(size, key_size):
+    if unequal(size, key_size):
         raise op.misshapen(1, f"keys with the queries' head size, {show(size)}", outputs, Side(0))
-    if differ(new, values) or differ(shared_heads, value_heads):
+    if unequal(new, values) or unequal(shared_heads, value_heads):
         raise op.misshapen(2, f"a value for each of {show(new)} keys in {show(shared_heads)} heads", outputs, Side(1))
     for index in (1, 2):
         require_dim(op[index], 0, batch, input=index, other=Side(0, 0), likely=outputs)
     # A mask may be shorter than the keys.
-    if less(total, op[3].dim(-1)) and differ(op[3].dim(-1), 1):
+    if breaks(Comparison(">=", total, op[3].dim(-1)), Comparison("==", op[3].dim(-1), 1)):
         raise op.misshapen(3, f"a mask for at most {show(total)} keys", outputs, Side(1))
     broadcast_to(blank(op[3], [(op[3].rank or 0) - 1]), (batch, heads, length, None), input=3)
     for index, shape in enumerate(present, 4):
-        if shapes_differ(op[index].shape, past := (*shape[:2], op[4].dim(2), shape[3])):
+        if unequal_shapes(op[index].shape, past := (*shape[:2], op[4].dim(2), shape[3])):
             raise op.misshapen(index, f"a past of {show_shape(past)}", outputs)
-    if differ(mod(heads, shared_heads), 0):
+    if indivisible(heads, shared_heads):
         raise op.misshapen(1, f"key heads that divide the {show(heads)} query heads", outputs, Side(0))
     return outputs
 
@@ -75,12 +76,12 @@ def linear_attention(op: Op) -> list[Tensor]:
 def rotary_embedding(op: Op) -> Tensor:
     batch, _, length, size = _by_head(op, 0, "num_heads")
     y = op[0].plain()
-    if shapes_differ(op[1].shape, op[2].shape):
+    if unequal_shapes(op[1].shape, op[2].shape):
         raise op.misshapen(2, f"sines shaped like the cosines, {show_shape(op[1].shape)}", [y], Side(1))
-    if shapes_differ(op[3].shape, (batch, length)):
+    if unequal_shapes(op[3].shape, (batch, length)):
         raise op.misshapen(3, f"positions of {show_shape((batch, length))}", [y], Side(0))
     rotated = op.integer("rotary_embedding_dim") or size
-    if less(size, rotated):
+    if below(size, rotated):
         raise bad_operand("rotary_embedding_dim", f"to rotate at most the head size, {show(size)}, but it is {rotated}")
     op.require_shape(1, "cosines", (*((None,) if op.given(3) else (batch, length)), floordiv(rotated, 2)), [y])
     return y

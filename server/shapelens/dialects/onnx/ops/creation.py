@@ -12,6 +12,7 @@ from shapelens.shapes import picking, values
 from shapelens.shapes.dims import differ
 from shapelens.shapes.elements import as_dim, convert
 from shapelens.shapes.failure import OP, Failure, bad_operand
+from shapelens.shapes.requirements import unequal
 from shapelens.shapes.tensor import Tensor, show_shape
 
 _LITERAL_TYPES = {"int": "int64", "float": "float32", "string": "string"}
@@ -93,7 +94,7 @@ def multinomial(op: Op) -> Tensor:
 def one_hot(op: Op) -> Tensor:
     axis = op.axis(None)
     op.require_single(1)
-    if differ(op[2].size, 2):
+    if unequal(op[2].size, 2):
         raise op.misshapen(2, "two values, off and on")
     depth = as_dim(convert(values.scalar(op[1]), "int64"))
     return picking.one_hot(op[0], depth, 1, axis, None, least=1)

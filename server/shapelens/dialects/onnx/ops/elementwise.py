@@ -11,6 +11,7 @@ from shapelens.shapes.checks import normalise_axis, same_shape
 from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dtypes import is_float, item_bits
 from shapelens.shapes.failure import bad_operand
+from shapelens.shapes.requirements import is_proving
 from shapelens.shapes.tensor import Tensor
 
 _SAME_SHAPE = (
@@ -104,10 +105,11 @@ def bit_shift(op: Op) -> Tensor:
 @rule("PRelu")
 def prelu(op: Op) -> Tensor:
     x = op[0].plain()
-    if op.version >= 7 and shapes_differ(broadcast(op.tensors).shape, x.shape):
+    wide = broadcast(op.tensors) if op.version >= 7 else x
+    if shapes_differ(wide.shape, x.shape):
         op.context.remark("The slope is larger than the input. onnx infers the input's shape; onnxruntime broadcasts.")
         return Tensor()
-    return x
+    return wide if is_proving() else x
 
 
 @rule("Clip")

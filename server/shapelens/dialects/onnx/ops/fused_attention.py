@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from shapelens.dialects.onnx.arguments import Op
 from shapelens.dialects.onnx.ops.attention import head_size
 from shapelens.dialects.onnx.ops.microsoft import contrib
 from shapelens.shapes.checks import require_dim
-from shapelens.shapes.dims import Dim, add, differ, floordiv, maximum, mod, mul, show
+from shapelens.shapes.dims import Dim, add, floordiv, maximum, mul, show
 from shapelens.shapes.failure import Side, bad_operand
-from shapelens.shapes.tensor import Tensor
+from shapelens.shapes.requirements import Comparison, breaks, indivisible
+from shapelens.shapes.tensor import Shape, Tensor
 
 
 @contrib("Attention", "QAttention")
@@ -25,9 +28,16 @@ def attention(op: Op) -> list[Tensor]:
     require_dim(weights, 0, x.dim(2), input=1, other=Side(0, 2), likely=outputs, certain=outputs)
     op.require_shape(2, "a bias", (weights.dim(1),), outputs)
     op.require_shape(past, "a past", (2, x.dim(0), heads, None, size), outputs)
-    if op[mask].rank == 2 and differ(op[mask].dim(1), 1) and not op.integer("past_present_share_buffer"):
-        op.require_shape(mask, "a mask", (x.dim(0), total), outputs)
+    if op[mask].rank == 2 and not op.integer("past_present_share_buffer"):
+        _require_unless_single(op, mask, op[mask].dim(1), "a mask", (x.dim(0), total), outputs)
     return outputs
+
+
+def _require_unless_single(op: Op, index: int, count: Dim, what: str, shape: Shape, likely: Sequence[Tensor]) -> None:
+    """An input needs this shape, unless `count` is 1."""
+    pairs = zip(op[index].shape or (), shape, strict=True)
+    if any(breaks(Comparison("==", *pair), Comparison("==", count, 1)) for pair in pairs):
+        op.require_shape(index, what, shape, likely)
 
 
 def _value_width(op: Op, heads: int) -> Dim:
@@ -94,10 +104,10 @@ def rotary_embedding(op: Op) -> Tensor:
     x = op.ranked(0, min=3, max=4).plain()
     cosines = op.ranked(2, 2)
     op.require_shape(3, "sines", cosines.shape, [x])
-    if op[1].rank == 2 and differ(op[1].size, 1) and not op.integer("is_packed_batching"):
-        op.require_shape(1, "positions", (x.dim(0), x.dim(-2)), [x])
+    if op[1].rank == 2 and not op.integer("is_packed_batching"):
+        _require_unless_single(op, 1, op[1].size, "positions", (x.dim(0), x.dim(-2)), [x])
     if not op.integer("rotary_embedding_dim") and not op.integer("num_heads"):
         size = mul(cosines.dim(1), 2)
-        if differ(mod(x.dim(-1), size), 0):
+        if indivisible(x.dim(-1), size):
             raise op.misshapen(0, f"a last axis that divides into heads of {show(size)}", [x], Side(2, 1))
     return x

@@ -10,10 +10,11 @@ from shapelens.dialects.onnx.ops import rule
 from shapelens.dialects.onnx.ops.windows import image
 from shapelens.graph.uses import NumberUse, Untrained
 from shapelens.shapes.checks import blank, normalise_axes, require_dim, require_rank
-from shapelens.shapes.compare import shapes_differ
-from shapelens.shapes.dims import Dim, differ, less
+from shapelens.shapes.compare import unequal_shapes
+from shapelens.shapes.dims import Dim, differ
 from shapelens.shapes.elements import apply, as_dim, convert
 from shapelens.shapes.failure import OP, Failure, Operand, Side, bad_operand, refused
+from shapelens.shapes.requirements import Comparison, below, breaks, require
 from shapelens.shapes.tensor import Element, Shape, Tensor, show_shape
 from shapelens.shapes.values import dims_of, elements_of
 
@@ -65,6 +66,11 @@ def _check_interpolation(op: Op, mode: str, y: Tensor) -> None:
     elif (y.rank == 4 and (0 in moved or {1, 3} <= moved)) or (y.rank == 5 and moved & {0, 1}):
         change = f"from {show_shape(op[0].shape)} to {show_shape(y.shape)}"
         op.unsupported("mode", f"in mode '{mode}' on the batch or the channels, as {change}")
+    elif y.rank in (4, 5):
+        # Only a warning at a given size, as the standard allows it. Yet it is what fixes the batch of many exports.
+        kept = [Comparison("==", y.dim(axis), op[0].dim(axis)) for axis in range(4)]
+        require(kept[0])
+        require(*((kept[1], kept[3]) if y.rank == 4 else (kept[1],)))
 
 
 def _resized(op: Op, index: int) -> Tensor:
@@ -126,9 +132,9 @@ def _sized(op: Op, sizes: Shape | None) -> Tensor:
     new = dict(zip(axes, sizes or [None] * len(axes), strict=False))
     policy = op.choice("keep_aspect_ratio_policy", "stretch", "not_larger", "not_smaller")
     if policy == "stretch" or not new:
-        if any(less(size, 0) for size in sizes or ()):
+        if any(below(size, 0) for size in sizes or ()):
             raise refused(f"{OP} needs sizes of at least 0, but they are {show_shape(sizes)}", 3)
-        if any(size == 0 and differ(x.dim(axis), 0) for axis, size in new.items()):
+        if any(breaks(Comparison(">=", size, 1), Comparison("==", x.dim(axis), 0)) for axis, size in new.items()):
             raise refused(f"{OP} needs sizes of at least 1, but they are {show_shape(sizes)}", 3)
         return _with(op, x, new)
     known = {a: (old, n) for a, n in new.items() if isinstance(old := x.dim(a), int) and old and isinstance(n, int)}
@@ -160,7 +166,7 @@ def affine_grid(op: Op) -> Tensor:
         raise op.misshapen(1, "a size of 4 or 5 numbers")
     count = len(size) - 2
     y = Tensor(None, (op[0].dim(0) if size[0] is None else size[0], *size[2:], count))
-    if shapes_differ(op[0].shape, matrices := (size[0], count, count + 1)):
+    if unequal_shapes(op[0].shape, matrices := (size[0], count, count + 1)):
         raise op.misshapen(0, f"matrices of {show_shape(matrices)}", [y])
     return y
 

@@ -7,9 +7,10 @@ from shapelens.dialects.onnx.ops import rule
 from shapelens.shapes import picking, slicing
 from shapelens.shapes.axes import resized
 from shapelens.shapes.checks import blank, normalise_axes
-from shapelens.shapes.compare import shapes_differ
+from shapelens.shapes.compare import shapes_differ, unequal_shapes
 from shapelens.shapes.dims import Dim, add, less, maximum, mod, product
 from shapelens.shapes.failure import OP, Failure, Operand, Side, operand
+from shapelens.shapes.requirements import below, is_proving, unstated
 from shapelens.shapes.simplify import ENDLESS
 from shapelens.shapes.tensor import Tensor, show_shape
 from shapelens.shapes.values import dims_of, ints, small_shape, strides_of, with_value
@@ -68,6 +69,9 @@ def gather_nd(op: Op) -> Tensor:
             message = f"{OP} should have equal batch dims, but {found}; onnxruntime deals the indices out evenly"
             op.warn(Failure("shape-mismatch", message, input=1))
             x = blank(x, range(shared))
+        elif is_proving() and batch != picks.shape[:shared]:
+            unstated(*batch, *picks.shape[:shared])
+            x = blank(x, range(shared))
     y = slicing.gather_nd(x, picks, shared)
     _check_coordinates(op, shared, y)
     return y
@@ -87,10 +91,11 @@ def _element_indices(op: Op) -> Tensor:
     picks = op.ranked(1, x.rank)
     axis = op.axis(picks.rank)
     for other in range(x.rank or 0):
-        if other != axis and less(x.dim(other), picks.dim(other)):
+        if other != axis and below(x.dim(other), picks.dim(other)):
             raise op.misshapen(1, f"indices within {show_shape(x.shape)} off axis {axis}", (), Side(0, other))
     for index in (dims_of(picks) or ()) if picks.value else ():
         slicing.check_index(x, axis, index, (0, 1))
+    slicing.check_bounds(x, axis, picks, (0, 1))
     return picks
 
 
@@ -103,7 +108,7 @@ def gather_elements(op: Op) -> Tensor:
 @rule("Scatter", "ScatterElements")
 def scatter_elements(op: Op) -> Tensor:
     picks = _element_indices(op)
-    if shapes_differ(picks.shape, op[2].shape):
+    if unequal_shapes(picks.shape, op[2].shape):
         raise op.misshapen(2, f"updates shaped like the indices, {show_shape(picks.shape)}", [op[0].plain()], Side(1))
     return op[0].plain()
 
@@ -112,7 +117,7 @@ def scatter_elements(op: Op) -> Tensor:
 def scatter_nd(op: Op) -> Tensor:
     x, updates = op[0], op[2]
     needed = slicing.gather_nd(x.plain(), op[1]).shape
-    if shapes_differ(needed, updates.shape):
+    if unequal_shapes(needed, updates.shape):
         raise op.misshapen(2, f"updates of {show_shape(needed)}", [x.plain()], Side(0), Side(1))
     _check_coordinates(op, 0, x.plain())
     shape, points = small_shape(x.shape), ints(op[1])

@@ -10,9 +10,10 @@ from shapelens.dialects.onnx.ops.windows import image
 from shapelens.graph.uses import DimsUse, PadUse
 from shapelens.shapes import blocks, joins, reshape
 from shapelens.shapes.checks import blank, normalise_axes, require_dim
-from shapelens.shapes.dims import Dim, at_most, less, maximum, show, unclamped
+from shapelens.shapes.dims import Dim, add, maximum, show, unclamped
 from shapelens.shapes.failure import OP, Failure, Side, at, bad_operand, operand, refused
 from shapelens.shapes.layout import sized
+from shapelens.shapes.requirements import Comparison, below, breaks
 from shapelens.shapes.tensor import MAX_RANK, Tensor, show_shape
 from shapelens.shapes.values import dims_of, ints, scalar, with_value
 
@@ -176,7 +177,7 @@ def _check_reflection(x: Tensor, pairs: Sequence[tuple[Dim, Dim]], pads: Listed,
     """onnxruntime reflects only once."""
     for axis, pair in enumerate(pairs):
         widest = maximum(*pair)
-        if less(0, widest) and at_most(x.dim(axis), widest):
+        if breaks(Comparison(">=", 0, widest), Comparison(">=", x.dim(axis), add(widest, 1))):
             found = f"one is {show(widest)} and {operand(0)} has {sized(x, axis, show(x.dim(axis)))}"
             message, sides = f"{OP} needs pads below the size that it reflects, but {found}", [Side(0, axis)]
             raise Failure("shape-mismatch", message, **at(pads.source), sides=sides, likely=[y])
@@ -189,7 +190,7 @@ def center_crop_pad(op: Op) -> Tensor:
         return Tensor()
     axes = normalise_axes(op.integers("axes") or range(len(x.shape)), len(x.shape), source="axes")
     require_dim(op.ranked(1, 1), 0, len(axes), input=1)
-    if any(less(size, 0) for size in sizes or ()):
+    if any(below(size, 0) for size in sizes or ()):
         raise refused(f"{OP} needs sizes of at least 0, but they are {show_shape(sizes)}", 1)
     new = dict(zip(axes, sizes or [None] * len(axes), strict=True))
     return x.with_shape(tuple(new.get(axis, dim) for axis, dim in enumerate(x.shape)))

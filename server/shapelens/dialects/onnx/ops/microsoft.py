@@ -11,11 +11,12 @@ from shapelens.dialects.onnx.ops.windows import convolved, pool
 from shapelens.graph.arguments import Rule
 from shapelens.shapes.broadcast import broadcast, broadcast_to
 from shapelens.shapes.checks import require_dim, require_rank
-from shapelens.shapes.compare import shapes_differ
-from shapelens.shapes.dims import Dim, ceildiv, differ, floordiv, mul, show
+from shapelens.shapes.compare import unequal_shapes
+from shapelens.shapes.dims import Dim, ceildiv, floordiv, mul, show
 from shapelens.shapes.failure import Failure, Side, bad_operand
 from shapelens.shapes.joins import concat
 from shapelens.shapes.reduce import reduce
+from shapelens.shapes.requirements import unequal
 from shapelens.shapes.slicing import gather
 from shapelens.shapes.tensor import Shape, Tensor
 
@@ -38,7 +39,7 @@ def fused_conv(op: Op) -> Tensor:
 
 def _per_feature(op: Op, y: Tensor, *indices: int) -> None:
     for index in indices:
-        if shapes_differ(op[index].shape, (op[0].dim(-1),)):
+        if unequal_shapes(op[index].shape, (op[0].dim(-1),)):
             raise op.misshapen(index, f"a value for each of {show(op[0].dim(-1))} features", [y], Side(0))
 
 
@@ -107,7 +108,7 @@ def _batch_last(shape: Shape | None) -> Shape | None:
 def quantised_mat_mul(op: Op) -> Tensor:
     y = op.matmul(op[0].with_dtype(op[2].dtype) if op.name.endswith("ToFloat") else op[0], op[1])
     bias = _BIASES[op.name.rpartition(".")[2]]
-    if op[1].rank != 1 and differ(op[bias].size, y.dim(-1)):
+    if op[1].rank != 1 and unequal(op[bias].size, y.dim(-1)):
         raise op.misshapen(bias, f"a bias for each of {show(y.dim(-1))} columns", [y], Side(1))
     return y
 

@@ -7,17 +7,19 @@ from collections.abc import Iterable, Sequence
 from shapelens.dialects.onnx.arguments import Op
 from shapelens.dialects.onnx.ops import rule
 from shapelens.graph.uses import NumberUse
+from shapelens.shapes.broadcast import overstretched
 from shapelens.shapes.checks import normalise_axes, normalise_axis
-from shapelens.shapes.compare import shapes_differ
-from shapelens.shapes.dims import Dim, differ, mod, show
+from shapelens.shapes.compare import unequal_shapes
+from shapelens.shapes.dims import Dim, differ, show
 from shapelens.shapes.failure import Side, bad_operand
 from shapelens.shapes.reduce import reduce
+from shapelens.shapes.requirements import indivisible
 from shapelens.shapes.tensor import Tensor, show_shape
 
 
 def _per_channel(op: Op, indices: Iterable[int], channels: Dim, outputs: Sequence[Tensor]) -> None:
     for index in indices:
-        if shapes_differ(op[index].shape, (channels,)):
+        if unequal_shapes(op[index].shape, (channels,)):
             raise op.misshapen(index, f"a value for each of {show(channels)} channels", outputs, Side(0, 1))
 
 
@@ -48,7 +50,7 @@ def instance_normalization(op: Op) -> Tensor:
 def group_normalization(op: Op) -> Tensor:
     op.number("num_groups", "group")
     x, groups = op.ranked(0, min=2).plain(), op.integer("num_groups", least=1)
-    if differ(mod(x.dim(1), groups), 0):
+    if indivisible(x.dim(1), groups):
         raise bad_operand("num_groups", f"channels that divide into {groups} groups, but there are {show(x.dim(1))}")
     _per_channel(op, (1, 2), x.dim(1), [x])
     return x
@@ -63,7 +65,7 @@ def layer_normalization(op: Op) -> list[Tensor]:
     outputs = [x, statistics, statistics]
     for index in (1, 2) if x.shape else ():
         dims, normalised = op[index].shape or (), (x.shape or ())[axis:]
-        stretches = not any(differ(dim, 1) and differ(dim, x.dim(i)) for i, dim in enumerate(dims, -len(dims)))
+        stretches = not any(overstretched(dim, x.dim(i)) for i, dim in enumerate(dims, -len(dims)))
         if len(dims) > len(x.shape or ()) or not stretches:
             raise op.misshapen(index, f"a shape that broadcasts to {show_shape(normalised)}", outputs, Side(0, axis))
     return outputs

@@ -7,10 +7,11 @@ from shapelens.dialects.onnx.ops import rule
 from shapelens.shapes.axes import resized
 from shapelens.shapes.broadcast import broadcast_to
 from shapelens.shapes.checks import require_dim
-from shapelens.shapes.compare import shapes_differ
+from shapelens.shapes.compare import unequal_shapes
 from shapelens.shapes.dims import ceildiv, differ, show
 from shapelens.shapes.einsum import einsum
 from shapelens.shapes.failure import Failure, Side
+from shapelens.shapes.requirements import Comparison, require, unequal, unstated
 from shapelens.shapes.tensor import Tensor
 
 
@@ -54,7 +55,7 @@ def einsum_(op: Op) -> Tensor:
 def det(op: Op) -> Tensor:
     x = op.ranked(0, min=2)
     y = x.with_shape(x.shape and x.shape[:-2])
-    if differ(x.dim(-1), x.dim(-2)):
+    if unequal(x.dim(-1), x.dim(-2)):
         raise op.misshapen(0, "square matrices", [y])
     return y
 
@@ -62,13 +63,19 @@ def det(op: Op) -> Tensor:
 def _check_scale(op: Op, y: Tensor) -> Tensor:
     """A scale is one number, one for each slice along the axis, or one for each block."""
     scale, block = op[1], op.integer("block_size", least=0)
-    if op.version < 13 or not differ(scale.size, 1):
+    if op.version < 13 or scale.size == 1:
+        return y
+    if not differ(scale.size, 1):
+        if scale.rank == 1 and not block and y.rank and -y.rank <= (axis := op.integer("axis", 1)) < y.rank:
+            require(Comparison("==", scale.size, 1), Comparison("==", scale.size, y.dim(axis)))
+        if block or op.given(2) or scale.rank != 1:
+            unstated(scale.size)
         return y
     axis = op.axis(y.rank)
     if block:
         blocks = resized(y, axis, ceildiv(y.dim(axis), block))
         op.require_shape(1, "scales", blocks.shape, [y])
-    elif shapes_differ(scale.shape, (y.dim(axis),)):
+    elif unequal_shapes(scale.shape, (y.dim(axis),)):
         raise op.misshapen(1, f"1 or {show(y.dim(axis))} scales for axis {axis}", [y], Side(0, axis))
     op.require_shape(2, "zero points", scale.shape, [y])
     return y

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shapelens.dialects.onnx.arguments import Op
 from shapelens.dialects.onnx.ops import rule
-from shapelens.shapes.compare import shapes_differ
+from shapelens.shapes.compare import unequal_shapes
 from shapelens.shapes.dims import add, mul
 from shapelens.shapes.failure import OP, Failure, Side, bad_operand
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
@@ -44,6 +44,6 @@ def recurrent(op: Op) -> list[Tensor]:
         "peepholes": (directions, mul(3, hidden)),
     }
     for index, (what, shape) in enumerate(needed.items(), 1):
-        if shapes_differ(op[index].shape, shape):
+        if unequal_shapes(op[index].shape, shape):
             raise op.misshapen(index, f"{what} of {show_shape(shape)}", outputs, *[Side(0, 2)] * (index == 1))
     return outputs

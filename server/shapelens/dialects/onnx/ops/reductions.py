@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shapelens.dialects.onnx.arguments import Op
 from shapelens.dialects.onnx.ops import rule
-from shapelens.shapes.compare import shapes_differ
+from shapelens.shapes.compare import unequal_shapes
 from shapelens.shapes.failure import Side
 from shapelens.shapes.reduce import reduce, reduce_unknown
 from shapelens.shapes.tensor import Tensor, show_shape
@@ -37,6 +37,6 @@ def loss(op: Op) -> list[Tensor]:
     each = x.shape and (x.shape[0], *x.shape[2:])
     reduced = op.choice("reduction", "mean", "sum", "none") != "none"
     outputs = [x.with_shape(() if reduced else each or op[1].shape), x]
-    if shapes_differ(each, op[1].shape):
+    if unequal_shapes(each, op[1].shape):
         raise op.misshapen(1, f"labels of {show_shape(each)}", outputs, Side(0))
     return outputs

@@ -5,8 +5,9 @@ from __future__ import annotations
 from shapelens.dialects.onnx.arguments import Op
 from shapelens.dialects.onnx.ops import rule
 from shapelens.shapes.checks import blank, normalise_axis
-from shapelens.shapes.dims import Dim, add, differ, floordiv, less, mul, sub
+from shapelens.shapes.dims import Dim, add, floordiv, less, mul, sub
 from shapelens.shapes.failure import bad_operand
+from shapelens.shapes.requirements import Comparison, breaks, may_fall_below
 from shapelens.shapes.tensor import Tensor
 from shapelens.shapes.window import Window, output_size
 
@@ -36,7 +37,7 @@ def dft(op: Op) -> Tensor:
     x = op.ranked(0, min=2)
     if x.shape is None:
         return Tensor()
-    if differ(x.dim(-1), 1) and differ(x.dim(-1), 2):
+    if breaks(Comparison("==", x.dim(-1), 1), Comparison("==", x.dim(-1), 2)):
         raise op.misshapen(0, "a last axis of 1 or 2")
     one_sided, inverse = op.integer("onesided"), op.integer("inverse")
     dims = [*x.shape[:-1], 1 if one_sided and inverse else 2]
@@ -60,4 +61,4 @@ def stft(op: Op) -> Tensor:
     frame = op[2].dim(0) if frame is None else frame
     frames = output_size(Window((frame,), (step,)), 0, x.dim(1)) if isinstance(step, int) else None
     bins = _one_side(frame) if op.integer("onesided") else frame
-    return x.with_shape((x.dim(0), None if less(frames, 0) else frames, bins, 2))
+    return x.with_shape((x.dim(0), None if less(frames, 0) or may_fall_below(frames, 0) else frames, bins, 2))

@@ -10,11 +10,12 @@ from shapelens.dialects.onnx.ops import rule
 from shapelens.dialects.onnx.windows import PADDINGS, check_lengths, spatial_rank, window_of
 from shapelens.graph.uses import NumberUse, WindowUse
 from shapelens.shapes.checks import blank, require_dim, require_rank, same_shape
-from shapelens.shapes.compare import shapes_differ
+from shapelens.shapes.compare import unequal_shapes
 from shapelens.shapes.convolution import Convolution, filter_of
-from shapelens.shapes.dims import Dim, add, differ, floordiv, less, mod, mul, product, show, sub
+from shapelens.shapes.dims import Dim, add, differ, floordiv, mul, product, show, sub
 from shapelens.shapes.failure import OP, Failure, Side, bad_operand, operand
 from shapelens.shapes.layout import sized
+from shapelens.shapes.requirements import below, indivisible, unequal
 from shapelens.shapes.tensor import Tensor, show_shape
 from shapelens.shapes.values import dims_of, ints
 from shapelens.shapes.window import Window, check_window, effective_pads, output_size, slide
@@ -77,7 +78,7 @@ def _check_weights(op: Op, window: Window, index: int | None) -> None:
     if index is None:
         return
     written = op.integers("kernel_shape")
-    if written and window.kernel and shapes_differ(written, window.kernel):
+    if written and window.kernel and unequal_shapes(written, window.kernel):
         found = f"it is {show_shape(written)} and {operand(index)} has {show_shape(window.kernel)}"
         message = f"{OP} needs a kernel_shape that matches its weights, but {found}"
         sides = [Side(index, 2 + i) for i, size in enumerate(written) if differ(size, window.kernel[i])]
@@ -85,7 +86,7 @@ def _check_weights(op: Op, window: Window, index: int | None) -> None:
 
 
 def _check_bias(op: Op, index: int, y: Tensor, weights: Side) -> None:
-    if differ(op[index].rank, 1) or differ(op[index].dim(0), y.dim(1)):
+    if differ(op[index].rank, 1) or unequal(op[index].dim(0), y.dim(1)):
         raise op.misshapen(index, f"a bias for each of its {show(y.dim(1))} output channels", [y], weights)
 
 
@@ -177,7 +178,7 @@ def _told_sizes(op: Op, x: Tensor, window: Window) -> tuple[Dim, ...]:
         # It may exceed the full output only by less than a stride, so that a convolution would lead back to the input.
         full = _unpadded(window._replace(output_padding=()), i, x.dim(i + 2))
         most = add(full, max(window.stride[i] - 1, window.output_padding[i]))
-        if less(most, size):
+        if below(most, size):
             found = f"it is {size} and {operand(0)} has {sized(x, i + 2, show(x.dim(i + 2)))}"
             message = f"{OP} needs an output_shape of at most {show(most)}, but {found}"
             raise Failure("shape-mismatch", message, attribute="output_shape", sides=[Side(0, i + 2)])
@@ -243,7 +244,7 @@ def col2im(op: Op) -> Tensor:
     window = window_of(op, len(sizes))._replace(kernel=block)
     check_window(window)
     y = x.with_shape((x.dim(0), floordiv(x.dim(1), product(block)), *sizes))
-    if differ(mod(x.dim(1), product(block)), 0):
+    if indivisible(x.dim(1), product(block)):
         raise op.misshapen(0, f"a multiple of {show(product(block))} on axis 1", [blank(y, [1])])
     require_dim(x, 2, product(output_size(window, i, size) for i, size in enumerate(sizes)), likely=[y], certain=[y])
     return y
