@@ -15,6 +15,7 @@ from shapelens.dialects.detect import FORMS
 from shapelens.repair.annotation import annotate as record_shapes
 from shapelens.reports.data import counted, fails, printable
 from shapelens.reports.result import plain_json
+from shapelens.sources.onnx.value_info import add_value_info
 
 
 @click.command()
@@ -33,7 +34,7 @@ def annotate(path: str, output: str | None, dialect: str | None, config: str | N
     target = destination(source, path, output)
     # Records must hold for the inputs that the file declares, whatever shapelens.yaml tries.
     analysis.configure(Options(dialect=analysis.options.dialect, operators=analysis.options.operators))
-    done = record_shapes(analysis.settle())
+    done = record_shapes(analysis.settle(), add_value_info if analysis.dialect.name == "onnx" else None)
     errors = [found for found in plain_json(analysis, path)["diagnostics"] if fails(found, False)]
     if errors:
         complain(f"{target} was not written, since {path} has {counted(len(errors), 'error')}: {errors[0]['message']}")

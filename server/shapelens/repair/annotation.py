@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple, TypeAlias
 
 from shapelens.engine.analysis import Analysis
 from shapelens.engine.site import Net
 from shapelens.engine.snapshot import Snapshot
-from shapelens.graph.model import Role
+from shapelens.graph.model import Graph, Role
 from shapelens.repair.records import Updates, edits_for, stale
 from shapelens.repair.trial import finish
 from shapelens.shapes.dims import Dim, is_known
 from shapelens.shapes.tensor import Tensor
-from shapelens.sources.onnx.value_info import add_value_info
+from shapelens.syntax.document import Document
 from shapelens.text.edits import Replacement, apply
 
 MAX_ROUNDS = 10  # a wrong record can hide those after it
+
+# Makes new records in a graph (None for the main one), and tells how many.
+Adder: TypeAlias = Callable[[Document, Graph | None, Mapping[str, Tensor]], tuple[int, Replacement] | None]
 
 
 class Annotated(NamedTuple):
@@ -27,7 +30,7 @@ class Annotated(NamedTuple):
     unrecorded: int  # tensors with a known shape and no place for it
 
 
-def annotate(analysis: Analysis) -> Annotated:
+def annotate(analysis: Analysis, add: Adder | None) -> Annotated:
     """Edits the analysis, and leaves it settled."""
     corrected = 0
     for _ in range(MAX_ROUNDS):
@@ -46,9 +49,9 @@ def annotate(analysis: Analysis) -> Annotated:
                 updates |= {r: fuller for r in records if (fuller := _fuller(r.tensor, each.tensor))}
                 if not records:
                     missing[each.name] = each.tensor
-        if analysis.dialect.name != "onnx":
+        if add is None:
             unrecorded += sum(tensor.shape is not None for tensor in missing.values())
-        elif found := add_value_info(analysis.document, net.graph, missing):
+        elif found := add(analysis.document, net.graph, missing):
             added += found[0]
             additions.append(found[1])
     completed, replacements = _restated(analysis, updates)

@@ -6,15 +6,16 @@ are no UTF-8 as lone surrogates. Fields that the table lacks are spans, under th
 
 from __future__ import annotations
 
+import mmap
 import struct
+import sys
 from collections.abc import Callable, Mapping
 from functools import cache
-from mmap import mmap
 from typing import Any, NamedTuple, TypeAlias
 
 from shapelens.syntax.proto.schema import FieldType, MessageType
 
-Data: TypeAlias = bytes | mmap
+Data: TypeAlias = bytes | mmap.mmap
 Message: TypeAlias = dict[str, Any]
 
 UNKNOWN = "!unknown"
@@ -145,6 +146,7 @@ class _Reader:
                     continue
                 elif size > self._payloads.get(name, size):
                     value = Skipped(Span(start, pos), size)
+                    self._release()
                 else:
                     value = data[start:pos]
             if not repeated:
@@ -157,6 +159,11 @@ class _Reader:
                 message[name] = [value]
         if pos > end:
             raise DamagedError(f"the field at byte {first:,} runs past the end of its message")
+
+    def _release(self) -> None:
+        """Each touch maps up to megabytes around it, which would add up to a large part of the weights."""
+        if sys.platform != "win32" and isinstance(self._data, mmap.mmap):
+            self._data.madvise(mmap.MADV_DONTNEED)
 
     def _varint(self, pos: int) -> tuple[int, int]:
         value = 0
@@ -183,6 +190,7 @@ class _Reader:
         count = self._count(field, span)
         if field.name not in message and count > self._payloads.get(field.name, count):
             message[field.name] = Skipped(span, count)
+            self._release()
         elif count:
             self._listed(message, field).extend(self._unpacked(field, span))
 
@@ -200,8 +208,12 @@ class _Reader:
             raise DamagedError(f"the list at byte {start:,} ends within a number")
         if width:
             return (end - start) // width
-        chunks = (self._data[pos : min(pos + CHUNK, end)] for pos in range(start, end, CHUNK))
-        return sum(len(chunk.translate(None, _CONTINUED)) for chunk in chunks)
+        count = 0
+        for pos in range(start, end, CHUNK):
+            count += len(self._data[pos : min(pos + CHUNK, end)].translate(None, _CONTINUED))
+            if pos > start:
+                self._release()
+        return count
 
     def _unpacked(self, field: FieldType, span: Span) -> list[Any]:
         pos, end = span
