@@ -111,6 +111,7 @@ def analyze(
     *,
     text: str | None = None,
     inputs: Mapping[str, Dims] | Sequence[Dims] = (),
+    dims: Mapping[str, int] | None = None,
     phase: Literal["train", "test"] | None = None,
     dialect: str | None = None,
     ignore_declared: bool = False,
@@ -121,7 +122,8 @@ def analyze(
     """Infers and checks the shapes of the graph in a file, or in `text`, for which `path` is then only a name.
 
     `inputs` gives shapes by name, or in the sorted order of the inputs' names. A shape is a sequence such as
-    `(1, 3, "height", None)`, or a string as `--input` takes it. The other arguments are the command line's options.
+    `(1, 3, "height", None)`, or a string as `--input` takes it. `dims` gives symbols their sizes, as in
+    `{"batch": 2}`. The other arguments are the command line's options.
     The `shapelens.yaml` nearest to `path` applies, unless `config` names another.
 
     What is wrong with the graph is in the result. A wrong call raises UsageError, and an unreadable file OSError.
@@ -129,7 +131,8 @@ def analyze(
     if path is None and text is None:
         raise UsageError("give a path, or the graph as text=")
     name = "" if path is None else os.fspath(path)
-    layer = {"inputs": _input_texts(inputs), "phase": phase, "dialect": dialect}
+    sizes = [f"{symbol}={size}" for symbol, size in (dims or {}).items()]
+    layer = {"inputs": _input_texts(inputs), "dims": sizes, "phase": phase, "dialect": dialect}
     flags = {"ignore_declared": ignore_declared, "strict_type": strict_type, "strict_lens": strict_lens}
     if name or config:
         options = resolve(name, layer | flags, os.fspath(config) if config else None)
@@ -137,7 +140,7 @@ def analyze(
         options = options_from_json(layer | flags)
     analysis = Analysis(read_graph(name) if text is None else text, name, options).settle()
     diagnostics = diagnose(analysis)
-    if (wrong := usage_errors(analysis, diagnostics)) and (inputs or analysis.dialect.name):
+    if (wrong := usage_errors(analysis, diagnostics)) and (inputs or dims or analysis.dialect.name):
         raise UsageError("; ".join(wrong))
     said = tuple(_diagnostic(analysis, found) for found in diagnostics)
     return Result(analysis.dialect.name, said, tuple(_tensors(Snapshot(analysis))))

@@ -15,7 +15,9 @@ export async function tryInput(analyses: Analyses, uri: string, name?: string): 
   const start = tried.find((spec) => nameIn(spec) === input?.name) ?? input?.spec ?? "";
   askForShape(start, (text) => {
     const spec = text && input && !text.includes("=") ? `${input.name}=${text}` : text;
-    const others = tried.filter((other) => nameIn(other) !== nameIn(spec || start));
+    // An empty box also frees the symbols, which are tried under names that are no input's.
+    const kept = spec ? tried : tried.filter((other) => inputs.some((known) => known.name === nameIn(other)));
+    const others = kept.filter((other) => nameIn(other) !== nameIn(spec || start));
     return analyses.try(uri, { inputs: spec ? [...others, spec] : others });
   });
 }
@@ -35,7 +37,7 @@ function nameIn(spec: string): string {
 function askForShape(start: string, apply: (text: string) => Promise<string[]>): void {
   const box = vscode.window.createInputBox();
   box.title = "Try an input shape";
-  box.prompt = "NAME=DIMS[:DTYPE], where a dim is a number, a name or ?. Leave it empty for the file's own shape.";
+  box.prompt = "NAME=DIMS[:DTYPE], where a dim is a number, a name or ?; or SYMBOL=SIZE, as in batch=2. Leave it empty for the file's own shape.";
   box.placeholder = "data=1,3,224,224";
   box.value = start;
   box.valueSelection = [start.lastIndexOf("=") + 1, start.length];

@@ -11,7 +11,7 @@ import click
 
 from shapelens.cli.console import exits
 from shapelens.config.layers import Layer, options_from_json
-from shapelens.config.options import PHASES, Options
+from shapelens.config.options import PHASES, Options, show_binding
 from shapelens.config.settings import Config, find_config, load_config
 from shapelens.dialects.detect import FORMS
 from shapelens.reports.formats import FORMATS
@@ -24,7 +24,8 @@ class Settings:
 
     def __init__(self, layer: Layer, config_path: str | None = None) -> None:
         self.layer = layer
-        self.inputs = options_from_json(layer).inputs
+        asked = options_from_json(layer)
+        self.sizes = {*map(str, asked.inputs), *(show_binding(*binding) for binding in asked.dims)}
         self._given = load_config(config_path) if config_path else None
         self._by_folder: dict[str, Config] = {}
         self._by_path: dict[str | None, Config] = {}
@@ -55,9 +56,9 @@ def analysis_options(command: Command) -> Command:
 
     @exits
     @wraps(command)
-    def run(*, config: str | None, inputs: tuple[str, ...], **arguments: Any) -> Any:
+    def run(*, config: str | None, inputs: tuple[str, ...], dims: tuple[str, ...], **arguments: Any) -> Any:
         layer = {key: arguments.pop(key) or None for key in Options._fields if key in arguments}
-        return command(settings=Settings(layer | {"inputs": list(inputs)}, config), **arguments)
+        return command(settings=Settings(layer | {"inputs": list(inputs), "dims": list(dims)}, config), **arguments)
 
     return _with(
         run,
@@ -68,6 +69,13 @@ def analysis_options(command: Command) -> Command:
             metavar="[NAME=]DIMS[:DTYPE]",
             help="Use this shape for an input, as in data=1,3,height,? or ids=batch,128:int64. Repeatable. "
             "Without names, the shapes go to the inputs in sorted name order.",
+        ),
+        click.option(
+            "--dim",
+            "dims",
+            multiple=True,
+            metavar="NAME=SIZE",
+            help="Give a symbol this size in every input that has it, as in batch=2. Repeatable.",
         ),
         click.option("--strict-type", is_flag=True, help="An --input of another type than the file's is an error."),
         click.option("--strict-lens", is_flag=True, help="An --input of other dims than the file's is an error."),

@@ -17,10 +17,11 @@ from shapelens.reports.text import render_tally
 def judge_inputs(targets: Sequence[Target], files: Sequence[Json], settings: Settings) -> None:
     """Gives an `error` to each file whose input shapes were a wrong call.
 
-    An --input must fit each graph that is named, but only one of those found in folders. A shape from a configuration
-    file must fit each graph that its glob covers. A file that is no graph is blamed only if there is no other.
+    An --input or --dim must fit each graph that is named, but only one of those found in folders. One from a
+    configuration file must fit each graph that its glob covers. A file that is no graph is blamed only if there is no
+    other.
     """
-    given = set(map(str, settings.inputs))
+    given = settings.sizes
     unused = [set(file.pop("unused_inputs", ())) for file in files]
     read = [names for file, names in zip(files, unused, strict=True) if "error" not in file]
     nowhere = given.intersection(*read)

@@ -6,7 +6,7 @@ import json
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
-from shapelens.config.options import PHASES, SEVERITIES, InputShape, Options, parse_input
+from shapelens.config.options import PHASES, SEVERITIES, InputShape, Options, parse_binding, parse_input
 from shapelens.dialects.detect import FORMS
 from shapelens.syntax.usage import UsageError, one_of
 
@@ -18,6 +18,7 @@ _DEFAULTS = Options()
 def options_to_json(options: Options) -> dict[str, Any]:
     return options._asdict() | {
         "inputs": list(map(str, options.inputs)),
+        "dims": [f"{name}={size}" for name, size in options.dims],
         "severity": dict(options.severity),
         "operators": {name: json.loads(rule) for name, rule in options.operators},
     }
@@ -32,6 +33,8 @@ def options_from_json(layer: Layer, base: Options = _DEFAULTS) -> Options:
             continue
         if key == "inputs":
             changes[key] = _layered_inputs(base.inputs, _typed(key, value, list))
+        elif key == "dims":
+            changes[key] = tuple(dict([*base.dims, *map(parse_binding, map(str, _typed(key, value, list)))]).items())
         elif key == "severity":
             given = {code: one_of(level, SEVERITIES, "severity") for code, level in _typed(key, value, dict).items()}
             changes[key] = tuple(sorted((dict(base.severity) | given).items()))

@@ -2,22 +2,29 @@
 
 from __future__ import annotations
 
+import re
+from itertools import accumulate
 from typing import NamedTuple
 
 from shapelens.shapes.dims import Dim, parse_dim, show
 from shapelens.shapes.dtypes import KNOWN
+from shapelens.shapes.notation import identifier
 from shapelens.shapes.tensor import MAX_RANK, Shape
 from shapelens.syntax.spelling import closest, did_you_mean
 from shapelens.syntax.usage import UsageError
 
 PHASES = ("train", "test")
 SEVERITIES = ("error", "warning", "information", "hint", "off")
+_CROSSED = re.compile(r"(?!0[xX])([0-9]+|\?)(\s*[xX\u00d7]\s*([0-9]+|\?))+")  # 0x10 is a number
 
 
 class InputShape(NamedTuple):
     name: str | None  # None binds by position
     shape: Shape
     dtype: str | None = None
+    # Known once it is bound to a graph:
+    computed: bool = False  # it is for a tensor that is no input of the graph
+    symbolic: Shape | None = None  # what `shape` was before its symbols got their sizes
 
     def __str__(self) -> str:
         name = "" if self.name is None else f"{self.name}="
@@ -33,6 +40,7 @@ class Options(NamedTuple):
     strict_lens: bool = False
     severity: tuple[tuple[str, str], ...] = ()  # codes, each with its severity or "off"
     operators: tuple[tuple[str, str], ...] = ()  # names, each with its rule as JSON text; see custom.rules
+    dims: tuple[tuple[str, int], ...] = ()  # symbols of the inputs, each with its size
 
 
 def _parse_dim(text: str) -> Dim:
@@ -53,6 +61,28 @@ def _split_dims(text: str) -> list[str]:
     return [dim.strip() for dim in dims]
 
 
+def _with_commas(dims: str) -> str:
+    """A shape as frameworks print it: `[1, 3]`, `(1, 3)` or `1x3`."""
+    dims = dims.removeprefix("[").removesuffix("]").strip()
+    depths = list(accumulate((c == "(") - (c == ")") for c in dims))
+    if dims.startswith("(") and depths[-1] == 0 and all(depths[:-1]):
+        dims = dims[1:-1].strip().removesuffix(",")
+    return re.sub("[xX\u00d7]", ",", dims) if _CROSSED.fullmatch(dims) else dims
+
+
+def parse_binding(text: str) -> tuple[str, int]:
+    """Reads `NAME=SIZE`."""
+    name, _, size = (part.strip() for part in text.rpartition("="))
+    if not name or not re.fullmatch("[0-9]{1,18}", size):
+        raise UsageError(f"dim '{text}': write a symbol and a whole number, as in batch=2")
+    return identifier(name), int(size)
+
+
+def show_binding(name: str, size: int) -> str:
+    """Unlike the text of any InputShape."""
+    return f"{name} is {size}"
+
+
 def parse_input(text: str) -> InputShape:
     """Reads `[NAME=]DIMS[:DTYPE]`."""
     name, equals, rest = text.rpartition("=")
@@ -60,7 +90,7 @@ def parse_input(text: str) -> InputShape:
     if dtype and dtype not in KNOWN:
         near = closest(dtype, KNOWN)
         raise UsageError(f"input '{text}': unknown type '{dtype}'" + did_you_mean(near))
-    dims = dims.removeprefix("[").removesuffix("]").strip()
+    dims = _with_commas(dims)
     parts = _split_dims(dims) if dims else []
     if len(parts) > MAX_RANK:
         raise UsageError(f"input '{text}': more than {MAX_RANK} dims")

@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from shapelens.config.options import PHASES, SEVERITIES, parse_input
+from shapelens.config.options import PHASES, SEVERITIES, parse_binding, parse_input
 from shapelens.config.patterns import Patterns, is_valid
 from shapelens.custom.reader import read_operators
 from shapelens.dialects.detect import FORMS
@@ -18,7 +18,7 @@ from shapelens.text.files import encode, read_text
 
 MAX_CONFIG_BYTES = 256 << 10
 TOP_KEYS = ("exclude", "include", "phase", "severity", "operators", "overrides")
-OVERRIDE_KEYS = ("files", "inputs", "phase", "dialect", "severity", "operators")
+OVERRIDE_KEYS = ("files", "inputs", "dims", "phase", "dialect", "severity", "operators")
 
 
 def read_config(path: str) -> dict[str, Any]:
@@ -68,6 +68,15 @@ def _inputs(node: yaml.Node) -> list[str]:
     return texts
 
 
+def _dims(node: yaml.Node) -> list[str]:
+    texts = []
+    for name, size in entries(node, "sizes by symbol, as in 'batch: 2'").items():
+        texts.append(f"{name}={scalar(size, 'a size')}")
+        with blamed_on(size):
+            parse_binding(texts[-1])
+    return texts
+
+
 def _shape(node: yaml.Node) -> str:
     if isinstance(node, yaml.SequenceNode):
         return ",".join("?" if is_null(dim) else scalar(dim, "a size, a symbol or null") for dim in node.value)
@@ -81,6 +90,7 @@ def _severity(node: yaml.Node) -> dict[str, str]:
 
 _OPTIONS: dict[str, Callable[[yaml.Node], object]] = {
     "inputs": _inputs,
+    "dims": _dims,
     "phase": lambda node: choice(node, PHASES, "phase"),
     "dialect": lambda node: choice(node, FORMS, "dialect"),
     "severity": _severity,

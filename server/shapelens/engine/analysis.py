@@ -75,7 +75,7 @@ class Analysis:
         self.options = options or Options()
         self.buffer = Buffer(text)
         self.version = 0  # counts edits and changes of options
-        self.usage_errors: list[str] = []
+        self.unbound: dict[str, str] = {}  # the given shapes and sizes that fit nothing, each with the reason
         self.derived: dict[Hashable, Any] = {}  # what the layers above have worked out for this version
         self._detection = detect(self.buffer, filename, self.options.dialect)
         self._revisions: deque[_Revision] = deque()
@@ -108,6 +108,10 @@ class Analysis:
         if options != self.options:
             self.options = options
             self.version += 1
+
+    @property
+    def usage_errors(self) -> list[str]:
+        return list(dict.fromkeys(self.unbound.values()))
 
     @property
     def settled(self) -> bool:
@@ -220,7 +224,7 @@ class Analysis:
         if changed:
             yield from self.scope.facts_changed(changed)
         before = environment.overrides
-        environment.overrides, self.usage_errors = overrides.bind(self.scope)
+        environment.overrides, self.unbound = overrides.bind(self.scope)
         for name, _ in before.items() ^ environment.overrides.items():
             self.scope.invalidate(overrides.writers_of(self.scope, name))
 

@@ -12,7 +12,7 @@ from shapelens.engine.environment import Environment
 from shapelens.engine.rule_run import RuleRun
 from shapelens.graph.dialect import Member
 from shapelens.graph.model import Graph, Node, Record
-from shapelens.shapes.compare import merge_tensors
+from shapelens.shapes.compare import contradicts, merge_tensors
 from shapelens.shapes.failure import Failure
 from shapelens.shapes.tensor import UNKNOWN, Tensor, show_shape
 
@@ -87,7 +87,7 @@ class View(ABC):
         if outcome.bodies and any(body.failed for body in outcome.bodies):
             failed, stale = True, stale or self.certain_only
         if self.environment.overrides and self.call.graph is None:
-            outputs, overridden = self._override(node, outputs, faults)
+            outputs, overridden = self._override(node, outputs, faults, failed)
             stale = stale or overridden
         recorded = node.records or not self.declared.keys().isdisjoint(node.outputs)
         if recorded and not (stale or self.environment.options.ignore_declared):
@@ -150,7 +150,9 @@ class View(ABC):
                 shared[key] = outcome
         return outcome
 
-    def _override(self, node: Node, outputs: tuple[Tensor, ...], faults: Faults) -> tuple[tuple[Tensor, ...], bool]:
+    def _override(
+        self, node: Node, outputs: tuple[Tensor, ...], faults: Faults, failed: bool
+    ) -> tuple[tuple[Tensor, ...], bool]:
         dialect, options = self.environment.dialect, self.environment.options
         result, changed = list(outputs), False
         for name, given in self.environment.overrides.items():
@@ -164,7 +166,12 @@ class View(ABC):
             if options.strict_type and declared.dtype not in (None, tensor.dtype):
                 message = f"'{name}' is declared as {declared.dtype}, but the given input is {tensor.dtype}"
                 faults.append(Failure("input-mismatch", message, output=output))
-            if options.strict_lens and dialect.reconcile(tensor._replace(dtype=None), declared) is None:
+            if given.computed and not failed and contradicts(declared, Tensor(None, given.shape)):
+                shapes = f"{show_shape(declared.shape)}, but {show_shape(tensor.shape)} is given for it"
+                faults.append(
+                    Failure("input-mismatch", f"'{name}' is no input: the graph makes it {shapes}", output=output)
+                )
+            elif options.strict_lens and dialect.reconcile(tensor._replace(dtype=None), declared) is None:
                 shapes = f"{show_shape(declared.shape)}, but the given input is {show_shape(tensor.shape)}"
                 faults.append(Failure("input-mismatch", f"'{name}' is declared as {shapes}", output=output))
         return tuple(result), changed

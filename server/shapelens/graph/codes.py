@@ -98,7 +98,8 @@ CODES = {
     ),
     "input-mismatch": Code(
         "A given input differs from what the file declares.",
-        "It is reported only with `--strict-type` or `--strict-lens`.",
+        "For an input of the graph, it is reported only with `--strict-type` or `--strict-lens`. For any other tensor, "
+        "it is reported whenever the given shape cannot be the one that the graph makes.",
         "Change the file or the `--input`, or leave out the flag.",
         _input("1, 3, 8, 8", "-") + _input("4, 3, 8, 8", "+"),
         options="--input x=4,3,8,8 --strict-lens",

@@ -29,7 +29,7 @@ def _others(snapshot: Snapshot) -> Iterator[_Variant]:
     choices = dict(snapshot.dialect.variants(snapshot))
     if _has_phases(snapshot):
         choices["phase"] = PHASES
-    for sized in dict.fromkeys([present._replace(inputs=()), present]):
+    for sized in dict.fromkeys([present._replace(inputs=(), dims=()), present]):
         for values in product(*choices.values()):
             changed: dict[str, Any] = {k: v for k, v in zip(choices, values, strict=True) if v != getattr(present, k)}
             words = ["at the file's own input size"] * (sized != present)

@@ -30,9 +30,8 @@ def file_json(analysis: Analysis, diagnostics: Iterable[Diagnostic], path: str, 
     if is_model(path):
         result["binary"] = True
     if usage_errors(analysis, diagnostics):
-        bound = Snapshot(analysis).given.values()
         result["usage_errors"] = analysis.usage_errors
-        result["unused_inputs"] = [str(given) for given in analysis.options.inputs if given not in bound]
+        result["unused_inputs"] = list(analysis.unbound)
     if tensors:
         result["tensors"] = [_listed_json(analysis, listed) for listed in Snapshot(analysis).tensors()]
         result["tensors"] += [_record_json(analysis, *found) for found in Snapshot(analysis).bare_records()]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from shapelens.config.layers import Layer, options_from_json
-from shapelens.engine.snapshot import Snapshot
+from shapelens.config.options import show_binding
 from shapelens.lsp.document import OpenDocument
 from shapelens.lsp.publishing import announce, reconfigure
 from shapelens.lsp.registry import feature, parameter
@@ -19,17 +19,16 @@ async def set_options(server: Server, params: Any) -> dict[str, list[str]]:
     document = server.document(parameter(params, "uri", str))
     if document is None:
         return {"errors": ["the document is not open"]}
-    changes = {key: params[key] for key in ("inputs", "phase") if key in params}
+    changes = {key: params[key] for key in ("inputs", "dims", "phase") if key in params}
     try:
-        asked = options_from_json(changes).inputs
+        asked = options_from_json(changes)
     except UsageError as error:
         return {"errors": [str(error)]}
     before, tried = document.tried, {**document.tried, **changes}
     _try(server, document, tried)
     await document.settle()
-    analysis = document.analysis
-    bound = Snapshot(analysis).given.values()
-    errors = analysis.usage_errors if any(shape not in bound for shape in asked) else []
+    texts = {*map(str, asked.inputs), *(show_binding(*binding) for binding in asked.dims)}
+    errors = list(dict.fromkeys(reason for text, reason in document.analysis.unbound.items() if text in texts))
     if errors and document.tried is tried:
         _try(server, document, before)
     return {"errors": errors}
