@@ -73,7 +73,7 @@ def test_transpose_moves_the_layout():
 
 def test_tile_and_pad():
     assert tile(of(counting(2, 2)), (2, 3)) == of(np.tile(counting(2, 2), (2, 3)))
-    assert tile(of(counting(2)), (10**12,)) == tensor(2 * 10**12, dtype="int64")
+    assert tile(of(counting(2)), (10**12,)) == tensor(2 * 10**12, dtype="int64")._replace(bounds=(0, 1))
     assert pad(tensor(n, 4, 4), [(1, 2), (-1, 0), (None, 0)]).shape == (n + 3, 3, None)
     assert refusal(pad, tensor(4), [(-3, -2)]).code == "shape-mismatch"
     assert refusal(pad, tensor(4), [(-1, 0)], negative=False, source=1).code == "invalid-input"

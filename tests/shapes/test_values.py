@@ -95,7 +95,7 @@ def test_big_values_are_never_built():
     assert constant("int64", (2,), [1, 2, 3]).value is None
     assert fill("int64", (10**6, 10**6), 1).value is None
     assert expand(vector(1), (10**12, 0)).shape == (10**12, 0)
-    assert range_("int64", 0, 10**15, 1) == tensor(10**15, dtype="int64")._replace(bounds=(0, 10**15 - 1))
+    assert range_("int64", 0, 10**15, 1) == tensor(10**15, dtype="int64")._replace(bounds=(0, 10**15 - 1), ramp=(-1, 1))
 
 
 def test_fill_expand_and_range():

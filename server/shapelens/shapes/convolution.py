@@ -9,7 +9,7 @@ from shapelens.shapes.checks import blank, require_dim
 from shapelens.shapes.dims import Dim, floordiv, mul, show
 from shapelens.shapes.failure import OP, Failure, Operand, Side, at, operand
 from shapelens.shapes.layout import axis_word
-from shapelens.shapes.requirements import indivisible, unequal
+from shapelens.shapes.requirements import Comparison, indivisible, require, unequal
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.shapes.window import Window, arithmetic, output_size, slide
 from shapelens.text.wording import counted
@@ -122,6 +122,7 @@ def _check_implied_groups(x: Tensor, c: Convolution, y: Tensor) -> None:
         needed = f"{counted(weights.share, 'input channel')} for {weights.name}"
         found += f", and {show(weights.whole)} output channels do not divide into {show(groups)} groups"
     else:
+        require(Comparison("%", weights.whole, groups))
         return
     sides = [Side(c.data, c.channels), *weights.sides(weights.share_axis)]
     raise Failure(

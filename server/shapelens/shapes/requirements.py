@@ -7,12 +7,12 @@ shared mathematics needs no context, and a keystroke pays nothing.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Literal, NamedTuple, TypeAlias
 
-from shapelens.shapes.dims import Dim, differ, less, mod
+from shapelens.shapes.dims import Dim, differ, less, mod, product
 
 
 class Comparison(NamedTuple):
@@ -35,6 +35,7 @@ Requirement: TypeAlias = tuple[Comparison, ...]  # one of them must hold; empty 
 class Listener(NamedTuple):
     heard: list[Requirement]
     least: Callable[[Dim], int | None]  # of a dim, at the sizes that earlier nodes accept
+    count: Callable[[Sequence[Dim]], Dim] = product  # of a shape's elements, at those sizes
 
 
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
@@ -68,6 +69,12 @@ def may_fall_below(dim: Dim, limit: int) -> bool:
         return False
     least = listener.least(dim)
     return least is None or least < limit
+
+
+def element_count(shape: Sequence[Dim]) -> Dim:
+    """The product. A proof knows which divisions came out even, as that for a reshape's -1 did, and undoes them."""
+    listener = _listener.get()
+    return product(shape) if listener is None else listener.count(shape)
 
 
 def breaks(*alternatives: Comparison) -> bool:

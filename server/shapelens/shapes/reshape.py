@@ -25,14 +25,23 @@ from shapelens.shapes.dims import (
 )
 from shapelens.shapes.failure import OP, Failure, Operand, Side, at, operand, refused
 from shapelens.shapes.layout import sized
-from shapelens.shapes.requirements import below, indivisible, may_fall_below, unequal
+from shapelens.shapes.positions import regrouped, repeated
+from shapelens.shapes.requirements import (
+    Comparison,
+    below,
+    element_count,
+    indivisible,
+    may_fall_below,
+    require,
+    unequal,
+)
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 from shapelens.shapes.values import offsets, small_shape, strides_of, take, with_value
 
 
 def _viewed(x: Tensor, shape: Shape) -> Tensor:
     """The same elements in another shape. What the axes meant is lost unless they stay as they are."""
-    result = Tensor(x.dtype, shape, x.layout if shape == x.shape else None, bounds=x.bounds)
+    result = regrouped(x, Tensor(x.dtype, shape, x.layout if shape == x.shape else None))
     return result if x.value is None else with_value(result, x.value)
 
 
@@ -63,12 +72,16 @@ def reshape(
     if copied and copied[-1] >= len(x.shape):
         found = f"{operand(input)} has rank {len(x.shape)}"
         raise refused(f"{OP} needs an axis {copied[-1]} for the 0 to copy, but {found}", source)
-    for i, dim in enumerate(shape[: len(x.shape)] if zero_copies else ()):
-        if i not in copied and may_fall_below(dim, 1):
+    for i, dim in enumerate(shape if zero_copies else ()):
+        if i in copied or not may_fall_below(dim, 1):
+            continue
+        if i >= len(x.shape):
+            require(Comparison(">=", dim, 1))  # a 0 has nothing to copy
+        else:
             shape[i] = add(dim, mul(x.shape[i], sub(1, minimum(dim, 1))))  # where it comes to 0, it copies
     have = _named(x.shape, "in")
     open_axes = [i for i, dim in enumerate(shape) if dim is None and i not in copied]
-    count = product(have)
+    count = element_count(have)
     fixed = product([have[i] if i in copied else dim for i, dim in enumerate(shape) if i not in open_axes])
     if not open_axes or fixed == 0:
         wrong = not (open_axes and zero_copies and None in target) and unequal(count, fixed)
@@ -165,7 +178,8 @@ def transpose(
     dims = _one_an_axis(x, len(perm), "a position", input, source)
     order = normalise_axes(perm, len(dims), source=source)
     layout = "".join([x.layout[axis] for axis in order]) if x.layout and len(x.layout) == len(dims) else None
-    result = Tensor(x.dtype, tuple([dims[axis] for axis in order]), layout, bounds=x.bounds)
+    ramp = x.ramp and (order.index(x.ramp[0] + len(dims)) - len(dims), x.ramp[1]) if x.shape else None
+    result = Tensor(x.dtype, tuple([dims[axis] for axis in order]), layout, bounds=x.bounds, ramp=ramp)
     shape = None if x.value is None else small_shape(dims)
     if x.value is None or shape is None:
         return result
@@ -182,8 +196,8 @@ def tile(x: Tensor, repeats: Shape | None, *, input: int = 0, source: Operand | 
         raise refused(f"{OP} needs counts of at least 0, but they are {show_shape(repeats)}", source)
     result = x.with_shape(tuple(map(mul, dims, repeats)))
     old, new = small_shape(dims), small_shape(result.shape)
-    if old is None or new is None:
-        return result._replace(bounds=x.bounds)
+    if old is None or new is None or x.bounds:
+        return repeated(x, result)
     return take(x, ([i % size for i in range(length)] for size, length in zip(old, new, strict=True)), result)
 
 

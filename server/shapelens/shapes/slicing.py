@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from shapelens.shapes.checks import limit_rank, normalise_axes, normalise_axis, require_dim, require_rank
 from shapelens.shapes.dims import Dim, add, ceildiv, less, maximum, minimum, show, sub
+from shapelens.shapes.elements import as_dim
 from shapelens.shapes.failure import OP, Failure, Operand, Side, operand, refused
 from shapelens.shapes.layout import sized
-from shapelens.shapes.requirements import Comparison, below, breaks
+from shapelens.shapes.positions import as_ramp, counting, element_at
+from shapelens.shapes.requirements import Comparison, below, breaks, is_proving, may_fall_below
 from shapelens.shapes.simplify import ENDLESS
 from shapelens.shapes.tensor import Element, Shape, Tensor
-from shapelens.shapes.values import dims_of, ints, small_shape, strides_of, take, with_value
+from shapelens.shapes.values import dims_of, ints, scalar, small_shape, strides_of, take, with_value
 
 END = 2**63 - 1
 MASKS = ("begin_mask", "end_mask", "ellipsis_mask", "new_axis_mask", "shrink_axis_mask")  # of `strided_slice`
@@ -46,12 +48,30 @@ def slice_size(size: Dim, start: Dim, stop: Dim, step: Dim = 1) -> Dim:
 def _resolve(bound: Dim, size: Dim, floor: Dim, ceiling: Dim) -> Dim:
     if isinstance(bound, int) and abs(bound) >= ENDLESS:
         return ceiling if bound > 0 else floor
-    negative = less(bound, 0, least=1)
-    return None if negative is None else add(bound, size) if negative else bound
+    return _from_start(bound, size)
+
+
+def _from_start(index: Dim, size: Dim) -> Dim:
+    negative = less(index, 0, least=1)
+    if negative is None and is_proving() and not may_fall_below(index, 0):
+        return index
+    return None if negative is None else add(index, size) if negative else index
+
+
+def _cut_positions(x: Tensor, cuts: Sequence[Cut], result: Tensor) -> Tensor:
+    if x.ramp is None or result.rank != x.rank:
+        return result
+    axis, step = x.ramp
+    size, (start, _, stride) = x.dim(axis), cuts[axis]
+    if not isinstance(stride, int) or stride < 1:
+        return result
+    return counting(result, axis, element_at(x, maximum(_resolve(start, size, 0, size), 0)), step * stride)
 
 
 def _cut(x: Tensor, cuts: Sequence[Cut], result: Tensor) -> Tensor:
     """`result` with the elements that one cut an axis leaves of `x`."""
+    if x.bounds:
+        return _cut_positions(x, cuts, result)
     shape = None if x.value is None else small_shape(x.shape)
     if shape is None or not all(isinstance(number, int) for cut in cuts for number in cut):
         return result
@@ -158,6 +178,8 @@ def strided_slice(
     shape += x.shape[len(cuts) :]
     cuts += [_WHOLE] * (len(x.shape) - len(cuts))
     limit_rank(len(shape))
+    if x.bounds and (new_axis_mask or shrink_axis_mask):
+        x = x.plain()
     return _cut(x, cuts, Tensor(x.dtype, tuple(shape), None if new_axis_mask or shrink_axis_mask else x.layout))
 
 
@@ -205,15 +227,32 @@ def gather(
     result = x.with_shape(shape)
     if check_range:
         check_bounds(x, axis, picks, indices, [result])
+    for index in (dims_of(picks) or ()) if check_range and picks.value else ():
+        check_index(x, axis, index, indices, [result])
+    x = as_ramp(x) if picks.bounds else x
+    if x.bounds and not shared:
+        return _gathered_positions(x, picks, axis - len(x.shape), result)
     if picks.value is None:
         return result
-    for index in (dims_of(picks) or ()) if check_range else ():
-        check_index(x, axis, index, indices, [result])
     sizes = None if x.value is None or shared else small_shape(x.shape)
     chosen = None if sizes is None else ints(picks)
     if sizes is None or chosen is None or not all(-sizes[axis] <= i < sizes[axis] for i in chosen):
         return result
     return take(x, ([i % size for i in chosen] if at == axis else range(size) for at, size in enumerate(sizes)), result)
+
+
+def _gathered_positions(x: Tensor, picks: Tensor, axis: int, result: Tensor) -> Tensor:
+    """`axis` counts from the end."""
+    if x.bounds is None or x.ramp is None:
+        return result
+    along, step = x.ramp
+    if axis != along:
+        return counting(result, along if along > axis else along + 1 - (picks.rank or 0), x.bounds[0], step)
+    if picks.bounds and all(less(end, 0, least=1) is False for end in picks.bounds):
+        first, last = (element_at(x, end) for end in picks.bounds)
+    else:
+        first = last = element_at(x, _from_start(as_dim(scalar(picks)), x.dim(axis)))
+    return result if first is None or last is None else result._replace(bounds=(first, last))
 
 
 def gather_nd(x: Tensor, picks: Tensor, batch_dims: int = 0) -> Tensor:

@@ -25,6 +25,7 @@ class Tensor(NamedTuple):
     inner: tuple[Tensor, ...] | None = None  # what a resource, sequence, optional or tuple holds
     extra: Hashable = None  # the dialect's own
     bounds: tuple[Dim, Dim] | None = None  # the two extreme elements, in either order, where `value` would be too long
+    ramp: tuple[int, int] | None = None  # the only axis (from the end) and the step, if they lead from bound to bound
 
     @property
     def rank(self) -> int | None:
@@ -49,7 +50,7 @@ class Tensor(NamedTuple):
 
     def plain(self) -> Tensor:
         """The same type and shape, with other elements."""
-        return self if self.value is None and self.bounds is None else self._replace(value=None, bounds=None)
+        return self if self.value is None and self.bounds is None else self._replace(value=None, bounds=None, ramp=None)
 
     def __str__(self) -> str:
         return f"{self.dtype or '?'}{show_shape(self.shape)}"

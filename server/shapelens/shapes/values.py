@@ -13,6 +13,7 @@ from shapelens.shapes.dtypes import is_float, is_integer
 from shapelens.shapes.elements import COMPARISONS, apply, as_dim, convert
 from shapelens.shapes.failure import OP, Failure, Side, operand
 from shapelens.shapes.lists import whole
+from shapelens.shapes.positions import counting, repeated
 from shapelens.shapes.requirements import below
 from shapelens.shapes.tensor import MAX_ELEMENTS, MAX_RANK, Element, Shape, Tensor
 
@@ -117,7 +118,7 @@ def fold(op: str, tensors: Sequence[Tensor], result: Tensor) -> Tensor:
     An operation of two operands takes any number, from the left.
     """
     shape = small_shape(result.shape) if any(x.value is not None for x in tensors) else None
-    if shape is None:
+    if shape is None or any(x.bounds for x in tensors):
         return _shifted(op, tensors, result.plain())
     columns = [_stretched(x, shape) for x in tensors]
     if op in _UNARY or op == "where":
@@ -138,7 +139,12 @@ def _shifted(op: str, tensors: Sequence[Tensor], result: Tensor) -> Tensor:
     if all(x.bounds for x in tensors):
         return result
     first, last = (as_dim(apply(op, result.dtype, *pair)) for pair in zip(a, b, strict=True))
-    return result if first is None or last is None else result._replace(bounds=(first, last))
+    if first is None or last is None:
+        return result
+    x, other = tensors if tensors[0].bounds else tensors[::-1]
+    scale = scalar(other) if op == "mul" else -1 if op == "sub" and x is tensors[1] else 1
+    ramp = (x.ramp[0], x.ramp[1] * scale) if x.ramp and isinstance(scale, int) else None
+    return result._replace(bounds=(first, last), ramp=ramp)
 
 
 _UNARY = frozenset({"neg", "abs", "sign", "floor", "ceil", "round", "sqrt", "not"})
@@ -160,7 +166,8 @@ def elementwise(op: str, tensors: Sequence[Tensor], indices: Sequence[int] | Non
 def cast(x: Tensor, dtype: str | None) -> Tensor:
     result = x.with_dtype(dtype)
     if x.bounds and dtype in ("int32", "int64"):
-        return result._replace(bounds=x.bounds)
+        fits = all(convert(end, dtype) == end for end in x.bounds)
+        return repeated(x, result) if fits else result
     if x.value is None or not (dtype == "bool" or is_integer(dtype) or is_float(dtype)):
         return result
     return with_value(result, [convert(element, dtype) for element in x.value])
@@ -178,7 +185,7 @@ def expand(x: Tensor, target: Shape | None, *, one_way: bool = False) -> Tensor:
             raise
     shape = None if x.value is None else small_shape(result.shape)
     if shape is None:
-        return result._replace(bounds=x.bounds) if x.bounds else result
+        return repeated(x, result)
     return with_value(result, _stretched(x, shape))
 
 
@@ -204,6 +211,8 @@ def range_(dtype: str | None, start: Element, limit: Element, delta: Element) ->
     length = _range_length(dtype, start, limit, delta)
     result = Tensor(dtype, (length,))
     if not isinstance(length, int) or length > MAX_ELEMENTS:
+        if isinstance(delta, int) and is_integer(dtype):
+            return counting(result, -1, as_dim(start), delta)
         first, last = as_dim(start), add(as_dim(start), mul(as_dim(delta), sub(length, 1)))
         return result._replace(bounds=(first, last)) if last is not None and is_integer(dtype) else result
     return with_value(result, [apply("add", dtype, start, apply("mul", dtype, delta, i)) for i in range(length)])

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from shapelens.graph.context import Inputs, Outputs
 from shapelens.graph.model import Node, Role
-from shapelens.shapes.dims import Dim, Expr, evaluate, is_known
+from shapelens.shapes.dims import Dim, Expr, evaluate, floordiv, is_known, mod, mul, product
 from shapelens.shapes.failure import Failure
 from shapelens.shapes.requirements import Listener, Requirement, listening
 from shapelens.shapes.tensor import Tensor
@@ -52,10 +52,11 @@ class Prover:
         self.solver: Solver[Node] = Solver()
         self.gaps: dict[GapKind, Gap] = {}  # the first of each kind
         self.clash: Clash | None = None
+        self._even: dict[tuple[Dim, Dim], None] = {}  # the divisions that must leave nothing over, in order
 
     def watch(self, node: Node, inputs: Inputs, rule: Callable[[Inputs], Outputs], *, always: bool) -> Outputs:
         heard: list[Requirement] = []
-        with listening(Listener(heard, self._least)):
+        with listening(Listener(heard, self._least, self._count)):
             outputs = rule(tuple([x and self.normal(x) for x in inputs]))
         self._note("unstated", node, unless=all(heard))
         for choice in _known(heard):
@@ -63,6 +64,8 @@ class Prover:
                 self._note("branch", node, unless=self.solver.implies(choice))
             elif self.clash is None and not self.solver.add(choice, node):
                 self._impossible(node, choice)
+            elif len(choice) == 1 and choice[0].kind == "%" and mod(*choice[0][1:]) != 0:
+                self._even[choice[0][1:]] = None
         self._note("unknown", node, unless=node.role is not Role.OPERATOR or all(map(is_followed, outputs)))
         return outputs
 
@@ -88,6 +91,16 @@ class Prover:
 
     def _least(self, dim: Dim) -> int | None:
         return None if dim is None else self.solver.hull.least(dim)
+
+    def _count(self, shape: Sequence[Dim]) -> Dim:
+        for top, bottom in reversed(self._even):
+            share = self._normal(floordiv(top, bottom))
+            if isinstance(share, Expr) and share in shape:
+                at = shape.index(share)
+                rest, divisor = product([*shape[:at], *shape[at + 1 :]]), self._normal(bottom)
+                if mod(rest, divisor) == 0:
+                    return mul(floordiv(rest, divisor), self._normal(top))
+        return product(shape)
 
     def normal(self, x: Tensor) -> Tensor:
         parts = x.shape or (), x.value or (), x.bounds or (), x.strides or ()

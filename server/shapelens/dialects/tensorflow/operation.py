@@ -17,6 +17,7 @@ from shapelens.shapes.checks import limit_rank, require_dim
 from shapelens.shapes.dims import Dim, less, merge, show
 from shapelens.shapes.failure import OP, Failure, bad_operand, operand
 from shapelens.shapes.lists import paired
+from shapelens.shapes.requirements import advisory
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.shapes.values import dims_of
 
@@ -98,7 +99,8 @@ class Op(Arguments):
     def at_run(self) -> Iterator[None]:
         """Checks that only the kernel makes. They give warnings, since a node that no fetch needs never runs."""
         try:
-            yield
+            with advisory():
+                yield
         except Failure as failure:
             self.warn(failure)
 

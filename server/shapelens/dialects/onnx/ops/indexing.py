@@ -117,6 +117,7 @@ def scatter_elements(op: Op) -> Tensor:
 def scatter_nd(op: Op) -> Tensor:
     x, updates = op[0], op[2]
     needed = slicing.gather_nd(x.plain(), op[1]).shape
+    unstated(op[1].dim(-1))
     if unequal_shapes(needed, updates.shape):
         raise op.misshapen(2, f"updates of {show_shape(needed)}", [x.plain()], Side(0), Side(1))
     _check_coordinates(op, 0, x.plain())

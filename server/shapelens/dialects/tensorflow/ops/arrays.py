@@ -13,6 +13,7 @@ from shapelens.shapes.axes import rank_only, resized
 from shapelens.shapes.checks import blank, normalise_axes, normalise_axis, require_dim, require_rank
 from shapelens.shapes.dims import Dim, add, differ, less, minimum, show, sub
 from shapelens.shapes.failure import Side, bad_operand, operand
+from shapelens.shapes.requirements import below
 from shapelens.shapes.tensor import Tensor, show_shape
 
 
@@ -224,7 +225,7 @@ def between_space_and_batch(op: Op) -> Tensor:
     if sizes is None or require_rank(x, min=len(sizes) + 1).shape is None:
         return blank(x, range(x.rank or 0))
     pairs = pairs or [(None, None)] * len(sizes)
-    if any(less(amount, 0) for pair in pairs for amount in pair):
+    if any(below(amount, 0) for pair in pairs for amount in pair):
         raise bad_operand(source, f"amounts of at least 0, but {operand(source)} has a negative one")
     move = blocks.space_to_batch if op.name.startswith("Space") else blocks.batch_to_space
     return move(x, sizes, pairs, source=source)

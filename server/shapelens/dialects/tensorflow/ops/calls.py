@@ -33,13 +33,15 @@ def _function(op: Op, attribute: str, name: str, count: int) -> Graph | None:
     return None
 
 
-def _call(op: Op, graph: Graph | None, arguments: Sequence[Tensor], *, checked: bool = True) -> list[Tensor]:
+def _call(
+    op: Op, graph: Graph | None, arguments: Sequence[Tensor], *, checked: bool = True, always: bool = False
+) -> list[Tensor]:
     """As many results as the node has outputs. An argument of another type than its parameter's tells nothing."""
     results: Sequence[Tensor] = ()
     if graph is not None:
         pairs = zip(arguments, (parameter.data for parameter in graph.parameters), strict=True)
         passed = [x._replace(extra=None) if declared.dtype in (None, x.dtype) else None for x, declared in pairs]
-        results = op.context.infer(graph, passed, checked=checked)
+        results = op.context.infer(graph, passed, checked=checked, always=always)
     return [*results, *[UNKNOWN] * len(op.outputs)][: len(op.outputs)]
 
 
@@ -56,13 +58,13 @@ def _with_declared(op: Op, results: Sequence[Tensor]) -> list[Tensor]:
 
 def direct_call(op: Op) -> list[Tensor]:
     """A node whose operator is a function."""
-    return _call(op, _function(op, "op", op.name, len(op.inputs)), op.inputs)
+    return _call(op, _function(op, "op", op.name, len(op.inputs)), op.inputs, always=True)
 
 
 @rule("PartitionedCall", "StatefulPartitionedCall", "TPUPartitionedCall")
 def call(op: Op) -> list[Tensor]:
     arguments = op.inputs[: len(op.value("Tin"))]
-    return _call(op, _function(op, "f", op.value("f"), len(arguments)), arguments)
+    return _call(op, _function(op, "f", op.value("f"), len(arguments)), arguments, always=True)
 
 
 @rule("SymbolicGradient")
@@ -76,7 +78,7 @@ def gradient(op: Op) -> list[Tensor]:
 def _branch(op: Op, branches: Sequence[tuple[str, str]], taken: int | None) -> list[Tensor]:
     arguments = op.inputs[1:]
     alive = [pair for index, pair in enumerate(branches) if taken in (None, index)]
-    results = [_call(op, _function(op, *pair, len(arguments)), arguments) for pair in alive]
+    results = [_call(op, _function(op, *pair, len(arguments)), arguments, always=len(alive) == 1) for pair in alive]
     return _with_declared(op, [reduce(relax, options).plain() for options in zip(*results, strict=True)])
 
 

@@ -10,6 +10,7 @@ from shapelens.shapes.checks import require_dim, require_rank, same_shape
 from shapelens.shapes.dims import differ
 from shapelens.shapes.dtypes import item_bits
 from shapelens.shapes.failure import Failure, Side
+from shapelens.shapes.requirements import advisory, is_proving
 from shapelens.shapes.tensor import Tensor
 
 _SAME_SHAPE = """
@@ -88,12 +89,15 @@ def square(op: Op) -> Tensor:
 
 @rule(*_BINARY)
 def arithmetic(op: Op) -> Tensor:
-    try:
+    if op.value("incompatible_shape_error") is not False:
         return values.elementwise(_BINARY[op.name], op.inputs)
+    try:
+        with advisory():
+            y = values.elementwise(_BINARY[op.name], op.inputs)
     except Failure:
-        if op.value("incompatible_shape_error") is not False:
-            raise
         return Tensor(None, ())
+    pairs = zip(*(reversed(x.shape or ()) for x in op.inputs), strict=False)
+    return Tensor() if is_proving() and any(a != b and 1 not in (a, b) for a, b in pairs) else y
 
 
 @rule(*_BROADCASTING.split())

@@ -10,6 +10,7 @@ from shapelens.shapes import slicing, values
 from shapelens.shapes.checks import blank, require_rank, same_shape
 from shapelens.shapes.dims import less, show, sub
 from shapelens.shapes.failure import bad_operand, operand
+from shapelens.shapes.requirements import below, unstated
 from shapelens.shapes.tensor import Element, Shape, Tensor
 
 UPDATES = ("Update", "Add", "Sub", "Min", "Max")
@@ -33,7 +34,7 @@ def slice_(op: Op) -> Tensor:
     op.shape(2)
     # The import checks only that something is left where a size is -1.
     rest = [sub(x.dim(axis), begins[axis]) if n == -1 else n for axis, n in enumerate(sizes)]
-    if any(less(n, 0) for n in rest):
+    if any(below(n, 0) for n in rest):
         return slicing.slice_by_size(x, begins, sizes)
     with op.at_run():
         return slicing.slice_by_size(x, begins, sizes)
@@ -50,7 +51,8 @@ def strided_slice(op: Op) -> Tensor:
 
 def gather(op: Op, x: Tensor, picks: Tensor, axis: int, source: int | None = None) -> Tensor:
     size = x.dim(axis)
-    for pick in (values.dims_of(picks) or ()) if picks.value else ():
+    ends = picks.bounds if picks.bounds and less(0, picks.size) else ()
+    for pick in (values.dims_of(picks) or ()) if picks.value else ends:
         if less(pick, 0) or less(pick, size) is False:
             op.warn(bad_operand(1, f"indices from 0 to below {show(size)}, but {operand(1)} holds {show(pick)}"))
             break
@@ -83,6 +85,7 @@ def check_scatter(op: Op, target: Shape | None, indices: int, updates: int) -> N
     """The updates have the shape that GatherNd would give."""
     picks = require_rank(op[indices], min=1, input=indices)
     depth = picks.dim(-1)
+    unstated(depth)
     if target is None or picks.shape is None or not isinstance(depth, int) or op[updates].shape == ():
         return
     require_shape(op, updates, picks.shape[:-1] + target[depth:], f"a slice for each index in {operand(indices)}")

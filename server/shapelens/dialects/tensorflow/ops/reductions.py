@@ -7,7 +7,7 @@ from shapelens.dialects.tensorflow.operation import SCALAR, Op, dims_from, joine
 from shapelens.dialects.tensorflow.ops import rule
 from shapelens.shapes import picking, values
 from shapelens.shapes.checks import normalise_axis, require_dim, require_rank
-from shapelens.shapes.compare import shapes_differ
+from shapelens.shapes.compare import unequal_shapes
 from shapelens.shapes.dtypes import is_integer
 from shapelens.shapes.failure import OP, Failure, Operand, Side, operand
 from shapelens.shapes.reduce import reduce, reduce_unknown
@@ -63,7 +63,7 @@ def after_prefix(op: Op, index: int, prefix: int) -> Shape | None:
     x, lead = op[index], op[prefix].shape
     if x.shape is None or lead is None:
         return None
-    if shapes_differ(x.shape[: len(lead)], lead):
+    if unequal_shapes(x.shape[: len(lead)], lead):
         needed = f"a shape that begins with the {show_shape(lead)} of {operand(prefix)}"
         message = f"{OP} needs {needed}, but {operand(index)} is {show_shape(x.shape)}"
         raise Failure("shape-mismatch", message, input=index, sides=[Side(prefix), Side(index)])

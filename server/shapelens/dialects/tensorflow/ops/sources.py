@@ -12,9 +12,10 @@ from shapelens.graph.context import with_symbols
 from shapelens.shapes import values
 from shapelens.shapes.broadcast import broadcast
 from shapelens.shapes.checks import require_rank
-from shapelens.shapes.compare import shapes_differ
-from shapelens.shapes.dims import less, show
+from shapelens.shapes.compare import unequal_shapes
+from shapelens.shapes.dims import show
 from shapelens.shapes.failure import OP, Failure, Side, bad_operand, operand
+from shapelens.shapes.requirements import below
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 
 _SCALAR_PLACEHOLDERS = 22  # the first graph version in which `shape { }` means a scalar
@@ -58,7 +59,7 @@ def const(op: Op) -> Tensor:
 def require_shape(op: Op, index: int, shape: Shape | None, source: str) -> Tensor:
     """An input, with the dims that it must have."""
     x = op[index]
-    if shapes_differ(x.shape, shape):
+    if unequal_shapes(x.shape, shape):
         message = f"{OP} needs {show_shape(shape)}, {source}, but {operand(index)} is {show_shape(x.shape)}"
         code = "shape-mismatch" if x.rank == len(shape or ()) else "rank-mismatch"
         raise Failure(code, message, input=index, sides=[Side(index)], likely=[Tensor(None, shape)])
@@ -121,7 +122,7 @@ def lin_space(op: Op) -> Tensor:
     op.ranked(0, 0)
     op.ranked(1, 0)
     count = op.scalar(2)
-    if less(count, 1):
+    if below(count, 1):
         raise bad_operand(2, f"at least 1 value, but {operand(2)} is {show(count)}")
     return shaped(count)
 

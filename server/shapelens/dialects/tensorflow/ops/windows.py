@@ -15,6 +15,7 @@ from shapelens.shapes.checks import require_dim, same_shape
 from shapelens.shapes.convolution import Convolution, Filter, check_convolves_back, filter_of, multiply_adds
 from shapelens.shapes.dims import Dim, differ, less, merge, mul, product
 from shapelens.shapes.failure import Failure, Side, bad_operand, operand
+from shapelens.shapes.requirements import below, is_proving, unequal
 from shapelens.shapes.tensor import Tensor, show_shape
 from shapelens.shapes.window import Window, check_window, slide, truncated_size
 
@@ -69,9 +70,11 @@ def _slide(
 def _slide_loosely(op: Op, x: Tensor, window: Window, axes: Sequence[int], channels: Dim) -> Tensor:
     """For operators whose import checks only a window of known sizes, and only that the result is not negative."""
     sizes: list[Dim] = [None] * len(axes)
-    if all(isinstance(size, int) for size in (*window.kernel, *map(x.dim, axes))):
+    if is_proving() or all(isinstance(size, int) for size in (*window.kernel, *map(x.dim, axes))):
         check_window(window._replace(kernel=()))
         sizes = [truncated_size(window, i, x.dim(axis)) for i, axis in enumerate(axes)]
+    if is_proving() and not any(below(size, 0) for size in sizes):
+        return x.with_shape((x.dim(0), *sizes, channels))
     try:
         return _slide(op, x, window, axes, channels=(-1, channels))
     except Failure as failure:
@@ -93,7 +96,7 @@ def convolution(op: Op) -> Tensor:
     try:
         if depthwise := op.name == "DepthwiseConv2dNative":
             c = c._replace(filter=Filter(mul(merge(takes, x.dim(axis)), weights.dim(-1)), 1, 1))
-            if differ(x.dim(axis), takes):
+            if unequal(x.dim(axis), takes):
                 likely = _slide(op, x, window, c.axes, channels=(axis, c.filter.whole))
                 require_dim(x, axis, takes, other=Side(1, 2), likely=[likely])
         if (x.dim(axis) == 0 and depthwise) or (takes == 0 and not isinstance(x.dim(axis), int)):
