@@ -8,9 +8,20 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from shapelens.api import Diagnostic, Edit, Fix, Position, Related, Result, Tensor, UsageError, analyze
+    from shapelens.api import Diagnostic, Edit, Fix, Position, Related, Requirement, Result, Tensor, UsageError, analyze
 
-__all__ = ["Diagnostic", "Edit", "Fix", "Position", "Related", "Result", "Tensor", "UsageError", "analyze"]
+__all__ = [
+    "Diagnostic",
+    "Edit",
+    "Fix",
+    "Position",
+    "Related",
+    "Requirement",
+    "Result",
+    "Tensor",
+    "UsageError",
+    "analyze",
+]
 
 
 def __getattr__(name: str) -> object:

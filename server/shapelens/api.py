@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
 from shapelens.config.layers import options_from_json
 from shapelens.config.settings import resolve
 from shapelens.engine.analysis import Analysis
+from shapelens.engine.places import node_place
+from shapelens.engine.site import Net, Port
 from shapelens.engine.snapshot import Snapshot
 from shapelens.graph import diagnostic
+from shapelens.graph.model import Role
 from shapelens.repair.diagnose import diagnose
+from shapelens.repair.spelling import Spelling
+from shapelens.repair.trial import finish
 from shapelens.reports.data import show_tensor
 from shapelens.reports.result import ends, usage_errors
 from shapelens.shapes import tensor
@@ -87,10 +92,28 @@ class Tensor:
 
 
 @dataclass(frozen=True)
+class Requirement:
+    """`condition` is a Python expression over the inputs' symbols, true at every size that the graph accepts."""
+
+    condition: str
+    words: str
+    node: str  # the first that needs it
+    start: Position
+    end: Position
+
+    def __str__(self) -> str:
+        return self.words
+
+
+@dataclass(frozen=True)
 class Result:
     dialect: str | None  # None for protobuf text that is no graph
     diagnostics: tuple[Diagnostic, ...]
     tensors: tuple[Tensor, ...]
+    inputs: tuple[Tensor, ...] = ()
+    outputs: tuple[Tensor, ...] = ()
+    requirements: tuple[Requirement, ...] = ()  # of the inputs' free dims
+    complete: bool = False  # the requirements are sufficient too
 
     @property
     def ok(self) -> bool:
@@ -143,7 +166,44 @@ def analyze(
     if (wrong := usage_errors(analysis, diagnostics)) and (inputs or dims or analysis.dialect.name):
         raise UsageError("; ".join(wrong))
     said = tuple(_diagnostic(analysis, found) for found in diagnostics)
-    return Result(analysis.dialect.name, said, tuple(_tensors(Snapshot(analysis))))
+    snapshot = Snapshot(analysis)
+    tensors = tuple(_tensors(snapshot))
+    if analysis.dialect.name is None:
+        return Result(None, said, tensors)
+    by_id = {tensor.id: tensor for tensor in tensors if tensor.graph is None}
+
+    def at(ports: Iterable[Port]) -> tuple[Tensor, ...]:
+        ids = (snapshot.dialect.tensor_id(site.node, output) for site, output in ports)
+        return tuple(by_id[one] for one in ids if one in by_id)
+
+    borders = at(snapshot.main.named_inputs().values()), at(_outputs(snapshot.main))
+    if any(isinstance(dim, str) for one in borders[0] for dim in one.shape or ()):
+        return Result(analysis.dialect.name, said, tensors, *borders, *_requirements(analysis))
+    covered = snapshot.coverage()
+    checked = not covered.reasons and not covered.unchecked_nodes and all(one.severity != "error" for one in said)
+    return Result(analysis.dialect.name, said, tensors, *borders, complete=checked)
+
+
+def _outputs(net: Net) -> list[Port]:
+    """Those that the file names; in a format that names none, what no node reads."""
+    sites = list(net.in_file_order())
+    named = [site for site in sites if site.node.role is Role.OUTPUT]
+    if named:
+        return [port for site in named for port in site.origins()[: len(site.node.inputs)] if port]
+    read = {port for site in sites for port in site.origins()}
+    ports = (Port(site, one.output) for site in sites if site.node.inputs for one in site.tensors())
+    return [port for port in ports if port not in read]
+
+
+def _requirements(analysis: Analysis) -> tuple[tuple[Requirement, ...], bool]:
+    from shapelens.sizes.cache import proof_of
+
+    proof = finish(proof_of(Snapshot(analysis)))
+    found = []
+    for condition in proof.conditions:
+        start, end = (Position(*one) for one in ends(analysis, node_place(analysis.dialect, condition.node)))
+        found.append(Requirement(condition.expression, condition.words, condition.node.label, start, end))
+    return tuple(found), proof.complete
 
 
 def _input_texts(inputs: Mapping[str, Dims] | Sequence[Dims]) -> list[str]:
@@ -171,14 +231,20 @@ def _diagnostic(analysis: Analysis, found: diagnostic.Diagnostic) -> Diagnostic:
 
 
 def _tensors(snapshot: Snapshot) -> Iterator[Tensor]:
+    spelling = Spelling(snapshot, wait=True)
     for named in snapshot.tensors():
         node = named.site.node
-        yield Tensor(named.id, named.name, node.label, node.written_op, *_described(named.tensor), named.graph)
+        yield Tensor(
+            named.id, named.name, node.label, node.written_op, *_described(named.tensor, spelling), named.graph
+        )
     for graph, record in snapshot.bare_records():
         name = record.name
-        yield Tensor(name, name, name, snapshot.dialect.record_op, *_described(record.tensor), graph)
+        yield Tensor(name, name, name, snapshot.dialect.record_op, *_described(record.tensor, spelling), graph)
 
 
-def _described(found: tensor.Tensor) -> tuple[str | None, tuple[Dim, ...] | None, str | None, tuple[Dim, ...] | None]:
-    shape, strides = (None if dims is None else tuple(map(to_json, dims)) for dims in (found.shape, found.strides))
-    return found.dtype, shape, found.layout, strides
+def _described(
+    found: tensor.Tensor, spelling: Spelling
+) -> tuple[str | None, tuple[Dim, ...] | None, str | None, tuple[Dim, ...] | None]:
+    shape = spelling.json(found.shape)
+    strides = None if found.strides is None else tuple(map(to_json, found.strides))
+    return found.dtype, None if shape is None else tuple(shape), found.layout, strides

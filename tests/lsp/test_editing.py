@@ -50,10 +50,32 @@ async def test_the_whole_loop(editor):
     assert await file.published() == []
 
 
+HALVED = """<ir_version: 8, opset_import: ["" : 17]>
+g (float[height, 2] x) => (float[?, ?] y) <int64[2] wide = {-1, 8}, int64[2] narrow = {-1, 2}> {
+  folded = Reshape(x, wide)
+  back = Reshape(folded, narrow)
+  y = Relu(back)
+}
+"""
+
+
 async def test_an_input_tells_the_sizes_that_the_graph_accepts(editor):
     file = editor.open(hourglass(32))
-    assert "height: multiples of 4" in await file.hover('top: "da|ta"')
-    assert "multiples" not in await file.hover('top: "do|wn0"')
+    assert "height must be a multiple of 4" in await file.hover('top: "da|ta"')
+    assert "multiple " not in await file.hover('top: "do|wn0"')
+    assert any("height must be a multiple of 4" in lens.command.title for lens in await file.ask("codeLens"))
+
+
+async def test_the_sizes_lens_of_a_large_graph_waits_until_it_is_resolved(editor):
+    file = editor.open(residual(*[1] * 60))
+    (lens,) = (lens for lens in await file.ask("codeLens") if lens.command is None)
+    assert "channels must be 8" in (await editor.code_lens_resolve_async(lens)).command.title
+
+
+async def test_hints_and_hover_simplify_dims_under_the_requirements(editor):
+    file = editor.open(HALVED)
+    assert "float32[height, 2]" in await file.hover("(|back)")
+    assert "float32[height, 2]" in [hint.label for hint in await file.hints()]
 
 
 async def test_a_misspelt_name_far_up_a_large_graph_is_published_and_mended(editor):

@@ -15,7 +15,7 @@ from shapelens.reports.sizes import render_sizes, sizes_json
 @click.command()
 @click.argument("path")
 @format_option("table", "json")
-@click.option("--max", "limit", type=click.IntRange(1), metavar="N", help="The largest size to try.")
+@click.option("--max", "limit", type=click.IntRange(1), metavar="N", help="The largest size to list in JSON.")
 @analysis_options
 def sizes(path: str, settings: Settings, form: str, limit: int | None) -> int:
     """Tell which input sizes a graph accepts."""

@@ -12,6 +12,7 @@ from shapelens.ide.index import Index, Span
 from shapelens.ide.markup import one_line
 
 MAX_LABEL = 120
+MAX_DIM = 48
 
 Marks = dict[tuple[str, int | str | None], Mark]
 
@@ -41,7 +42,8 @@ def _node_hints(index: Index, nested: Nested, node: Node) -> Iterator[Hint]:
     for mark, group in by_mark.items():
         offset = index.span(mark.place)[1]
         if any(_is_known(listed) and not _is_stated(index, listed, marks, offset) for listed in group):
-            yield Hint(offset, one_line(", ".join(str(listed.tensor) for listed in group), MAX_LABEL))
+            label = ", ".join(index.spelling.tensor(listed.tensor, MAX_DIM) for listed in group)
+            yield Hint(offset, one_line(label, MAX_LABEL))
 
 
 def _is_known(listed: NamedTensor) -> bool:

@@ -5,16 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from shapelens.graph.model import Node, Role
+from shapelens.graph.model import Node
 from shapelens.graph.nesting import Nested
 from shapelens.graph.spot import Word
 from shapelens.ide import names, summaries
 from shapelens.ide.index import Index, Span, title
 from shapelens.ide.markup import Markup
-from shapelens.repair.sizes import Accepted, accepted, sized_inputs
-from shapelens.repair.trial import Steps
-
-_SIZES_BUDGET = 4_000  # steps an axis
 
 Sections = list[list[str]]
 
@@ -24,26 +20,10 @@ class Hover(NamedTuple):
     text: str
 
 
-def hover(index: Index, offset: int, markup: Markup, sizes: Sequence[Accepted] = ()) -> Hover | None:
+def hover(index: Index, offset: int, markup: Markup, more: Sequence[list[str]] = ()) -> Hover | None:
     span, sections = _explain(index, offset, markup)
-    if sections and sizes:
-        sections.append(["Sizes that the graph accepts:", *(markup.text(str(axis)) for axis in sizes)])
-    text = markup.page(sections)
+    text = markup.page([*sections, *more] if sections else ())
     return Hover(span, text) if text else None
-
-
-def input_sizes(index: Index, offset: int) -> Steps[list[Accepted]]:
-    """What the graph accepts for the input that is defined at an offset, if that can be told in a moment."""
-    nested, snapshot = index.item_at(offset), index.snapshot
-    other = index.site(nested) if nested and nested.graph is None else None
-    if other is None or other.node.role is not Role.INPUT or len(snapshot.main.nodes) > _SIZES_BUDGET // 2:
-        return []
-    use = names.use_at(index, offset)
-    own = [(name, site, output) for name, site, output in sized_inputs(snapshot) if site == other]
-    chosen = [entry for entry in own if use and entry[0] == use.name] or own
-    if len(chosen) != 1:
-        return []
-    return (yield from accepted(snapshot, *chosen[0][1:], budget=_SIZES_BUDGET))
 
 
 def _explain(index: Index, offset: int, markup: Markup) -> tuple[Span, Sections]:
@@ -61,7 +41,7 @@ def _explain(index: Index, offset: int, markup: Markup) -> tuple[Span, Sections]
     span, word = _word_at(index, offset)
     sections = [summaries.word_lines(word, markup)] if word else []
     if marks and (found := index.node_at(offset)):
-        sections += [summaries.work_lines(found, markup), summaries.output_lines(found, markup)]
+        sections += [summaries.work_lines(index, found, markup), summaries.output_lines(index, found, markup)]
         span = span if word else index.span(marks[0].mark.place)
     return span, sections
 
@@ -90,8 +70,8 @@ def _tensor(index: Index, use: names.Use, markup: Markup) -> Sections:
         lines.append("What depends on an error is shown as unknown")
     origin = summaries.origin_line(index, site, name, markup)
     if use.writes:
-        return [lines, [origin], *summaries.node_sections(site, markup)[1:]]
-    return [lines, [origin, *summaries.work_lines(site, markup)]]
+        return [lines, [origin], *summaries.node_sections(index, site, markup)[1:]]
+    return [lines, [origin, *summaries.work_lines(index, site, markup)]]
 
 
 def _node(index: Index, nested: Nested, node: Node, markup: Markup) -> Sections:
@@ -102,7 +82,7 @@ def _node(index: Index, nested: Nested, node: Node, markup: Markup) -> Sections:
     site = index.site(nested)
     if site is None:
         return [head, [_left_out(index, nested)]]
-    sections = [head, *summaries.node_sections(site, markup)]
+    sections = [head, *summaries.node_sections(index, site, markup)]
     outputs = index.outputs(nested)
     if len(outputs) == 1:
         sections[1] += [*summaries.tensor_lines(index, outputs[0].name, outputs[0].tensor, markup)][1:]

@@ -12,6 +12,7 @@ from shapelens.engine.snapshot import Snapshot
 from shapelens.graph.model import Graph, Mark, Node, Record
 from shapelens.graph.nesting import Nested, graphs_of, innermost, touches, walk
 from shapelens.graph.spot import Spot
+from shapelens.repair.spelling import Spelling
 from shapelens.syntax.tree import Block, Place
 
 Span: TypeAlias = tuple[int, int]
@@ -34,6 +35,7 @@ class Index:
         self.document = analysis.document
         self.dialect = analysis.dialect
         self.span = analysis.document.span
+        self.spelling = Spelling(self.snapshot)
 
     def blocks_at(self, offset: int) -> list[tuple[Block, int]]:
         """The block at an offset and any that ends there, each with the offset in its own terms."""

@@ -8,7 +8,7 @@ from shapelens.engine.site import Site
 from shapelens.graph.model import Role
 from shapelens.graph.spot import Word
 from shapelens.graph.uses import WindowUse
-from shapelens.ide.costs import node_cost, show_bytes, show_count
+from shapelens.ide.costs import Cost, node_cost, show_bytes, show_count
 from shapelens.ide.index import Index, title
 from shapelens.ide.markup import Markup
 from shapelens.shapes.dims import Expr, is_known, show
@@ -18,16 +18,19 @@ from shapelens.shapes.window import arithmetic, output_size
 
 MAX_LINES = 12  # of inputs, outputs or weights
 MAX_ELEMENTS = 16
+MAX_DIM = 80  # characters
 
 
 def tensor_lines(index: Index, name: str, tensor: Tensor, markup: Markup) -> Iterator[str]:
-    yield f"{markup.bold(name)} {_typed(tensor, markup)}"
+    yield f"{markup.bold(name)} {_typed(index, tensor, markup)}"
     if tensor.value is not None:
         more = ", ..." * (len(tensor.value) > MAX_ELEMENTS)
-        elements = ", ".join(map(_element, tensor.value[:MAX_ELEMENTS])) + more
+        elements = ", ".join(_element(index, one) for one in tensor.value[:MAX_ELEMENTS]) + more
         yield "Value: " + markup.code(elements) if tensor.shape == () else "Elements: " + markup.code(f"[{elements}]")
     if tensor.inner:
-        yield "Holds: " + ", ".join(markup.code(str(inner)) for inner in tensor.inner[:MAX_LINES])
+        yield "Holds: " + ", ".join(
+            markup.code(index.spelling.tensor(inner, MAX_DIM)) for inner in tensor.inner[:MAX_LINES]
+        )
     yield from map(markup.prose, index.dialect.describe(tensor))
 
 
@@ -40,35 +43,35 @@ def origin_line(index: Index, site: Site, name: str, markup: Markup) -> str:
     return f"{origin}, line {line}{given}"
 
 
-def node_sections(site: Site, markup: Markup) -> list[list[str]]:
+def node_sections(index: Index, site: Site, markup: Markup) -> list[list[str]]:
     inferred = site.certain
     inputs = zip(site.references()[: len(site.node.inputs)], inferred.received, strict=False)
     weights = inferred.weights
     return [
         [
-            *_capped([f"In: {markup.code(name)} {_typed(tensor, markup)}" for name, tensor in inputs if tensor]),
-            *output_lines(site, markup),
-            *_capped([f"Learns: {markup.text(w.name)} {markup.code(show_shape(w.shape))}" for w in weights]),
+            *capped([f"In: {markup.code(name)} {_typed(index, tensor, markup)}" for name, tensor in inputs if tensor]),
+            *output_lines(index, site, markup),
+            *capped([f"Learns: {markup.text(w.name)} {markup.code(show_shape(w.shape))}" for w in weights]),
         ],
-        work_lines(site, markup),
-        [_cost_line(site, markup)],
+        work_lines(index, site, markup),
+        [_cost_line(index, site, markup)],
     ]
 
 
-def output_lines(site: Site, markup: Markup) -> list[str]:
-    return _capped([f"Out: {markup.code(out.name)} {_typed(out.tensor, markup)}" for out in site.tensors()])
+def output_lines(index: Index, site: Site, markup: Markup) -> list[str]:
+    return capped([f"Out: {markup.code(out.name)} {_typed(index, out.tensor, markup)}" for out in site.tensors()])
 
 
-def work_lines(site: Site, markup: Markup) -> list[str]:
+def work_lines(index: Index, site: Site, markup: Markup) -> list[str]:
     """How a node comes to its outputs."""
-    return [*_window_lines(site, markup), *map(markup.prose, site.certain.remarks)]
+    return [*_window_lines(index, site, markup), *map(markup.prose, site.certain.remarks)]
 
 
 def word_lines(word: Word, markup: Markup) -> list[str]:
     return [f"{markup.bold(word.text)} {markup.code(word.detail)}".rstrip(), markup.prose(word.doc)]
 
 
-def _window_lines(site: Site, markup: Markup) -> Iterator[str]:
+def _window_lines(index: Index, site: Site, markup: Markup) -> Iterator[str]:
     inferred = site.certain
     if inferred.received != site.received:
         return  # the uses rest on guesses
@@ -80,12 +83,17 @@ def _window_lines(site: Site, markup: Markup) -> Iterator[str]:
             result, found = output_size(use.window, i, x.dim(axis)), inferred.output(0).dim(axis)
             # A node that is told its output's size does not follow the window's sum.
             if is_known(result) and found in (result, None):
-                sum_text = f"{arithmetic(use.window, i, x.dim(axis))} = {show(result)}"
+                size = index.spelling.dim(x.dim(axis))
+                if len(show(size)) > MAX_DIM:
+                    continue
+                sum_text = f"{arithmetic(use.window, i, size)} = {index.spelling.text(result, MAX_DIM)}"
                 yield f"{axis_word(x if x.layout else inferred.output(0), axis).capitalize()}: {markup.code(sum_text)}"
 
 
-def _cost_line(site: Site, markup: Markup) -> str:
-    cost = node_cost(site)
+def _cost_line(index: Index, site: Site, markup: Markup) -> str:
+    cost = Cost(
+        *(figure if len(show(figure)) <= MAX_DIM else None for figure in map(index.spelling.dim, node_cost(site)))
+    )
     parts = [
         f"{show_count(cost.parameters)} parameters" if cost.parameters else "",
         f"{show_count(cost.multiply_adds)} multiply-adds" if cost.multiply_adds else "",
@@ -94,17 +102,17 @@ def _cost_line(site: Site, markup: Markup) -> str:
     return markup.text(" · ".join(filter(None, parts)))
 
 
-def _typed(tensor: Tensor, markup: Markup) -> str:
+def _typed(index: Index, tensor: Tensor, markup: Markup) -> str:
     if tensor.dtype is None and tensor.shape is None:
         return "(unknown)"
-    return f"{markup.code(str(tensor))} {markup.text(tensor.layout or '')}".rstrip()
+    return f"{markup.code(index.spelling.tensor(tensor, MAX_DIM))} {markup.text(tensor.layout or '')}".rstrip()
 
 
-def _element(element: Element) -> str:
+def _element(index: Index, element: Element) -> str:
     if element is None or isinstance(element, Expr):
-        return show(element)
+        return index.spelling.text(element, MAX_DIM)
     return f"{element:.7g}" if isinstance(element, float) else repr(element)
 
 
-def _capped(lines: Sequence[str]) -> list[str]:
+def capped(lines: Sequence[str]) -> list[str]:
     return [*lines[:MAX_LINES], f"and {len(lines) - MAX_LINES:,} more"] if len(lines) > MAX_LINES else [*lines]

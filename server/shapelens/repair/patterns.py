@@ -25,6 +25,8 @@ def _period(sizes: Sequence[int], last: int) -> int | None:
     for period in (size - first for size in sizes[1:]):
         if first + 2 * period > last:
             return None
+        if sizes[-1] + period <= last:
+            continue
         if all((size in members) == (size + period in members) for size in range(first, last - period + 1)):
             return period
     return None

@@ -1,131 +1,111 @@
-"""Which sizes of its inputs a graph accepts, found by trying them one axis at a time."""
+"""Which sizes of its inputs a graph accepts, as `sizes`, the editor and the Python interface tell it."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from shapelens.engine.site import Site
+from shapelens.engine.site import Port
 from shapelens.engine.snapshot import Snapshot
-from shapelens.repair.input_sizes import REACH, SizeFilter, resized, spatial_axes, trial_with
-from shapelens.repair.patterns import pattern
+from shapelens.repair.input_sizes import spatial_axes
 from shapelens.repair.survey import Survey
-from shapelens.repair.trial import Steps, Trials
-from shapelens.repair.weights import changes_weights
-from shapelens.shapes.layout import axis_word
-from shapelens.shapes.tensor import Shape
-
-BUDGET = 400_000  # steps for each axis
-USUAL_LIMIT = 512
-_BATCHES = 16
+from shapelens.repair.trial import Steps
+from shapelens.shapes.tensor import Shape, Tensor
+from shapelens.sizes.cache import proof_of
+from shapelens.sizes.examples import examples, shapes_at
+from shapelens.sizes.inputs import all_free, inputs_of, is_free, shapes_of, symbol_name
+from shapelens.sizes.proof import Condition, Proof
+from shapelens.sizes.trained import fitting
 
 
 class Accepted(NamedTuple):
-    axis: int
-    word: str
-    tried: range
-    sizes: tuple[int, ...]
-    trained: tuple[int, ...]  # those that keep the shapes of the weights
+    proof: Proof
+    trained: Proof | None  # narrowed to the sizes that keep the shapes of implied weights
+    present: Mapping[str, int]  # the sizes of the fixed dims that the proof took as symbols
 
     @property
-    def rule(self) -> str:
-        rule = pattern(self.sizes, self.tried)
-        if self.trained != self.sizes and self.trained:
-            rule += f"; trained weights fit {pattern(self.trained, self.tried)}"
-        return rule
-
-    def __str__(self) -> str:
-        return f"{self.word}: {self.rule} (tried {self.tried[0]} to {self.tried[-1]})"
+    def for_weights(self) -> list[Condition]:
+        """What trained weights need beyond the requirements."""
+        required = {condition.expression for condition in self.proof.conditions}
+        return [c for c in self.trained.conditions if c.expression not in required] if self.trained else []
 
 
-def sized_inputs(snapshot: Snapshot) -> Iterator[tuple[str, Site, int]]:
-    """The graph's inputs that have axes, each with its node and output."""
-    for name, (site, output) in snapshot.main.named_inputs().items():
-        if site.output(output).shape and site.dependents():
-            yield name, site, output
+class SizedInput(NamedTuple):
+    """An input with axes that some node reads."""
+
+    port: Port
+    tensor: Tensor
+    spatial: tuple[int, ...]
+
+    @property
+    def axes(self) -> list[int]:
+        """Those that people change: the batch and the spatial ones, or all of an input that meets no window."""
+        return sorted({0, *self.spatial}) if self.spatial else list(range(self.tensor.rank or 0))
 
 
-def accepted(
-    snapshot: Snapshot, site: Site, output: int, *, limit: int | None = None, budget: int = BUDGET
-) -> Steps[list[Accepted]]:
-    """For the batch and each spatial axis; for every axis of an input that meets no window.
+def sized_inputs(snapshot: Snapshot) -> Steps[dict[str, SizedInput]]:
+    if SizedInput not in snapshot.derived:
+        survey, found = Survey(snapshot), {}
+        for name, port in snapshot.main.named_inputs().items():
+            tensor = port.site.output(port.output)
+            if tensor.shape and port.site.dependents():
+                found[name] = SizedInput(port, tensor, spatial_axes(survey, *port))
+            yield
+        snapshot.derived[SizedInput] = found
+    inputs: dict[str, SizedInput] = snapshot.derived[SizedInput]
+    return inputs
 
-    The other axes keep their present sizes, or the nearest that work. Sizes are tried outward from the present one,
-    up to `limit` or until the budget is spent.
-    """
-    prober = _Prober(snapshot, site, output)
-    tensor = site.output(output)
-    spatial = spatial_axes(Survey(snapshot), site, output)
-    shape = yield from prober.working(tensor.shape or (), spatial, budget)
-    found = []
-    for axis in sorted({0, *spatial}) if spatial else range(len(shape)):
-        size = shape[axis]
-        present = size if isinstance(size, int) and size > 0 else 1
-        usual = _BATCHES if spatial and axis not in spatial else limit or USUAL_LIMIT
-        last = max(usual, present) if limit else max(usual, 2 * present)
-        verdicts = yield from prober.sweep(shape, axis, present, last, budget)
-        tried = range(min(verdicts), max(verdicts) + 1)
-        sizes = tuple(size for size in tried if verdicts[size] is not None)
-        found.append(Accepted(axis, axis_word(tensor, axis), tried, sizes, tuple(filter(verdicts.get, sizes))))
+
+def accepted(snapshot: Snapshot) -> Steps[Accepted]:
+    """In the file's own symbols. If it has none, every dim is taken as one."""
+    inputs = inputs_of(snapshot)
+    shapes = shapes_of(inputs) if is_free(inputs) else (yield from _loosened(snapshot))
+    return (yield from _accepted(snapshot, shapes))
+
+
+def accepted_if_changed(snapshot: Snapshot) -> Steps[Accepted | None]:
+    """With the fixed dims as symbols too, for a file that has free dims and fixes some that people change."""
+    sized = yield from sized_inputs(snapshot)
+    dims = (one.tensor.dim(axis) for one in sized.values() for axis in one.axes)
+    if not is_free(inputs_of(snapshot)) or all(map(symbol_name, dims)):
+        return None
+    return (yield from _accepted(snapshot, (yield from _loosened(snapshot))))
+
+
+def verified_examples(snapshot: Snapshot, found: Accepted) -> Steps[list[dict[str, Shape]]]:
+    """Shapes for all inputs."""
+    key = verified_examples, frozenset(found.proof.inputs.items())
+    if key not in snapshot.derived:
+        sizes = yield from examples(snapshot, found.proof, found.present)
+        snapshot.derived[key] = [shapes_at(found.proof, one) for one in sizes]
+    shapes: list[dict[str, Shape]] = snapshot.derived[key]
+    return shapes
+
+
+def _accepted(snapshot: Snapshot, shapes: Mapping[str, Shape]) -> Steps[Accepted]:
+    key = Accepted, frozenset(shapes.items())
+    if key not in snapshot.derived:
+        proof, inputs = (yield from proof_of(snapshot, shapes)), inputs_of(snapshot)
+        pairs = (pair for name, shape in shapes.items() for pair in zip(shape, inputs[name].shape or (), strict=True))
+        present = {name: max(size, 1) for dim, size in pairs if isinstance(size, int) and (name := symbol_name(dim))}
+        snapshot.derived[key] = Accepted(proof, (yield from fitting(snapshot, proof)), present)
+    found: Accepted = snapshot.derived[key]
     return found
 
 
-class _Prober:
-    def __init__(self, snapshot: Snapshot, site: Site, output: int) -> None:
-        self._trials = Trials(snapshot)
-        self._site = site
-        self._output = output
-        self._known: dict[Hashable, bool | None] = {}
-        self._obstacle: Site | None = None
+def _loosened(snapshot: Snapshot) -> Steps[dict[str, Shape]]:
+    inputs = inputs_of(snapshot)
+    for name, one in (yield from sized_inputs(snapshot)).items():
+        shape = tuple(dim if symbol_name(dim) else None for dim in one.tensor.shape or ())
+        inputs[name] = one.tensor._replace(shape=shape, layout=_layout(one))
+    return all_free(inputs)
 
-    def working(self, shape: Shape, axes: tuple[int, ...], budget: int) -> Steps[Shape]:
-        sizes = [size for axis in axes if isinstance(size := shape[axis], int)]
-        limit = self._trials.spent + budget
-        for step in sorted(range(-REACH, REACH + 1), key=abs) if axes and len(sizes) == len(axes) else ():
-            moved = resized(shape, axes, [size + step for size in sizes])
-            if self._trials.spent < limit and min(sizes) + step > 0 and (yield from self._judge(moved)) is not None:
-                return moved
-        return shape
 
-    def sweep(self, shape: Shape, axis: int, present: int, last: int, budget: int) -> Steps[dict[int, bool | None]]:
-        trials, verdicts = self._trials, dict[int, bool | None]()
-        size_filter, limit = SizeFilter(self._site, self._output, [axis], shape), trials.spent + budget
-        for step in range(max(present, last - present + 1)):
-            for size in {present - step, present + step}:
-                if 1 <= size <= last:
-                    verdicts[size] = None
-                    if size_filter.passes([size]):
-                        verdicts[size] = yield from self._judge(resized(shape, [axis], [size]))
-                        if verdicts[size] is None and self._obstacle:
-                            yield from size_filter.learn(trials, self._obstacle)
-            if trials.spend(6):
-                yield
-            if trials.spent > limit:
-                break
-        return verdicts
-
-    def _judge(self, shape: Shape) -> Steps[bool | None]:
-        """None if the graph refuses the shape; else whether its weights keep theirs.
-
-        Many sizes meet again after a stride, so a verdict is kept for each tensor through which all changes pass.
-        """
-        trial, passed = trial_with(self._site, self._output, shape), list[Hashable]()
-        trial.revisit_errors()
-        self._obstacle = None
-        rest: bool | None = True
-        spoilt = None  # how many of the tensors passed come before a change of weights
-        for site, inferred in trial.steps():
-            if self._trials.spend(trial.cost(site)):
-                yield
-            if inferred.has_error:
-                rest, self._obstacle = None, site
-                break
-            if changes_weights(trial, site, inferred):
-                spoilt = len(passed)
-            if trial.narrow:
-                passed.append((site, inferred.outputs))
-                if passed[-1] in self._known:
-                    rest = self._known[passed[-1]]
-                    break
-        self._known.update((key, rest and index >= (spoilt or 0)) for index, key in enumerate(passed))
-        return None if trial.group_faults() else rest and spoilt is None
+def _layout(one: SizedInput) -> str | None:
+    """Where the file gives none, the first window tells the axes apart."""
+    rank, spatial = one.tensor.rank or 0, one.spatial
+    if len(one.tensor.layout or "") == rank or not 0 < len(spatial) <= 3:
+        return one.tensor.layout
+    letters = dict(zip(spatial, "DHW"[-len(spatial) :], strict=True))
+    others = iter("NC" if rank == len(spatial) + 2 and 0 not in spatial else "")
+    return "".join(letters.get(axis) or next(others, "?") for axis in range(rank))

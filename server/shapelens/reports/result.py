@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from shapelens.dialects.models import is_model
 from shapelens.engine.analysis import Analysis
@@ -15,6 +16,9 @@ from shapelens.reports.data import BOM, Json
 from shapelens.shapes.dims import to_json
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.syntax.tree import Place
+
+if TYPE_CHECKING:
+    from shapelens.repair.spelling import Spelling
 
 
 def file_json(analysis: Analysis, diagnostics: Iterable[Diagnostic], path: str, tensors: bool = False) -> Json:
@@ -33,7 +37,10 @@ def file_json(analysis: Analysis, diagnostics: Iterable[Diagnostic], path: str, 
         result["usage_errors"] = analysis.usage_errors
         result["unused_inputs"] = list(analysis.unbound)
     if tensors:
-        result["tensors"] = [_listed_json(analysis, listed) for listed in Snapshot(analysis).tensors()]
+        from shapelens.repair.spelling import Spelling
+
+        spelling = Spelling(Snapshot(analysis), wait=True)
+        result["tensors"] = [_listed_json(analysis, listed, spelling) for listed in Snapshot(analysis).tensors()]
         result["tensors"] += [_record_json(analysis, *found) for found in Snapshot(analysis).bare_records()]
     return result
 
@@ -88,12 +95,12 @@ def _coverage_json(analysis: Analysis) -> Json:
     return {"tensors": found.tensors, "unknown": unknown, "unchecked_nodes": found.unchecked_nodes, "reasons": reasons}
 
 
-def _listed_json(analysis: Analysis, listed: NamedTensor) -> Json:
+def _listed_json(analysis: Analysis, listed: NamedTensor, spelling: Spelling) -> Json:
     node = listed.site.node
     result = {"id": listed.id, "name": listed.name, "node": node.label, "op": node.written_op}
     if listed.graph is not None:
         result["graph"] = listed.graph
-    return result | tensor_json(analysis, listed.tensor)
+    return result | tensor_json(analysis, listed.tensor) | {"shape": spelling.json(listed.tensor.shape)}
 
 
 def _record_json(analysis: Analysis, graph: str | None, record: Record) -> Json:

@@ -56,7 +56,15 @@ def _parts(name: str, sizes: Sizes) -> Iterator[list[Clause]]:
     if strays:
         strays.sort()
         condition = f"{name} == {strays[0]}" if len(strays) == 1 else f"{name} in {tuple(strays)}"
-        yield [Clause(condition, alternatives([f"{size:,}" for size in strays]), Sizes.listed(strays))]
+        yield [Clause(condition, _sensible_first(strays), Sizes.listed(strays))]
+
+
+def _sensible_first(sizes: Sequence[int]) -> str:
+    """A 1 far from the others works only because it broadcasts."""
+    words = [f"{size:,}" for size in sizes]
+    return (
+        f"{alternatives(words[1:])} (or 1)" if len(sizes) > 1 and sizes[0] == 1 < sizes[1] - 1 else alternatives(words)
+    )
 
 
 def _widest(sizes: Sizes) -> tuple[int, int, int, int]:
@@ -122,6 +130,19 @@ def condition_of(choice: Choice) -> str:
         return f"{written(relations[0].left)} in {tuple(numbers)}"
     guards = (f"{written(r.right)} > 0 and " * (len(relations) > 1 and _may_divide_by_zero(r)) for r in relations)
     return " or ".join(guard + _relation(relation) for guard, relation in zip(guards, relations, strict=True))
+
+
+def words_of(choice: Choice) -> str:
+    """The relations that hold only because 1 broadcasts come last."""
+    relations = sorted(map(_balanced, choice), key=lambda relation: relation.kind == "==" and relation.right == 1)
+    by_subject: dict[str, list[str]] = {}
+    for kind, left, right in relations:
+        verb = {"==": "", ">=": "at least ", "%": "a multiple of "}[kind]
+        if kind == ">=" and isinstance(left, int):
+            verb, left, right = "at most ", right, left
+        amount = f"{right:,}" if isinstance(right, int) else written(right)
+        by_subject.setdefault(written(left), []).append(verb + amount)
+    return ", or ".join(f"{subject} must be {', or '.join(words)}" for subject, words in by_subject.items())
 
 
 def _may_divide_by_zero(relation: Relation) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from shapelens.engine.snapshot import Snapshot
 from shapelens.shapes.dims import Dim, Expr, is_known, symbol, symbols
+from shapelens.shapes.expr import lone_atom
 from shapelens.shapes.layout import axis_word
 from shapelens.shapes.symbols import distinct_names
 from shapelens.shapes.tensor import Shape, Tensor
@@ -18,6 +19,12 @@ def inputs_of(snapshot: Snapshot) -> dict[str, Tensor]:
 
 def is_free(inputs: Mapping[str, Tensor]) -> bool:
     return any(isinstance(dim, Expr) and is_known(dim) for x in inputs.values() for dim in x.shape or ())
+
+
+def symbol_name(dim: Dim) -> str | None:
+    """The name of a dim that is one symbol."""
+    atom = lone_atom(dim) if isinstance(dim, Expr) and is_known(dim) else None
+    return atom.name if atom and atom.kind == "symbol" else None
 
 
 def shapes_of(inputs: Mapping[str, Tensor]) -> dict[str, Shape]:

@@ -13,10 +13,11 @@ from shapelens.graph.model import Node
 from shapelens.shapes.dims import Dim, Expr
 from shapelens.shapes.notation import identifier
 from shapelens.shapes.tensor import Shape
-from shapelens.sizes.clauses import clauses, condition_of
+from shapelens.sizes.budget import BUDGET, BudgetedProver
+from shapelens.sizes.clauses import clauses, condition_of, words_of
 from shapelens.sizes.comparisons import Choice
 from shapelens.sizes.factors import names_in
-from shapelens.sizes.prover import Clash, Gap, Prover, is_followed
+from shapelens.sizes.prover import Clash, Gap, is_followed
 from shapelens.sizes.sets import ANY, Sizes
 from shapelens.sizes.solver import Solver
 
@@ -62,8 +63,9 @@ class Proof:
     def conditions(self) -> list[Condition]:
         """Those on one symbol first. Each is true wherever the graph runs."""
         alone = [condition for name in self.names for condition in self._on(name)]
-        joint = [(condition_of(j.choice), j) for j in self.solver.joint if j.names <= set(self.names)]
-        return alone + [Condition(text, text, j.origin, j.names, choice=j.choice) for text, j in joint]
+        own = set(self.names)
+        joint = [(condition_of(j.choice), j) for j in self.solver.joint if j.names <= own]
+        return alone + [Condition(text, words_of(j.choice), j.origin, j.names, choice=j.choice) for text, j in joint]
 
     def _on(self, name: str) -> Iterator[Condition]:
         sizes, history = self.solver.stated.get(name, ANY), self.solver.history.get(name, [])
@@ -80,10 +82,12 @@ class Proof:
         return None if dim is None else self.solver.hull.normal(dim)
 
 
-def prove(snapshot: Snapshot, inputs: Mapping[str, Shape]) -> Generator[None, None, Proof]:
+def prove(snapshot: Snapshot, inputs: Mapping[str, Shape], budget: int = BUDGET) -> Generator[None, None, Proof]:
     """Infers the graph once more, with these shapes for its inputs and without its records."""
-    prover = Prover()
+    prover = BudgetedProver(budget)
     net = yield from snapshot.supposing(inputs, prover)
     unknown = (port.site.node for port in net.named_inputs().values() if not is_followed(port.site.output(port.output)))
     gaps = (*[Gap("input", node) for node in unknown][:1], *prover.gaps.values())
+    if prover.exhausted:
+        return Proof(inputs, prover.solver, (prover.exhausted, *gaps), prover.clash, net)
     return Proof(inputs, prover.solver.tidied(), gaps, prover.clash, net)

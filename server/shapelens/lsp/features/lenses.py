@@ -1,17 +1,19 @@
-"""Code lenses. The totals of a large graph wait until their line is in sight."""
+"""Code lenses. The totals and the accepted sizes of a large graph wait until their line is in sight."""
 
 from __future__ import annotations
 
 from lsprotocol import types
 
-from shapelens.ide import lenses
+from shapelens.ide import input_sizes, lenses
 from shapelens.ide.costs import node_costs
 from shapelens.lsp.document import Outdated
 from shapelens.lsp.registry import document_feature, feature, parameter
 from shapelens.lsp.server import Server
+from shapelens.lsp.slices import IDLE, drain
 from shapelens.lsp.view import View
 
 MAX_COUNTED_AT_ONCE = 1_000  # nodes
+MAX_PROVED_AT_ONCE = 100
 
 
 @document_feature(types.TEXT_DOCUMENT_CODE_LENS)
@@ -29,7 +31,13 @@ async def on_lenses(view: View, params: types.CodeLensParams) -> list[types.Code
         if commands:
             title = f"{given.title} · try another shape"
             command = types.Command(title, "shapelens.tryInput", arguments=[uri, given.name, given.spec])
-        found.append(types.CodeLens(view.positions.range((given.offset, given.offset)), command))
+        line = view.positions.range((given.offset, given.offset))
+        if given.tensor.shape:
+            sizes = (
+                await _sizes(view, given.name) if len(view.index.snapshot.main.nodes) <= MAX_PROVED_AT_ONCE else None
+            )
+            found.append(types.CodeLens(line, sizes, {"uri": uri, "input": given.name}))
+        found.append(types.CodeLens(line, command))
     return found
 
 
@@ -40,7 +48,14 @@ async def on_resolve(server: Server, lens: types.CodeLens) -> types.CodeLens:
     document = server.document(parameter(lens.data, "uri", str))
     if document is None:
         raise Outdated("The document was closed")
-    return types.CodeLens(lens.range, await _totals(await View.of(server, document)), lens.data)
+    view = await View.of(server, document)
+    is_input = isinstance(lens.data, dict) and "input" in lens.data
+    command = await (_sizes(view, parameter(lens.data, "input", str)) if is_input else _totals(view))
+    return types.CodeLens(lens.range, command, lens.data)
+
+
+async def _sizes(view: View, name: str) -> types.Command:
+    return types.Command(await drain(input_sizes.title(view.index, name), IDLE, view.check), "")
 
 
 async def _totals(view: View) -> types.Command:
