@@ -85,11 +85,6 @@ def test_the_nearest_input_sizes_above_and_below():
     assert {fix.title.split("-> ")[1] for fix in error.fixes[:2]} == {"[1, 8, 28, 28])", "[1, 8, 32, 32])"}
 
 
-def test_a_given_input_is_told_the_sizes_that_work():
-    _, error = only_error(hourglass(32), inputs=["data=1,8,30,30"])
-    assert "the nearest sizes that work for this input: 28x28 and 32x32" in [r.message for r in error.related]
-
-
 def test_a_valid_group_count():
     analysis, error = only_error(data(1, 8, 8, 8) + conv("c", "data", group=7))
     assert "group: 8" in edited(analysis, error.fixes[0].edits)

@@ -82,13 +82,13 @@ def _window_line(site: Site, use: WindowUse, i: int) -> str | None:
 
 def _line(site: Site, tensor: Tensor, axis: int, before: Dim) -> str:
     word, size = axis_word(tensor, axis), tensor.dim(axis)
+    plural = tensor.layout is not None and len(tensor.layout) == tensor.rank and tensor.layout[axis : axis + 1] == "C"
     if before is None:
         return f"'{site.node.label}' gives {sized(tensor, axis, show(size))}"
-    return f"{_passage(word, before, size)} in this {site.node.written_op}"
+    return f"{_passage(word, before, size, plural=plural)} in this {site.node.written_op}"
 
 
-def _passage(word: str, before: Dim, after: Dim) -> str:
-    plural = word == "channels"
+def _passage(word: str, before: Dim, after: Dim, *, plural: bool = False) -> str:
     if before == after:
         return f"{word} {'stay' if plural else 'stays'} {show(after)}"
     return f"{word} {'go' if plural else 'goes'} {show(before)} -> {show(after)}"

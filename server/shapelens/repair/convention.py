@@ -14,8 +14,6 @@ from shapelens.shapes.tensor import Shape
 from shapelens.shapes.window import Window, unread
 
 _USUAL_SIZES = (28, 112, 227, 299, 300, 321, 331, 473, 500, 513)
-_INVALID = 8.0
-_UNEVEN = 3.0  # the axes are treated differently
 _SERIAL = re.compile(r"\d++[a-z]?+(?![a-z])(?=.*?[^\W\d])|\d++$")
 
 
@@ -40,11 +38,11 @@ def oddness(window: Window, learned: bool, sizes: Shape) -> float:
     cost = max(pads) + max(_shape_oddness(window, i, learned) + size_oddness(window, i, sizes, learned) for i in live)
     kernels = {window.kernel[i] for i in live}
     if len(kernels) > 1:
-        cost += 0.8 if 1 in kernels else _UNEVEN
+        cost += costs.KERNEL_IN_A_LINE if 1 in kernels else costs.UNEVEN
     elif len({window.pads[i] for i in live}) > 1:
-        cost += _UNEVEN
-    cost += _UNEVEN * (len({window.stride[i] for i in live}) > 1)
-    return cost + _UNEVEN * (len({window.dilation[i] for i in live if window.kernel[i] != 1}) > 1)
+        cost += costs.UNEVEN
+    cost += costs.UNEVEN * (len({window.stride[i] for i in live}) > 1)
+    return cost + costs.UNEVEN * (len({window.dilation[i] for i in live if window.kernel[i] != 1}) > 1)
 
 
 def size_oddness(window: Window, i: int, sizes: Shape, learned: bool) -> float:
@@ -53,8 +51,8 @@ def size_oddness(window: Window, i: int, sizes: Shape, learned: bool) -> float:
     if not isinstance(size, int) or not isinstance(kernel, int) or window.stride[i] < 1 or window.transposed:
         return 0.0
     if not learned and kernel > 3 and window.stride[i] == 1 and kernel != size and not _keeps_size(window, i):
-        return 1.5  # a pool that was meant to be global
-    return 0.4 if kernel > 1 and unread(window, i, size) else 0.0
+        return costs.POOL_NOT_GLOBAL
+    return costs.ROWS_UNREAD if kernel > 1 and unread(window, i, size) else 0.0
 
 
 def _keeps_size(window: Window, i: int) -> bool:
@@ -66,36 +64,41 @@ def _pad_oddness(window: Window, i: int, learned: bool) -> float:
     if window.padding.startswith("same") or not isinstance(kernel, int):
         return 0.0
     if min(begin, end) < 0:
-        return _INVALID
+        return costs.INVALID
     extent = window.dilation[i] * (kernel - 1) + 1
     if begin == end == 0:
-        return 0.0 if extent <= stride else 1.2 if stride == 1 else 0.5 if learned else 0.1
+        strided = costs.UNPADDED_STRIDED if learned else costs.UNPADDED_STRIDED_POOL
+        return 0.0 if extent <= stride else costs.UNPADDED if stride == 1 else strided
     if begin == end and begin + end in (extent - 1, extent - stride):
         return 0.0
     if end - begin == 1 and extent - stride <= begin + end < extent:
-        return 0.4  # TensorFlow's "same", written out
-    return (4.0 if max(begin, end) >= extent else 2.8) + 1.5 * (begin != end)
+        return costs.SAME_WRITTEN_OUT
+    return (costs.PAD_PAST_KERNEL if max(begin, end) >= extent else costs.ODD_PAD) + costs.SIDES_DIFFER * (begin != end)
 
 
 def _shape_oddness(window: Window, i: int, learned: bool) -> float:
     kernel, stride, dilation = window.kernel[i], window.stride[i], window.dilation[i]
     if stride < 1 or dilation < 1 or (isinstance(kernel, int) and kernel < 1):
-        return _INVALID
-    cost = 0.0 if dilation == 1 else 3.0 if kernel == 1 else 1.0 + 1.5 * (stride > 1) + 1.5 * (not learned)
+        return costs.INVALID
+    dilated = costs.DILATED + costs.DILATED_STRIDED * (stride > 1) + costs.DILATED_POOL * (not learned)
+    cost = 0.0 if dilation == 1 else costs.DILATED_POINT if kernel == 1 else dilated
     if not isinstance(kernel, int):
-        return cost + 0.5 * (stride - 1)
+        return cost + costs.PER_STRIDE_OF_OPEN_KERNEL * (stride - 1)
     tiles = stride > 1 and kernel in (stride, 2 * stride)
     if tiles:
-        return cost + (
-            0.0 if kernel == 2 and not learned else 0.6 if window.transposed or not learned else 1.0 + (stride > 4)
-        )
-    cost += 2.2 if kernel % 2 == 0 else 0.0 if kernel <= 3 else 0.7 if kernel <= 7 else 1.4
-    cost += 1.2 * (kernel == 1 and not learned) + 1.5 * (kernel == 2 and not learned and stride == 1)
+        if learned and not window.transposed:
+            return cost + (costs.PATCHES + costs.LARGE_PATCHES * (stride > 4))
+        return cost + costs.TILES * (kernel != 2 or learned)
+    wide = costs.WIDE_KERNEL if kernel <= 7 else costs.HUGE_KERNEL
+    cost += costs.EVEN_KERNEL if kernel % 2 == 0 else wide * (kernel > 3)
+    cost += (
+        0.0 if learned else costs.POINT_POOL * (kernel == 1) + costs.SLIDING_PAIR_POOL * (kernel == 2 and stride == 1)
+    )
     if stride == 2:
-        return cost + (0.9 if kernel == 1 else 0.4 if learned else 0.0)
+        return cost + (costs.STRIDED_POINT if kernel == 1 else costs.STRIDED * learned)
     if stride > 2:
-        return cost + (1.2 if kernel > stride + 1 else 3.2)
-    return cost + 0.4 * (not learned) + 1.0 * window.transposed
+        return cost + (costs.LONG_STRIDE if kernel > stride + 1 else costs.LONG_STRIDE_SMALL_KERNEL)
+    return cost + costs.UNSTRIDED_POOL * (not learned) + costs.UNSTRIDED_TRANSPOSED * window.transposed
 
 
 class Peers:

@@ -10,6 +10,7 @@ from shapelens.graph.diagnostic import Diagnostic, Related
 from shapelens.repair.migrating import migrate
 from shapelens.repair.retyping import Retyping
 from shapelens.repair.trial import ErrorKey, Steps, Trials
+from shapelens.repair.variants import Variants
 
 _MOST_RELATED = 5
 
@@ -20,12 +21,14 @@ class Converted(NamedTuple):
     mended: frozenset[ErrorKey]
 
 
-def explain_conversions(trials: Trials, findings: Sequence[Finding], budget: int, rewiring: bool) -> Steps[Converted]:
+def explain_conversions(
+    trials: Trials, variants: Variants, findings: Sequence[Finding], budget: int, rewiring: bool
+) -> Steps[Converted]:
     """Without `rewiring`, the fixes that take an analysis of the whole file are left out."""
     if all(finding.diagnostic.severity != "error" for finding in findings):
         return Converted([], list(findings), frozenset())
-    migrations = (yield from migrate(trials, findings)) if rewiring else {}
-    retyping = Retyping(trials, budget)
+    migrations = (yield from migrate(trials, variants, findings)) if rewiring else {}
+    retyping = Retyping(trials, variants, budget)
     said: list[Diagnostic] = []
     waiting: list[Finding] = []
     cures: dict[ErrorKey | None, int] = {}  # which of `said` has the fix

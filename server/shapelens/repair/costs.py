@@ -1,7 +1,7 @@
 """The weights by which fixes are ranked.
 
 A cost says how unlikely a change is to be what the author meant. Costs add up, the lowest comes first, and a difference
-of 1 is about a factor of 3. What is odd about a window's own numbers is judged in `convention.py`.
+of 1 is about a factor of 3.
 """
 
 # Changing a window
@@ -19,6 +19,40 @@ SAME_WINDOW = -2.0  # writing a window back as it is, which mends a list of the 
 OUTPUT_MOVES = 2.0  # in advice, a window that gives another size
 PEER_SUPPORT = 0.45  # off, times the logarithm of how many like nodes have the window
 MOST_PEER_SUPPORT = 0.9  # the cap on that, for each kind of likeness
+
+# What is odd about a window
+
+INVALID = 8.0  # a number that no framework takes
+UNEVEN = 3.0  # the axes are treated differently
+KERNEL_IN_A_LINE = 0.8  # as in 1x7
+POOL_NOT_GLOBAL = 1.5  # a large pool without stride or pad was meant to cover its input
+ROWS_UNREAD = 0.4  # the stride leaves the last ones out
+UNPADDED = 1.2  # overlapping windows that shrink their input, at stride 1
+UNPADDED_STRIDED = 0.5  # the same with a stride
+UNPADDED_STRIDED_POOL = 0.1  # and in a pool
+SAME_WRITTEN_OUT = 0.4  # one more at the end, as TensorFlow pads
+ODD_PAD = 2.8  # it neither keeps nor divides the size
+PAD_PAST_KERNEL = 4.0  # a window lies wholly in it
+SIDES_DIFFER = 1.5  # more, for either of those
+DILATED = 1.0  # at all
+DILATED_STRIDED = 1.5  # more, with a stride
+DILATED_POOL = 1.5  # more, in a pool
+DILATED_POINT = 3.0  # a kernel of 1, where it does nothing
+PER_STRIDE_OF_OPEN_KERNEL = 0.5  # beyond 1, where the kernel is unknown
+TILES = 0.6  # a kernel of one or two strides in a pool or a transposed window; a 2x2 pool is free
+PATCHES = 1.0  # the same in a convolution
+LARGE_PATCHES = 1.0  # more, for a stride above 4
+EVEN_KERNEL = 2.2  # that does not tile
+WIDE_KERNEL = 0.7  # 5 or 7
+HUGE_KERNEL = 1.4  # above that
+POINT_POOL = 1.2  # a pool of one cell
+SLIDING_PAIR_POOL = 1.5  # of two, at stride 1
+STRIDED = 0.4  # a convolution with stride 2
+STRIDED_POINT = 0.9  # a kernel of 1 with stride 2
+LONG_STRIDE = 1.2  # above 2
+LONG_STRIDE_SMALL_KERNEL = 3.2  # whose windows hardly overlap
+UNSTRIDED_POOL = 0.4  # a pool at stride 1
+UNSTRIDED_TRANSPOSED = 1.0  # a transposed window at stride 1
 
 # What is odd about a separate Pad
 
@@ -49,6 +83,7 @@ DIMS = {"input": 2.8, "reshape": 3.0, "constant": 2.5, "size": 2.2}  # a dispute
 # Changing the size of an input image
 
 RESIZE = 1.6  # to do so at all
+RESIZE_PLACEHOLDER = 0.0  # in all, for an image of one cell, which is what tools write for dims that were left open
 PER_SHARE_RESIZED = 6  # times the share by which a size moves
 MOST_FOR_RESIZING = 2.5  # the cap on that
 FROM_USUAL_SIZE = 1.2  # a size in common use is seldom the mistake

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import count, dropwhile
 from math import inf
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from shapelens.engine.analysis import MAX_DIAGNOSTICS, Analysis
 from shapelens.engine.bugs import apology, log_bug
@@ -20,6 +20,7 @@ from shapelens.repair.blame import origins
 from shapelens.repair.candidate import Repair, Symptom
 from shapelens.repair.conversions import explain_conversions
 from shapelens.repair.copies import Copies
+from shapelens.repair.input_sizes import Resizer
 from shapelens.repair.ranking import is_clear
 from shapelens.repair.records import Refresher
 from shapelens.repair.requirements import about_sizes
@@ -30,6 +31,9 @@ from shapelens.repair.trial import RECORD, ErrorKey, Steps, Trials, finish, warn
 from shapelens.repair.variants import Variants
 from shapelens.shapes.failure import Failure
 from shapelens.syntax.tree import Place
+
+if TYPE_CHECKING:
+    from shapelens.repair.given_sizes import WrongSize
 
 BUDGET = 150_000  # steps for a file; the errors beyond it get no fixes
 MOST_RELATED = 5
@@ -89,9 +93,10 @@ class _Diagnosis:
         self._trials = trials = Trials(snapshot)
         self._survey = Survey(snapshot)
         variants = Variants(trials)
-        self._bench = Bench(trials, self._survey, variants, Refresher(trials, variants))
+        self._bench = Bench(trials, self._survey, variants, Refresher(trials, variants), Resizer(trials, self._survey))
         self._respeller = Respeller(trials, variants)
         self._copies = Copies()
+        self._wrong_size: list[WrongSize | None] = []  # looked for once
         self._mended: set[ErrorKey] = set()
         self._unsearched: set[Place] = set()
         told = set(filter(None, map(trials.fault, snapshot.findings())))
@@ -105,7 +110,9 @@ class _Diagnosis:
         findings = self._snapshot.findings()
         # Upstream first: the fix for one error may cure those after it.
         ordered = sorted(findings, key=lambda f: (f.diagnostic.severity != "error", f.site.level if f.site else -inf))
-        said, ordered, mended = yield from explain_conversions(self._trials, ordered, self._budget, self._respelling)
+        said, ordered, mended = yield from explain_conversions(
+            self._trials, self._bench.variants, ordered, self._budget, self._respelling
+        )
         self._mended |= mended
         waiting = deque((finding, True) for finding in ordered)
         by_fault: dict[ErrorKey | None, list[int]] = {}
@@ -151,8 +158,11 @@ class _Diagnosis:
         copy = (yield from self._as_copy(symptom)) if self._copies.expects(symptom) else None
         search, repairs, clear = copy or (yield from self._in_full(symptom))
         self._copies.look_at(search.seen)
+        wrong = yield from self._given_size(symptom)
+        if wrong and wrong.is_at_fault(repairs):
+            return wrong.blamed((yield from self._sized(diagnostic, symptom, wrong.cause)), repairs), None
         suspects = _suspects(repairs)
-        traced = _given_sizes(search)
+        traced = [wrong.cause] if wrong else []
         two_sided = symptom.target.code != RECORD and bool(symptom.disputes)
         if not repairs or (two_sided and len(suspects) < 2 and not copy):
             told = {suspect.message for suspect in suspects}
@@ -169,6 +179,24 @@ class _Diagnosis:
             fixes[0] = fixes[0]._replace(safe=True)
         diagnostic = diagnostic._replace(related=tuple(related[:MOST_RELATED]), fixes=tuple(fixes))
         return diagnostic, repairs[0] if repairs and is_mistake else None
+
+    def _given_size(self, symptom: Symptom) -> Steps[WrongSize | None]:
+        if not self._snapshot.given or symptom.target not in self._trials.before or symptom.target.code == RECORD:
+            return None
+        from shapelens.repair.given_sizes import wrong_size
+
+        if not self._wrong_size:
+            self._wrong_size.append((yield from wrong_size(self._bench)))
+        return self._wrong_size[0]
+
+    def _sized(self, diagnostic: Diagnostic, symptom: Symptom, cause: Related) -> Steps[Diagnostic]:
+        """Another size removes every error but the stale records, so they are all one mistake."""
+        cured = {fault for fault in self._trials.before - self._mended if fault.code != RECORD}
+        self._mended |= cured
+        too = [_consequence(finding) for finding in self._snapshot.findings() if self._trials.fault(finding) in cured]
+        traced = yield from origins(self._survey, symptom)
+        related = _distinct([cause, *diagnostic.related, *traced[:2], *too], diagnostic)
+        return diagnostic._replace(related=tuple(related[:MOST_RELATED]))
 
     def _in_full(self, symptom: Symptom) -> Steps[_Found]:
         search = Search(self._bench, symptom, self._recent)
@@ -251,16 +279,6 @@ def _suspects(repairs: Sequence[Repair]) -> list[Related]:
             suspects.append(repair.suspect._replace(message=other) if key in told else repair.suspect)
             told.add(key)
     return _distinct(suspects)
-
-
-def _given_sizes(search: Search) -> list[Related]:
-    """No edit can change a shape that the user gave, so the sizes that work are only told."""
-    given = [sized for sized in search.working_sizes if sized.overridden]
-    if not given:
-        return []
-    sizes = " and ".join("x".join(map(str, sized.sizes)) for sized in given)
-    place = given[0].candidate.changes[0].site.node.at.name_place
-    return [Related(place, f"the nearest sizes that work for this input: {sizes}")]
 
 
 def _consequence(finding: Finding) -> Related:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from shapelens.engine.site import Site
 from shapelens.engine.trial import Trial
@@ -16,10 +16,15 @@ from shapelens.repair.trace import entering, history
 from shapelens.repair.trial import Steps, Trials
 from shapelens.shapes.dims import Dim, evaluate, symbol
 from shapelens.shapes.failure import Failure
+from shapelens.shapes.layout import axis_word
 from shapelens.shapes.tensor import Shape, Tensor
 
+if TYPE_CHECKING:
+    from shapelens.repair.working_sizes import Point
+    from shapelens.sizes.proof import Proof
+
 REACH = 64  # sizes tried on each side of the present one
-_MOST_TRIALS = 6
+_MOST_SHRUNK = 4  # times; many a wrong stride goes unnoticed once the maps have shrunk to one cell
 _NEAR = 40  # nodes after an input among which its first windows are looked for
 
 
@@ -35,6 +40,13 @@ def spatial_axes(survey: Survey, site: Site, output: int) -> tuple[int, ...]:
     tensor = site.output(output)
     layout = tensor.layout if tensor.layout and len(tensor.layout) == tensor.rank else ""
     return tuple(axis for axis, letter in enumerate(layout) if letter in "DHW")
+
+
+def axis_names(tensor: Tensor, axes: Sequence[int]) -> dict[int, str]:
+    """Symbols for spatial axes. Two or three of them are an image's, whatever is known of the layout."""
+    if len(axes) in (2, 3):
+        return dict(zip(axes, ("depth", "height", "width")[-len(axes) :], strict=True))
+    return {axis: axis_word(tensor, axis).replace(" ", "_") for axis in axes}
 
 
 def resized(shape: Shape, axes: Iterable[int], sizes: Iterable[Dim]) -> Shape:
@@ -89,63 +101,55 @@ def _bound(tensor: Tensor, bindings: dict[str, int]) -> Tensor:
 
 
 class Sized(NamedTuple):
-    """Sizes that work. They cannot be written where the user's own --input stands in for the file's."""
+    """A change of an input to sizes that work, and in words what the present ones break."""
 
     candidate: Candidate
-    sizes: tuple[int, ...]
-    overridden: bool
+    requirement: str
 
 
-def nearest(trials: Trials, survey: Survey, symptom: Symptom, site: Site, use: DimsUse) -> Steps[list[Sized]]:
-    """The nearest sizes below and above the present ones."""
-    shape = site.output(use.output).shape or ()
-    axes = spatial_axes(survey, site, use.output)
-    present = [size for axis in axes if isinstance(size := shape[axis], int)]
-    goal = symptom.target.holder
-    if not axes or len(present) < len(axes) or len(shape) != len(use.dims) or not isinstance(goal, Site):
-        return []
-    size_filter = SizeFilter(site, use.output, axes, shape)
-    if not (yield from size_filter.learn(trials, goal)):
-        return []
-    found = []
-    for direction in (-1, 1):
-        refused: set[tuple[int, ...]] = set()
-        while len(refused) < _MOST_TRIALS and (
-            sizes := (yield from _next(trials, size_filter, present, direction, refused))
-        ):
-            if (yield from trials.run(trial_with(site, use.output, resized(shape, axes, sizes)), symptom.target)):
-                change = Change(site, use, "input", resized(use.dims, axes, sizes))
-                found.append(Sized(Candidate(_cost(present, sizes), (change,)), sizes, site.is_overridden(use.output)))
-                break
-            refused.add(sizes)
-            if trials.obstacle:
-                yield from size_filter.learn(trials, trials.obstacle)
-    return found
+class Resizer:
+    """One proof for an input serves all the errors of a file."""
 
+    def __init__(self, trials: Trials, survey: Survey) -> None:
+        self._trials = trials
+        self._survey = survey
+        self._proofs: dict[str, Proof] = {}
 
-def _next(
-    trials: Trials, size_filter: SizeFilter, present: list[int], direction: int, refused: set[tuple[int, ...]]
-) -> Steps[tuple[int, ...] | None]:
-    """Equal sizes move together. Others move each by itself first, so that a sound one can stay."""
-    start = list(present)
-    for i, size in enumerate(present if len(set(present)) > 1 else ()):
-        moves = (size + direction * step for step in range(REACH + 1) if size + direction * step > 0)
-        alone = (new for new in moves if size_filter.passes([new if j == i else None for j in range(len(present))]))
-        start[i] = next(alone, size)
-        if trials.spend(3 * abs(start[i] - size)):
-            yield
-    for step in range(REACH + 1):
-        sizes = tuple(size + direction * step for size in start)
-        if min(sizes) < 1:
-            break
-        if trials.spend(3):
-            yield
-        if list(sizes) != present and sizes not in refused and size_filter.passes(sizes):
-            return sizes
-    return None
+    def nearest(self, symptom: Symptom, site: Site, use: DimsUse) -> Steps[list[Sized]]:
+        """The nearest sizes below and above the written ones."""
+        from shapelens.repair.working_sizes import around, proved, requirement
+
+        trials, tensor = self._trials, site.output(use.output)
+        shape, axes = tensor.shape or (), spatial_axes(self._survey, site, use.output)
+        words = axis_names(tensor, axes)
+        present = {word: size for axis, word in words.items() if isinstance(size := shape[axis], int)}
+        name = next((name for name, port in trials.net.named_inputs().items() if port == (site, use.output)), None)
+        if name is None or not axes or len(present) < len(axes) or len(shape) != len(use.dims):
+            return []
+        if name not in self._proofs:
+            self._proofs[name] = yield from proved(trials, {name: resized(shape, axes, map(symbol, present))})
+        proof = self._proofs[name]
+        needs = requirement(proof, present)
+        if (proof.clash and proof.clash.node is symptom.site.node) or (proof.complete and not needs):
+            return []
+
+        def works(sizes: Point) -> Steps[bool]:
+            if any(sizes[word] * _MOST_SHRUNK < size for word, size in present.items()):
+                return False
+            trial = trial_with(site, use.output, resized(shape, axes, map(sizes.get, present)))
+            return (yield from trials.run(trial, symptom.target)) is not None
+
+        found = []
+        for sizes in (yield from around(proof, present, works)):
+            new = [sizes[word] for word in present]
+            change = Change(site, use, "input", resized(use.dims, axes, new))
+            found.append(Sized(Candidate(_cost(list(present.values()), new), (change,)), needs))
+        return found
 
 
 def _cost(present: Sequence[int], sizes: Sequence[int]) -> float:
+    if set(present) == {1}:
+        return costs.RESIZE_PLACEHOLDER
     moved = max(abs(new - old) / max(old, 1) for old, new in zip(present, sizes, strict=True))
     cost = costs.RESIZE + min(costs.PER_SHARE_RESIZED * moved, costs.MOST_FOR_RESIZING)
     return cost + costs.FROM_USUAL_SIZE * is_usual(present) - costs.TO_USUAL_SIZE * is_usual(sizes)

@@ -9,11 +9,13 @@ from shapelens.graph.conversions import Migration
 from shapelens.graph.diagnostic import Diagnostic, Fix
 from shapelens.graph.model import Node
 from shapelens.repair.respelling import reanalysed
+from shapelens.repair.titles import with_harm
 from shapelens.repair.trial import RECORD, Steps, Trials
+from shapelens.repair.variants import Variants
 from shapelens.shapes.failure import Failure
 
 
-def migrate(trials: Trials, findings: Sequence[Finding]) -> Steps[dict[Diagnostic, Fix]]:
+def migrate(trials: Trials, variants: Variants, findings: Sequence[Finding]) -> Steps[dict[Diagnostic, Fix]]:
     """One analysis verifies them all. A fix stands if its node is then sound, and is safe if no other error shows."""
     snapshot, conversions = trials.snapshot, trials.snapshot.dialect.conversions()
     taken = {name for net in snapshot.nets() for name in (*net.names, *net.recorded_names)}
@@ -39,11 +41,14 @@ def migrate(trials: Trials, findings: Sequence[Finding]) -> Steps[dict[Diagnosti
     # A new constant may take its type from an input, which must then be the file's own.
     adds_none &= not any(given.dtype for given in snapshot.options.inputs)
     failing = {node for node, _ in left}
-    return {
-        diagnostic: Fix(migration.title, tuple(migration.rewrite.edits), safe=migration.exact and adds_none)
-        for node, (diagnostic, migration) in proposed.items()
-        if failing.isdisjoint((node.label, *migration.added))
-    }
+    harmful = yield from variants.harm(edits)
+    fixes = {}
+    for node, (diagnostic, migration) in proposed.items():
+        if failing.isdisjoint((node.label, *migration.added)):
+            own = tuple(migration.rewrite.edits)
+            harm = (yield from variants.harm(own)) if harmful else None
+            fixes[diagnostic] = Fix(with_harm(migration.title, harm), own, migration.exact and adds_none and not harm)
+    return fixes
 
 
 def _errors(snapshot: Snapshot) -> set[tuple[str | None, str]]:

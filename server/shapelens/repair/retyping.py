@@ -11,8 +11,10 @@ from shapelens.engine.snapshot import Finding
 from shapelens.graph.diagnostic import Diagnostic, Fix, Related
 from shapelens.graph.model import Record, Role
 from shapelens.repair import costs
+from shapelens.repair.titles import with_harm
 from shapelens.repair.trial import ErrorKey, Steps, Trials
 from shapelens.repair.type_group import Source, TypeGroup, TypeTracer
+from shapelens.repair.variants import Variants
 from shapelens.shapes.dtypes import BITS, is_float
 from shapelens.shapes.tensor import Tensor
 from shapelens.syntax.tree import Edit
@@ -36,7 +38,8 @@ class _Plan(NamedTuple):
 class Retyping:
     """`mended` are the errors that the best fixes remove, so that one mistake is told once."""
 
-    def __init__(self, trials: Trials, budget: int) -> None:
+    def __init__(self, trials: Trials, variants: Variants, budget: int) -> None:
+        self._variants = variants
         self._trials = trials
         self._snapshot = trials.snapshot
         self._budget = budget
@@ -72,7 +75,9 @@ class Retyping:
                 break  # where the odd one cannot change, changing all the others is no remedy
             if not fixes:
                 self.mended |= self._trials.before - verdict.left
-            fixes.append(Fix(self._title(plan), tuple(edits), safe=not fixes and _is_safe(group, plans)))
+            harm = yield from self._variants.harm(edits)
+            safe = not (fixes or harm) and _is_safe(group, plans)
+            fixes.append(Fix(with_harm(self._title(plan), harm), tuple(edits), safe))
             if fixes[0].safe:
                 break
         if not fixes and isinstance(finding.fault, WrongRecord):

@@ -34,11 +34,12 @@ class Bench(NamedTuple):
     survey: Survey
     variants: Variants
     refresher: records.Refresher
+    resizer: input_sizes.Resizer
 
 
 class Search:
     def __init__(self, bench: Bench, symptom: Symptom, recent: tuple[int, int] | None) -> None:
-        trials, survey, self._variants, self._refresher = bench
+        trials, survey, self._variants, self._refresher, self._resizer = bench
         self._trials = trials
         self._contained = symptom.barred is not None
         self._survey = survey
@@ -48,7 +49,6 @@ class Search:
         self.seen = self._proposals.seen
         self._found: list[Repair] = []
         self._screened: dict[tuple[Site, Shape, bool], bool] = {}
-        self.working_sizes: list[input_sizes.Sized] = []
 
     def run(self) -> Steps[list[Repair]]:
         proposals = self._proposals
@@ -61,7 +61,7 @@ class Search:
             yield from self._try((yield from proposals.single(uneven=False)), BUDGET // 2, lenient=True)
         if not self._satisfied():
             yield from self._try((yield from proposals.single(uneven=True)), BUDGET // 2, lenient=not recorded)
-        if not recorded and (self._bar() > costs.LEAST_RESIZE or self._trials.snapshot.given):
+        if not recorded and self._bar() > costs.LEAST_RESIZE:
             yield from self._resize()
         if not any(repair.changes and repair.cost <= costs.GOOD for repair in self._found):
             failed = filterfalse(self._suffices, (yield from proposals.single(uneven=False)))
@@ -122,7 +122,7 @@ class Search:
             self._screened[key] = verdict is not None
         return self._screened[key]
 
-    def _verify(self, candidate: Candidate, lenient: bool) -> Steps[None]:
+    def _verify(self, candidate: Candidate, lenient: bool, requirement: str = "") -> Steps[None]:
         trials, changes, target = self._trials, candidate.changes, self._symptom.target
         rewrites = [self._survey.write(change.site, change.use, change.value) for change in changes]
         trials.spend(5)
@@ -147,6 +147,8 @@ class Search:
         words = [rewrite.words for rewrite in rewrites if rewrite]
         title = titles.title(changes, words, trial, refreshed=len(updates), retrains=retrains)
         suspect = blame.suspect(changes[0], edits, titles.mended_output(changes[0], trial))
+        if requirement:
+            suspect = suspect._replace(message=f"{suspect.message}, but {requirement}")
         cost += self._aftermath(trial, changes)
         harm = yield from self._variants.harm(edits, contained=self._contained)
         if harm is None and (other := side_effect(trials, self._symptom, changes, edits, verdict)):
@@ -181,13 +183,14 @@ class Search:
         for site, distance in self._proposals.suspects:
             for use in self._survey.uses(site):
                 if isinstance(use, DimsUse) and use.kind == "input" and site.net == self._trials.net:
-                    found = yield from input_sizes.nearest(self._trials, self._survey, self._symptom, site, use)
-                    self.working_sizes += found
+                    if site.is_overridden(use.output):  # no edit changes a shape that the user gave
+                        continue
+                    found = yield from self._resizer.nearest(self._symptom, site, use)
                     bias = min(self._proposals.bias(site, distance), 0.0)
                     for sized in found:
                         candidate = sized.candidate._replace(cost=sized.candidate.cost + bias)
-                        if not sized.overridden and candidate.cost <= self._bar() + costs.RESIZE_SLACK:
-                            yield from self._verify(candidate, True)
+                        if candidate.cost <= self._bar() + costs.RESIZE_SLACK:
+                            yield from self._verify(candidate, True, sized.requirement)
 
     def _refresh(self) -> Steps[None]:
         """One action for all the stale records."""

@@ -22,7 +22,6 @@ def mended_output(change: Change, trial: Trial) -> Tensor:
 
 
 def title(changes: Sequence[Change], words: Sequence[str], trial: Trial, *, refreshed: int, retrains: bool) -> str:
-    words = [f"shape {said}" if said.startswith("[") else said for said in words]
     if len(changes) > 2:
         text = f"Set {words[0]} on '{changes[0].site.node.label}' and {len(changes) - 1} more nodes"
     else:

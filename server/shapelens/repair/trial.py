@@ -64,6 +64,11 @@ def _faults(owner: Site, inferred: Inference) -> Iterator[tuple[Site, ErrorKey]]
                 waiting += [(inner, inner, (*way, index, inner.node.label)) for inner in body.faulty()]
 
 
+def is_sound(net: Net) -> bool:
+    across = any(failure.severity == "error" for _, failure in net.group_faults())
+    return not across and not any(any(_faults(site, site)) for site in net.faulty())
+
+
 class Trials:
     """All trials on one version of a file. Work is counted in steps, never in time, so results do not vary."""
 

@@ -24,12 +24,16 @@ class _Variant(NamedTuple):
     own_size: bool
 
 
+def _as_written(options: Options) -> Options:
+    return options._replace(inputs=(), dims=())
+
+
 def _others(snapshot: Snapshot) -> Iterator[_Variant]:
     present = snapshot.options
     choices = dict(snapshot.dialect.variants(snapshot))
     if _has_phases(snapshot):
         choices["phase"] = PHASES
-    for sized in dict.fromkeys([present._replace(inputs=(), dims=()), present]):
+    for sized in dict.fromkeys([_as_written(present), present]):
         for values in product(*choices.values()):
             changed: dict[str, Any] = {k: v for k, v in zip(choices, values, strict=True) if v != getattr(present, k)}
             words = ["at the file's own input size"] * (sized != present)
@@ -73,6 +77,12 @@ class Variants:
             elif not verdict.removed and (site := _resized(verdict.trial)):
                 lesser = lesser or Harm(f"changes '{site.node.label}' {variant.words}")
         return lesser
+
+    def as_written(self) -> Steps[Snapshot]:
+        """The file at its own input sizes."""
+        snapshot = self._trials.snapshot
+        own = next((variant for variant in self._variants if variant.options == _as_written(snapshot.options)), None)
+        return (yield from self._open(own)).snapshot if own else snapshot
 
     def _open(self, variant: _Variant) -> Steps[Trials]:
         if variant not in self._opened:

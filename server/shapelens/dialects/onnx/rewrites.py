@@ -24,9 +24,11 @@ _AUTO_PADS = {padding: name for name, padding in PADDINGS.items()}
 
 def write(site: Site, use: Adjustable, value: Any, writers: Writers) -> Rewrite | None:
     if isinstance(use, DimsUse) and use.kind == "input":
-        return rewrite_of(writer_at(site, writers).set_type(site.node, Tensor(None, value)), show_shape(value))
+        return rewrite_of(
+            writer_at(site, writers).set_type(site.node, Tensor(None, value)), f"shape {show_shape(value)}"
+        )
     if isinstance(use, DimsUse) and use.kind == "constant":
-        return rewrite_of(set_dims(site, value, writers), show_shape(value))
+        return rewrite_of(set_dims(site, value, writers), f"shape {show_shape(value)}")
     # Only a signature tells which attributes may be added, and an attribute that a call gives is not this node's.
     signature = signature_at(site)
     if signature is None or any(isinstance(written, Reference) for written in site.node.attrs.values()):
@@ -39,7 +41,9 @@ def write(site: Site, use: Adjustable, value: Any, writers: Writers) -> Rewrite 
         return _number(site, use, value, writers)
     if not isinstance(use, DimsUse) or use.operand is None or (numbers := whole(value)) is None:
         return None
-    return _list(site, use.operand, "sizes" if use.kind == "size" else "shape", numbers, show_shape(numbers), writers)
+    return _list(
+        site, use.operand, "sizes" if use.kind == "size" else "shape", numbers, f"shape {show_shape(numbers)}", writers
+    )
 
 
 def _attributes(site: Site, changes: Mapping[str, Value | None], writers: Writers) -> Rewrite | None:
