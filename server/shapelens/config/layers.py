@@ -6,6 +6,7 @@ import json
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
+from shapelens.config.contract import contract_from_json, contract_to_json
 from shapelens.config.options import PHASES, SEVERITIES, InputShape, Options, parse_binding, parse_input
 from shapelens.dialects.detect import FORMS
 from shapelens.syntax.usage import UsageError, one_of
@@ -19,6 +20,7 @@ def options_to_json(options: Options) -> dict[str, Any]:
     return options._asdict() | {
         "inputs": list(map(str, options.inputs)),
         "dims": [f"{name}={size}" for name, size in options.dims],
+        "contract": contract_to_json(options.contract),
         "severity": dict(options.severity),
         "operators": {name: json.loads(rule) for name, rule in options.operators},
     }
@@ -35,6 +37,8 @@ def options_from_json(layer: Layer, base: Options = _DEFAULTS) -> Options:
             changes[key] = _layered_inputs(base.inputs, _typed(key, value, list))
         elif key == "dims":
             changes[key] = tuple(dict([*base.dims, *map(parse_binding, map(str, _typed(key, value, list)))]).items())
+        elif key == "contract":
+            changes[key] = contract_from_json(_typed(key, value, dict), base.contract)
         elif key == "severity":
             given = {code: one_of(level, SEVERITIES, "severity") for code, level in _typed(key, value, dict).items()}
             changes[key] = tuple(sorted((dict(base.severity) | given).items()))

@@ -6,6 +6,7 @@ import re
 from itertools import accumulate
 from typing import NamedTuple
 
+from shapelens.config.contract import Contract
 from shapelens.shapes.dims import Dim, parse_dim, show
 from shapelens.shapes.dtypes import KNOWN
 from shapelens.shapes.notation import identifier
@@ -41,6 +42,7 @@ class Options(NamedTuple):
     severity: tuple[tuple[str, str], ...] = ()  # codes, each with its severity or "off"
     operators: tuple[tuple[str, str], ...] = ()  # names, each with its rule as JSON text; see custom.rules
     dims: tuple[tuple[str, int], ...] = ()  # symbols of the inputs, each with its size
+    contract: Contract = Contract()
 
 
 def _parse_dim(text: str) -> Dim:

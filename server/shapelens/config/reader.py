@@ -8,6 +8,8 @@ from typing import Any
 
 import yaml
 
+from shapelens.config.contract import contract_to_json
+from shapelens.config.contract_reader import read_contract
 from shapelens.config.options import PHASES, SEVERITIES, parse_binding, parse_input
 from shapelens.config.patterns import Patterns, is_valid
 from shapelens.custom.reader import read_operators
@@ -18,7 +20,7 @@ from shapelens.text.files import encode, read_text
 
 MAX_CONFIG_BYTES = 256 << 10
 TOP_KEYS = ("exclude", "include", "phase", "severity", "operators", "overrides")
-OVERRIDE_KEYS = ("files", "inputs", "dims", "phase", "dialect", "severity", "operators")
+OVERRIDE_KEYS = ("files", "inputs", "dims", "contract", "phase", "dialect", "severity", "operators")
 
 
 def read_config(path: str) -> dict[str, Any]:
@@ -34,14 +36,17 @@ def read_config(path: str) -> dict[str, Any]:
     top = entries(root, "settings as 'key: value'", TOP_KEYS)
     overrides = items(top["overrides"], "a list, each entry starting with '- files:'") if "overrides" in top else []
     patterns = {key: _patterns(folder, top.get(key)) for key in ("exclude", "include")}
-    return {"layer": _layer(top), "overrides": tuple(_override(folder, node) for node in overrides), **patterns}
+    return {"layer": _layer(top), "overrides": tuple(_override(path, node) for node in overrides), **patterns}
 
 
-def _override(folder: str, node: yaml.Node) -> tuple[Patterns, dict[str, Any]]:
+def _override(path: str, node: yaml.Node) -> tuple[Patterns, dict[str, Any]]:
     found = entries(node, "'files' and the settings for them", OVERRIDE_KEYS)
     if "files" not in found or is_null(found["files"]):
         raise mistake(node, "an override needs 'files': a glob, or a list of globs")
-    return _patterns(folder, found["files"]), _layer(found)
+    patterns, layer = _patterns(os.path.dirname(os.path.abspath(path)), found["files"]), _layer(found)
+    if "contract" in found:
+        layer["contract"] = contract_to_json(read_contract(found["contract"], os.path.basename(path)))
+    return patterns, layer
 
 
 def _patterns(folder: str, node: yaml.Node | None) -> Patterns:

@@ -43,6 +43,7 @@ class Dialect(ABC):
     binding = Binding.ANY
     naming = Naming()
     records_define = False  # a name with a record needs no producer
+    resizes_inputs = False  # the framework runs an input at other sizes than the numbers that it declares
     may_shadow = True  # a nested graph may define a name that a graph around it has
     structural_facts: frozenset[Hashable] = frozenset()  # those that `enabled` reads
     tensor_word = "tensor"

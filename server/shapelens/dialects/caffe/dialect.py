@@ -34,6 +34,7 @@ class Caffe(ProtoDialect):
     syntax = ProtoSyntax(NET, starts=("layer", "layers"))
     binding = Binding.LATEST
     structural_facts = frozenset({"state"})
+    resizes_inputs = True  # Net::Reshape
     tensor_word = "blob"
     node_word = "layer"
     unknown_field = "warning"

@@ -31,6 +31,7 @@ class Recipe(ProtoDialect):
     syntax = ProtoSyntax(SCHEMA.message("Recipe"), starts=("operand", "operation", "graph", "signature_def"))
     records_define = True
     record_op = "Operand"
+    resizes_inputs = True  # Interpreter::ResizeInputTensor
     tensor_word = "operand"
     node_word = "operation"
     tensor_fields = frozenset({("input",), ("output",), ("inputs", "tensor"), ("outputs", "tensor")})
