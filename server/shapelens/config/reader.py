@@ -20,7 +20,7 @@ from shapelens.text.files import encode, read_text
 
 MAX_CONFIG_BYTES = 256 << 10
 TOP_KEYS = ("exclude", "include", "phase", "severity", "operators", "overrides")
-OVERRIDE_KEYS = ("files", "inputs", "dims", "contract", "phase", "dialect", "severity", "operators")
+OVERRIDE_KEYS = ("files", "inputs", "dims", "phase", "dialect", "severity", "operators", "contract")
 
 
 def read_config(path: str) -> dict[str, Any]:

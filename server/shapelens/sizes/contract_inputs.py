@@ -38,7 +38,7 @@ def contract_inputs(snapshot: Snapshot) -> ContractInputs:
     for name, x in inputs.items():
         if x.shape is not None:
             given, own = snapshot.given.get(name), ports[name].site.rule_outputs[ports[name].output :]
-            shape = given and given.symbolic or x.shape
+            shape = (given and given.symbolic) or x.shape
             stated = own[0].shape if own else None
             declared[name] = stated if stated is not None and len(stated) == len(shape) else (None,) * len(shape)
             inputs[name] = x.with_shape(tuple(_restored(shape, declared[name], used)))

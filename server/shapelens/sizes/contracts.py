@@ -62,7 +62,7 @@ class _Check:
     def _say(self, severity: Severity, message: str, node: Node | None, place: Place | None = None) -> None:
         site = node and self._site(node)
         place = place or (site.place() if site else Place(self._snapshot.document.blocks[0], 0, 0))
-        self.said.setdefault(message, Finding(Diagnostic(CODE, severity, message, place, node and node.label)))
+        self.said.setdefault(message, Finding(Diagnostic(CODE, severity, message, place, node.label if node else None)))
 
     def _site(self, node: Node) -> Site | None:
         return next((site for net in self._snapshot.nets() if (site := net.site(node))), None)
@@ -112,13 +112,14 @@ class _Check:
         refusal = _refusal((yield from self._infer(point)))
         if refusal is None:
             return False
-        site, failure = refusal
+        site, inner, failure = refusal
         if site.node not in refusers:
             refusers.add(site.node)
             names = set(map(identifier, fixed))
             sources = ", ".join(term.source for term in self._terms if term.name in names)
             asked = f"The contract needs {_written(point) or 'the graph'} to run" + f" ({sources})" * bool(sources)
-            self._say("error", f"{asked}, but '{site.node.label}' refuses it: {failure.message}{need}", site.node)
+            why = "".join(f": {found.diagnostic.message}" for found in self._snapshot.describe(inner, failure))
+            self._say("error", f"{asked}, but '{site.node.label}' refuses it{why}{need}", site.node)
         return True
 
     # Outputs
@@ -206,14 +207,14 @@ def _offered(name: str, lead: str, names: Sequence[str]) -> str:
     return f"; {lead} {', '.join(quoted[:_MOST_NAMED])}" + ", ..." * (len(quoted) > _MOST_NAMED) if quoted else ""
 
 
-def _refusal(net: Net) -> tuple[Site, Failure] | None:
-    """The first error, since later ones may rest on a guess. One in a called graph is told at the call."""
+def _refusal(net: Net) -> tuple[Site, Site, Failure] | None:
+    """The first error, since later ones may rest on a guess. Its node in this graph, and in any that it calls."""
     for site in sorted(net.faulty(), key=lambda site: (site.level, site.order)):
-        own = (fault for fault in site.faults if isinstance(fault, Failure) and is_error(fault))
-        inner = (found[1] for body in site.bodies if body.failed and (found := _refusal(body)))
-        if failure := next(chain(own, inner), None):
-            return site, failure
-    return next((found for found in net.group_faults() if is_error(found[1])), None)
+        own = ((site, fault) for fault in site.faults if isinstance(fault, Failure) and is_error(fault))
+        inner = (found[1:] for body in site.bodies if body.failed and (found := _refusal(body)))
+        if first := next(chain(own, inner), None):
+            return site, *first
+    return next(((site, site, fault) for site, fault in net.group_faults() if is_error(fault)), None)
 
 
 def _is_end(site: Site) -> bool:
