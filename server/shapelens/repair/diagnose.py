@@ -139,6 +139,10 @@ class _Diagnosis:
         said = (yield from self._confirm_safety(said + unsure))[:shown]
         notes = (yield from advise(self._bench)) + self._snapshot.admit(self._survey.bugs.values())
         notes += self._snapshot.admit((yield from about_sizes(self._snapshot, said)))
+        if any(self._snapshot.options.contract):
+            from shapelens.sizes.contracts import check_contract
+
+            notes += self._snapshot.admit((yield from check_contract(self._snapshot)))
         return said + [finding.diagnostic for finding in notes]
 
     def _explain(self, finding: Finding) -> Steps[tuple[Diagnostic, Repair | None]]:
