@@ -57,7 +57,11 @@ def test_a_contract_that_holds(held, text, contract):
 @pytest.mark.parametrize(
     ("text", "contract", "words"),
     [
-        (HOURGLASS, "sizes: {height: [64, 128, 70001]}", ["join", "Concat needs", "height=70001", "shapelens.yaml:3:32"]),
+        (
+            HOURGLASS,
+            "sizes: {height: [64, 128, 70001]}",
+            ["join", "Concat needs", "height=70001", "shapelens.yaml:3:32"],
+        ),
         (HOURGLASS, SOUND + ", outputs: {y: [batch, 6, width, height]}", ["it is [1, 6, 64, 256]"]),
         (HOURGLASS, "outputs: {y: [1, 6, height, width]}", ["batch=2"]),
         (HOURGLASS, 'outputs: {y: ["min(batch, 700)", 6, height, width]}', ["batch=701"]),
