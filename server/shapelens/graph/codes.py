@@ -42,6 +42,10 @@ def _layer(form: str, wrong: str, right: str) -> str:
     return _INPUT + _changed(f"layer {{ {form} }}", wrong, right)
 
 
+def _textual(inputs: str) -> str:
+    return f'  <ir_version: 8, opset_import: ["" : 17]>\n  net ({inputs}) => (y) {{\n'
+
+
 _JOIN = '  layer { name: "join" type: "Concat" bottom: "x" bottom: "conv" top: "join" }\n'
 _PROGRAM = "  x = @param:x -> float_type, {2, 3}, {3, 1}\n"
 _ONNX = '  input { name: "x" type { tensor_type { elem_type: 1 shape { dim { dim_value: 4 } } } } }\n'
@@ -95,6 +99,9 @@ CODES = {
         "A warning. The graph runs at the size that it was traced at, and fails at the size that the message names. "
         "The first related place is what freezes the dim.",
         "Make the constant follow the input, or refresh the record. If trained weights pin the size, declare it.",
+        _textual("float[batch, 2, 4] x")
+        + _changed("  flat = Constant<value_ints = [@, 8]>()", "1", "-1")
+        + "    y = Reshape(x, flat)\n  }\n",
     ),
     "input-mismatch": Code(
         "A given input differs from what the file declares.",
@@ -185,6 +192,9 @@ CODES = {
         "A free dim must be a multiple, has a limit, or must match another.",
         "A hint, at the node that first needs it. Sound networks have these; `shapelens sizes` lists them all.",
         "Pad or cut the inputs to such a size. A contract in `shapelens.yaml` checks the sizes that you need.",
+        _textual("float[length] x")
+        + _changed("  rows = Constant<value_ints = [-1, @]>()", "4", "1")
+        + "    y = Reshape(x, rows)\n  }\n",
     ),
     "stride-exceeds-kernel": Code(
         "A window steps further than it reaches.",

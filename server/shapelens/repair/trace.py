@@ -51,8 +51,8 @@ def entering(site: Site, input: int, axis: int) -> Thread | None:
     return Thread(*port, axis % rank) if port and rank else None
 
 
-def sources(thread: Thread) -> list[Thread]:
-    """The dims and elements of a node's inputs that a dim of its output is made from. Constants end the way."""
+def sources(thread: Thread, *, constants: bool = False) -> list[Thread]:
+    """The dims and elements of a node's inputs that a dim of its output is made from; of constants only if asked."""
     site = thread.site
     origins = site.origins()
     for element in (False, True):
@@ -60,7 +60,7 @@ def sources(thread: Thread) -> list[Thread]:
         named: dict[str, Thread] = {}
         for index, (tensor, port) in enumerate(zip(inputs, origins, strict=False)):
             parts = tensor and (tensor.value if element else tensor.shape)
-            if tensor and parts and port and port.site.node.role is not Role.CONSTANT:
+            if tensor and parts and port and (constants or port.site.node.role is not Role.CONSTANT):
                 names = [f"traced_{index}_{axis}" for axis in range(len(parts))]
                 named.update((name, Thread(*port, axis, element)) for axis, name in enumerate(names))
                 marked = tuple(map(symbol, names))
