@@ -220,3 +220,18 @@ async def test_long_work_leaves_room_and_can_be_overtaken(editor):
     assert totals.command is None
     assert (await editor.code_lens_resolve_async(totals)).command.title.startswith("8,003 layers")
     large.close()
+
+
+async def test_a_tried_symbol_leaves_the_contract_whole(editor, tmp_path):
+    (tmp_path / "shapelens.yaml").write_text("overrides: [{files: g.onnxtxt, contract: {sizes: {n: 1..5}}}]")
+    text = '<ir_version: 8, opset_import: ["" : 18]>\ng (float[n] a, float[4] b) => (float[?] y) { y = Add (a, b) }'
+    file = editor.open(text, uri=(tmp_path / "g.onnxtxt").as_uri())
+
+    async def has_errors(*codes):
+        await file.published(lambda said: {d.code for d in said if d.severity == 1} == set(codes))
+
+    await has_errors("contract-violation")
+    assert await editor.ask("shapelens/setOptions", {"uri": file.uri, "inputs": ["n=3"]}) == {"errors": []}
+    await has_errors("contract-violation", "shape-mismatch")
+    answer = await editor.ask("shapelens/setOptions", {"uri": file.uri, "dims": ["m=3"]})
+    assert "no input has a dim named 'm'" in answer["errors"][0]
