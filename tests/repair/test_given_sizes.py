@@ -36,6 +36,7 @@ def test_all_errors_of_one_wrong_size_are_told_once():
 def test_a_far_size_is_found_with_equal_axes_kept_equal():
     (error,) = errors(analyse(HEAD + CELLS, inputs=["x=1,3,32,32"]))
     assert error.related[0].message.endswith("the nearest size that works is [1, 3, 320, 320]")
+    assert error.related[0].message.count("must") == 1
     assert not error.fixes
 
 

@@ -33,14 +33,18 @@ class WrongSize(NamedTuple):
         return self.sound and not any(map(_frees, likely)) and not (self.cramped and mends_window)
 
     def blamed(self, diagnostic: Diagnostic, repairs: Sequence[Repair]) -> Diagnostic:
-        """With the size first, and only the fixes that leave the windows and weights as they were trained."""
-        sparing = (repair for repair in repairs if not (repair.retrains or repair.breaks or _moves_window(repair)))
+        """With the size first, and only the fixes that leave the network as it was trained."""
+        sparing = (repair for repair in repairs if not (repair.retrains or repair.breaks) and _sets_target(repair))
         fixes = tuple(Fix(repair.title, repair.edits) for repair in sparing)
         return diagnostic._replace(message=f"{self.cause.message} ({diagnostic.message})", fixes=fixes)
 
 
 def _moves_window(repair: Repair) -> bool:
     return any(change.role in _WINDOW_ROLES for change in repair.changes)
+
+
+def _sets_target(repair: Repair) -> bool:
+    return all(isinstance(c.use, DimsUse) and c.use.kind in ("reshape", "size") for c in repair.changes)
 
 
 def _frees(repair: Repair) -> bool:

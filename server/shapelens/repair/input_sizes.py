@@ -14,8 +14,7 @@ from shapelens.repair.convention import is_usual
 from shapelens.repair.survey import Survey
 from shapelens.repair.trace import entering, history
 from shapelens.repair.trial import Steps, Trials
-from shapelens.shapes.dims import Dim, evaluate, symbol
-from shapelens.shapes.failure import Failure
+from shapelens.shapes.dims import Dim, symbol
 from shapelens.shapes.layout import axis_word
 from shapelens.shapes.tensor import Shape, Tensor
 
@@ -23,7 +22,6 @@ if TYPE_CHECKING:
     from shapelens.repair.working_sizes import Point
     from shapelens.sizes.proof import Proof
 
-REACH = 64  # sizes tried on each side of the present one
 _MOST_SHRUNK = 4  # times; many a wrong stride goes unnoticed once the maps have shrunk to one cell
 _NEAR = 40  # nodes after an input among which its first windows are looked for
 
@@ -59,45 +57,6 @@ def trial_with(site: Site, output: int, shape: Shape) -> Trial:
     outputs = list(site.outputs)
     outputs[output] = site.dialect.override(outputs[output], shape, None)
     return Trial.forcing(site, tuple(outputs), stale=True)
-
-
-class SizeFilter:
-    """Rules out sizes cheaply: the graph is inferred once on symbols, and then only the nodes that objected are run."""
-
-    def __init__(self, site: Site, output: int, axes: Sequence[int], shape: Shape) -> None:
-        self._names = [f"tried_size_{axis}" for axis in axes]
-        self._trial = trial_with(site, output, resized(shape, axes, map(symbol, self._names)))
-        self._objectors: list[Site] = []
-
-    def learn(self, trials: Trials, site: Site) -> Steps[bool]:
-        """Takes on a node that refused a size. Returns whether some other size might please it."""
-        if site in self._objectors:
-            return True
-        for _ in self._trial.steps(site.level):
-            if trials.spend(2):
-                yield
-        self._objectors.append(site)
-        inferred = self._trial.of(site)
-        return inferred.received != site.received and not _refuses(inferred.refusal)
-
-    def passes(self, sizes: Sequence[int | None]) -> bool:
-        """A size of None stays open."""
-        bindings = {name: size for name, size in zip(self._names, sizes, strict=True) if size is not None}
-        for site in self._objectors:
-            inputs = tuple(tensor and _bound(tensor, bindings) for tensor in self._trial.of(site).received)
-            if _refuses(site.suppose(inputs).refusal):
-                return False
-        return True
-
-
-def _refuses(failure: Failure | None) -> bool:
-    return failure is not None and failure.severity == "error"
-
-
-def _bound(tensor: Tensor, bindings: dict[str, int]) -> Tensor:
-    shape = tensor.shape and tuple(evaluate(dim, bindings) for dim in tensor.shape)
-    plain = tensor.value is None or all(isinstance(element, int | float | str) for element in tensor.value)
-    return tensor._replace(shape=shape, value=tensor.value if plain else None, strides=None)
 
 
 class Sized(NamedTuple):
