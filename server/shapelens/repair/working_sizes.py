@@ -25,7 +25,7 @@ def proved(trials: Trials, shapes: Mapping[str, Shape]) -> Steps[Proof]:
 def requirement(proof: Proof, present: Point) -> str:
     """In words, what these sizes break. Empty if the proof does not see it."""
     broken = [c for c in proof.conditions if c.names <= present.keys() and not c.holds(present)]
-    return ", and ".join(f"{c.words} must hold" if c.words == c.expression else c.words for c in broken[:_MOST_TOLD])
+    return ", and ".join(c.words for c in broken[:_MOST_TOLD])
 
 
 def around(proof: Proof, present: Point, works: Callable[[Point], Steps[bool]]) -> Steps[list[Point]]:
