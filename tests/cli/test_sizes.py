@@ -59,6 +59,17 @@ def test_the_first_window_names_static_dims(sizes):
     assert file["inputs"][0]["axes"][1]["tried"] == {"first": 1, "last": 40}
 
 
+def test_a_window_in_a_function_names_them_too(sizes):
+    function = '<domain: "own", opset_import: ["" : 17]>\nstem (a) => (b) { b = MaxPool<kernel_shape = [5, 5]>(a) }'
+    assert "as [batch, channels, height, width]" in sizes(graph("float[1, 3, 9, 9] x", "y = own.stem(x)") + function)
+
+
+def test_many_inputs_that_broadcast_share_one_budget(sizes):
+    inputs = ", ".join(f"float[1, 3, 8, 8] x{i}" for i in range(30))
+    said = sizes(graph(inputs, f"y = Sum({', '.join(f'x{i}' for i in range(30))})"))
+    assert "grew too many" in said
+
+
 def test_what_was_not_followed_is_said(sizes):
     said = sizes(graph("float[n] x", "y = own.Mystery(x)"))
     assert "Every size works" not in said

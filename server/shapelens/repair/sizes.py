@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from itertools import islice
 from typing import NamedTuple
 
 from shapelens.engine.site import Port
 from shapelens.engine.snapshot import Snapshot
+from shapelens.graph.uses import WindowUse
 from shapelens.repair.input_sizes import spatial_axes
-from shapelens.repair.survey import Survey
+from shapelens.repair.survey import Survey, window_input
 from shapelens.repair.trial import Steps
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.sizes.cache import proof_of
@@ -16,6 +18,8 @@ from shapelens.sizes.examples import examples, shapes_at
 from shapelens.sizes.inputs import all_free, inputs_of, is_free, shapes_of, symbol_name
 from shapelens.sizes.proof import Condition, Proof
 from shapelens.sizes.trained import fitting
+
+_NEAR = 20  # nodes
 
 
 class Accepted(NamedTuple):
@@ -49,11 +53,23 @@ def sized_inputs(snapshot: Snapshot) -> Steps[dict[str, SizedInput]]:
         for name, port in snapshot.main.named_inputs().items():
             tensor = port.site.output(port.output)
             if tensor.shape and port.site.dependents():
-                found[name] = SizedInput(port, tensor, spatial_axes(survey, *port))
+                found[name] = SizedInput(port, tensor, spatial_axes(survey, *port) or _axes_in_calls(port))
             yield
         snapshot.derived[SizedInput] = found
     inputs: dict[str, SizedInput] = snapshot.derived[SizedInput]
     return inputs
+
+
+def _axes_in_calls(port: Port) -> tuple[int, ...]:
+    """Those of a window, in a function that the input is passed to, which slides over this very shape."""
+    shape = port.site.output(port.output).shape
+    waiting = port.site.downstream(_NEAR)[:_NEAR]
+    for site in islice(waiting, _NEAR * _NEAR):
+        for use in site.uses if site.net.graph else ():
+            if isinstance(use, WindowUse) and (x := window_input(site.inputs, use)) and x.shape == shape:
+                return tuple(sorted(use.axes))
+        waiting += (inner for body in site.bodies for inner in islice(body.in_file_order(), _NEAR))
+    return ()
 
 
 def accepted(snapshot: Snapshot) -> Steps[Accepted]:

@@ -13,6 +13,7 @@ from shapelens.sizes.region import Region
 from shapelens.sizes.solver import Solver
 
 _BATCH = 200  # nodes between two yields
+_MOST_JOINT = 12  # conditions on several symbols that are replayed to simplify
 
 
 def fitting(snapshot: Snapshot, proof: Proof) -> Generator[None, None, Proof | None]:
@@ -29,7 +30,7 @@ def fitting(snapshot: Snapshot, proof: Proof) -> Generator[None, None, Proof | N
     if not needs:
         return None
     solver: Solver[Node] = Solver(Region(proof.solver.stated))
-    for joint in proof.solver.joint:
+    for joint in proof.solver.joint[:_MOST_JOINT]:
         solver.add(*joint)
         yield
     solver.history = {}
@@ -37,4 +38,4 @@ def fitting(snapshot: Snapshot, proof: Proof) -> Generator[None, None, Proof | N
         if not solver.add((relation,), node):
             return None
         yield
-    return Proof(proof.inputs, solver.tidied(), proof.gaps, proof.clash, proof.net)
+    return Proof(proof.inputs, solver.tidied() if len(solver.joint) <= _MOST_JOINT else solver, proof.gaps, proof.clash, proof.net)
