@@ -53,6 +53,16 @@ def check(dialects: Sequence[str]) -> None:
     table("`shapelens check`, the whole process", ["Graph", "Beside", "Target", "Result"], rows)
 
 
+def sizes(paths: Sequence[Path]) -> None:
+    """For graphs without errors, such as the ONNX export of all-MiniLM-L6-v2."""
+    rows = []
+    with TemporaryDirectory() as folder:
+        for path in paths:
+            checking, proving = (_process(folder, "-m", "shapelens", name, str(path)) for name in ("check", "sizes"))
+            rows.append([path.name, duration(checking), "3x", against(checking, proving)])
+    table("`shapelens sizes` beside `check`, the whole process", ["File", "`check`", "Target", "Result"], rows)
+
+
 def repair(_: Sequence[str]) -> None:
     """One mistake at a time, in every seventh place where it can be made."""
     sound, rows = resnet152(), []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from shapelens.repair.patterns import pattern
@@ -57,8 +58,8 @@ def axis_sizes(found: Accepted, inputs: Mapping[str, SizedInput], limit: int | N
 def _exactly(proof: Proof, name: str, others: Mapping[str, int], tried: range) -> Sizes:
     """A condition that the solver cannot turn into a set is judged at the tried sizes alone."""
     sizes = NONE if proof.clash else proof.solver.hull[name]
-    for joint in proof.solver.joint:
-        if not sizes or name not in joint.names or not joint.names - {name} <= others.keys():
+    for joint in proof.conditions:
+        if name not in joint.names or not joint.choice or not sizes or not joint.names - {name} <= others.keys():
             continue
         bound = {other: others[other] for other in joint.names - {name}}
         sides = [(kind, evaluate(left, bound), evaluate(right, bound)) for kind, left, right in joint.choice]
@@ -73,10 +74,12 @@ def _exactly(proof: Proof, name: str, others: Mapping[str, int], tried: range) -
     return sizes
 
 
+@lru_cache(maxsize=16)
 def _among(sizes: Sizes, tried: range) -> tuple[int, ...]:
     return tuple(sizes & Sizes.between(tried[0], tried[-1]))
 
 
+@lru_cache(maxsize=16)
 def _rule(sizes: Sizes, tried: range) -> str:
     """A limit or a period that the tried sizes do not show is told all the same."""
     listed = _among(sizes, tried)

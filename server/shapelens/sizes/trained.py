@@ -38,4 +38,10 @@ def fitting(snapshot: Snapshot, proof: Proof) -> Generator[None, None, Proof | N
         if not solver.add((relation,), node):
             return None
         yield
-    return Proof(proof.inputs, solver.tidied() if len(solver.joint) <= _MOST_JOINT else solver, proof.gaps, proof.clash, proof.net)
+    return Proof(
+        proof.inputs,
+        solver.tidied() if len(solver.joint) <= _MOST_JOINT else solver,
+        proof.gaps,
+        proof.clash,
+        proof.net,
+    )
