@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from shapelens.engine.site import Net, Port
+from shapelens.engine.site import Net
 from shapelens.engine.snapshot import Finding, Snapshot
 from shapelens.graph.diagnostic import Diagnostic, Fix, Related
 from shapelens.graph.uses import DimsUse
@@ -63,24 +63,24 @@ def _other_sizes(proof: Proof, pin: Pin, sizes: Mapping[str, int]) -> dict[str, 
 
 def warning(snapshot: Snapshot, proof: Proof, frozen: Frozen) -> Steps[Finding]:
     pin, site = frozen.pin, frozen.refusal.site
-    name, port = declaration(snapshot, proof, pin.names[0])
-    node = f"{site.node.written_op} '{site.node.label}'"
-    message = f"{declared_free(snapshot, name, pin.names)}, but {_what_works(pin)}: {node} fails at "
+    node, failing = f"{site.node.written_op} '{site.node.label}'", spelt(frozen.failing)
+    message = f"{declared_free(snapshot, proof, pin.names)}, but {_what_works(pin)}: {node} fails at {failing}"
     related = [frozen.freezer.related]
     if site.node is not frozen.freezer.site.node:
-        related.append(Related(site.place(), f"this fails at {spelt(frozen.failing)}"))
-    diagnostic = Diagnostic(
-        "frozen-dim",
-        "warning",
-        message + spelt(frozen.failing),
-        port.site.place(("output", port.output)),
-        port.site.node.label,
-        related=tuple(related),
-        subject=pin.names[0],
-    )
-    if snapshot.admit([Finding(diagnostic)]):
-        diagnostic = diagnostic._replace(fixes=tuple((yield from _fixes(snapshot, proof, frozen))))
-    return Finding(diagnostic, port.site)
+        related.append(Related(site.place(), f"this fails at {failing}"))
+    is_shown = snapshot.admit([at_input(snapshot, proof, pin.names[0], message, related, ())])
+    fixes = (yield from _fixes(snapshot, proof, frozen)) if is_shown else []
+    return at_input(snapshot, proof, pin.names[0], message, related, fixes)
+
+
+def at_input(
+    snapshot: Snapshot, proof: Proof, name: str, message: str, related: Iterable[Related], fixes: Iterable[Fix]
+) -> Finding:
+    """The warning stands where its symbol is declared."""
+    site, output = snapshot.main.named_inputs()[_holder(proof, name)]
+    place, label = site.place(("output", output)), site.node.label
+    found = Diagnostic("frozen-dim", "warning", message, place, label, "", tuple(related), tuple(fixes), subject=name)
+    return Finding(found, site)
 
 
 def _fixes(snapshot: Snapshot, proof: Proof, frozen: Frozen) -> Steps[list[Fix]]:
@@ -117,7 +117,7 @@ def _what_works(pin: Pin) -> str:
         return f"only {_stretch(sizes)} work{'s' * bool(sizes.only)}"
     parts = [f"{identifier(name)}={_stretch(pin.sizes[name])}" for name in pin.names if name in pin.sizes]
     if pin.products:
-        return f"only sizes with {', '.join([*parts, *(product.words for product in pin.products)])} work"
+        return f"only sizes with {', '.join([*parts, *(product.expression for product in pin.products)])} work"
     return f"only {' with '.join(parts)} works"
 
 
@@ -125,17 +125,15 @@ def _stretch(sizes: Sizes) -> str:
     return str(sizes.only or f"{sizes.first} to {sizes.last}")
 
 
-def declaration(snapshot: Snapshot, proof: Proof, name: str) -> tuple[str, Port]:
+def _holder(proof: Proof, name: str) -> str:
     """The first input with this symbol."""
-    ports = snapshot.main.named_inputs()
-    holders = (key for key, shape in proof.inputs.items() if any(identifier(name) in symbols(dim) for dim in shape))
-    return (holder := next(holders)), ports[holder]
+    return next(key for key, shape in proof.inputs.items() if any(identifier(name) in symbols(dim) for dim in shape))
 
 
-def declared_free(snapshot: Snapshot, input: str, names: Iterable[str]) -> str:
+def declared_free(snapshot: Snapshot, proof: Proof, names: Sequence[str]) -> str:
     *others, last = (f"'{name}'" for name in names)
     subject = f"{', '.join(others)} and {last} are" if others else f"{last} is"
-    return f"{subject} {'given as' if input in snapshot.given else 'declared'} free"
+    return f"{subject} {'given as' if _holder(proof, names[0]) in snapshot.given else 'declared'} free"
 
 
 def spelt(sizes: Mapping[str, int]) -> str:

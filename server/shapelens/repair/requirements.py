@@ -10,7 +10,7 @@ from shapelens.graph.uses import DimsUse
 from shapelens.repair.trial import Steps
 from shapelens.shapes.dims import symbols
 
-CONFLICT, VIOLATION = "size-conflict", "contract-violation"
+VIOLATION = "contract-violation"
 
 
 def about_sizes(snapshot: Snapshot, said: Sequence[Diagnostic]) -> Steps[list[Finding]]:
