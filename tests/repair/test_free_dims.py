@@ -93,7 +93,7 @@ def test_a_sound_multiple_is_a_hint_at_its_node():
 
 
 def test_comments_and_settings_are_obeyed():
-    assert said(FLATTENED.replace("\ng (", "\n# shapelens: ignore[frozen-dim]\ng (")) == []
+    assert said(FLATTENED.replace("g (", "g (\n# shapelens: ignore[frozen-dim]\n")) == []
     assert [d.severity for d in said(FLATTENED, severity=(("frozen-dim", "error"),))] == ["error"]
 
 

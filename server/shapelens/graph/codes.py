@@ -187,6 +187,10 @@ CODES = {
         "No size of the inputs meets the needs of all nodes.",
         "Each node would work at some size, but they exclude each other. The related places show the other nodes.",
         "Change one of the nodes.",
+        _textual("float[length] x")
+        + _changed("  four = Constant<value_ints = [@]>()", "4", "-1")
+        + _changed("  rows = Constant<value_ints = [-1, @]>()", "3", "1")
+        + "    a = Reshape(x, four)\n    y = Reshape(x, rows)\n  }\n",
     ),
     "size-requirement": Code(
         "A free dim must be a multiple, has a limit, or must match another.",
