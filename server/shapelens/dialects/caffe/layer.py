@@ -15,6 +15,7 @@ from shapelens.shapes.checks import limit_rank, normalise_axis, require_rank
 from shapelens.shapes.convolution import Convolution
 from shapelens.shapes.dims import Dim, product
 from shapelens.shapes.failure import OP, Failure, Side, bad_operand, operand
+from shapelens.shapes.requirements import below, unstated
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 from shapelens.syntax.proto.decode import INVALID
 
@@ -51,7 +52,7 @@ def as_image(x: Tensor, input: int = 0) -> Tensor:
 
 def require_elements(x: Tensor, start: int = 0, stop: int | None = None) -> None:
     """Caffe gives an empty blob no memory, and stops when a layer's set-up touches it."""
-    axes = [axis for axis in range(x.rank or 0)[start:stop] if x.dim(axis) == 0]
+    axes = [axis for axis in range(x.rank or 0)[start:stop] if below(x.dim(axis), 1)]
     if axes:
         message = f"{OP} needs a bottom with elements, but {operand(0)} is empty: {show_shape(x.shape)}"
         raise Failure("invalid-input", message, input=0, sides=[Side(0, axis) for axis in axes])
@@ -126,6 +127,8 @@ class Layer(Arguments):
         """The next weight blob, which is shared by the name in its `param`."""
         specs = self.node.data.get("param", ())
         key = specs[self.weights].get("name") if self.weights < len(specs) else None
+        if key:
+            unstated(*shape or ())  # the layers that share it are compared only after all have run
         self.note(WeightUse(name, shape, key or None))
         self.weights += 1
 

@@ -8,9 +8,10 @@ from shapelens.dialects.caffe.read import VOLUMES
 from shapelens.graph.uses import DimsUse
 from shapelens.shapes.blocks import depth_to_space
 from shapelens.shapes.checks import normalise_axes
-from shapelens.shapes.dims import less, show
+from shapelens.shapes.dims import show
 from shapelens.shapes.failure import OP, Failure, Side, bad_operand, operand
 from shapelens.shapes.picking import top_k
+from shapelens.shapes.requirements import below
 from shapelens.shapes.reshape import flatten, reshape, tile, transpose
 from shapelens.shapes.tensor import Tensor
 
@@ -99,7 +100,7 @@ def arg_max(op: Layer) -> Tensor:
         return top_k(x, k, "top_k", op.fixed_axis(x.rank))
     if op.ranked(0, min=1).shape is None:
         return UNRANKED
-    if less(count(x, 1), k):
+    if below(count(x, 1), k):
         message = f"{OP} needs {k} elements to pick from, but {operand(0)} has {show(count(x, 1))} a sample"
         raise Failure("shape-mismatch", message, attribute="top_k", sides=[Side(0)])
     return Tensor(FLOAT, (x.dim(0), 2 if op.flag("out_max_val") else 1, k, *[1] * ((x.rank or 0) - 3)))

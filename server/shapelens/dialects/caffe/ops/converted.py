@@ -14,6 +14,7 @@ from shapelens.shapes.blocks import depth_to_space, space_to_depth
 from shapelens.shapes.broadcast import broadcast
 from shapelens.shapes.dims import Dim, add, floordiv, mul, product, sub
 from shapelens.shapes.failure import Failure, bad_operand
+from shapelens.shapes.requirements import advisory
 from shapelens.shapes.reshape import pad, squeeze
 from shapelens.shapes.tensor import Tensor
 
@@ -35,11 +36,12 @@ def arithmetic(op: Layer) -> Tensor:
 
 def _broadcast(op: Layer, operands: Sequence[Tensor], inputs: Sequence[int]) -> Tensor:
     """The fork compares the dims only where the ranks are equal (add_layer.cpp)."""
-    try:
+    if operands[0].rank == operands[1].rank:
         return broadcast(operands, inputs)
+    try:
+        with advisory():
+            return broadcast(operands, inputs)
     except Failure as failure:
-        if operands[0].rank == operands[1].rank:
-            raise
         op.warn(failure)
         return UNRANKED
 

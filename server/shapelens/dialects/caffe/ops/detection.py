@@ -6,8 +6,9 @@ from shapelens.dialects.caffe.layer import FLOAT, SCALAR, UNRANKED, Layer, as_im
 from shapelens.dialects.caffe.ops import rule
 from shapelens.dialects.caffe.ops.losses import require_same_batch
 from shapelens.shapes.checks import require_dim
-from shapelens.shapes.dims import Dim, differ, floordiv, mul, product, show
+from shapelens.shapes.dims import Dim, floordiv, mul, product, show
 from shapelens.shapes.failure import OP, Failure, Side, bad_operand, operand
+from shapelens.shapes.requirements import unequal
 from shapelens.shapes.tensor import Tensor
 
 MAX_RATIOS = 256
@@ -51,7 +52,7 @@ def _check_predictions(op: Layer, boxes: Tensor, scores: Tensor, priors: Tensor,
     coordinates = 4 if op.flag("share_location") else 4 * classes
     for input, x, each, what in ((0, boxes, coordinates, "coordinates"), (1, scores, classes, "classes")):
         found = as_image(x, input).dim(1)
-        if differ(found, mul(count, each)):
+        if unequal(found, mul(count, each)):
             needed = f"{show(mul(count, each))} values ({show(count)} priors in {operand(2)} x {each} {what})"
             message = f"{OP} needs {needed}, but {operand(input)} has {show(found)}"
             sides = [Side(2, 2), Side(input, 1)]
@@ -108,7 +109,7 @@ def roi_align(op: Layer) -> Tensor:
 def position_sensitive_pooling(op: Layer) -> Tensor:
     outputs, side = op.integer("output_dim", least=1), op.integer("group_size", least=1)
     top, channels = blob(_regions(op[1]), outputs, side, side), as_image(op[0]).dim(1)
-    if differ(channels, outputs * side * side):
+    if unequal(channels, outputs * side * side):
         needed = f"{outputs * side * side} channels (output_dim {outputs} x {side} x {side} bins)"
         message = f"{OP} needs {needed}, but {operand(0)} has {show(channels)}"
         raise Failure("shape-mismatch", message, input=0, sides=[Side(0, 1)], likely=[top])

@@ -9,11 +9,12 @@ from shapelens.dialects.caffe.layer import FLOAT, UNRANKED, Layer
 from shapelens.dialects.caffe.ops import rule
 from shapelens.dialects.caffe.read import SYNOPSYS
 from shapelens.shapes.checks import blank, require_dim, require_rank, same_shape
-from shapelens.shapes.compare import shapes_differ
-from shapelens.shapes.dims import less, show, sub
+from shapelens.shapes.compare import unequal_shapes
+from shapelens.shapes.dims import show, sub
 from shapelens.shapes.failure import OP, Failure, Side, bad_operand, operand
 from shapelens.shapes.joins import concat, split_even, split_sizes
 from shapelens.shapes.layout import sized
+from shapelens.shapes.requirements import below
 from shapelens.shapes.tensor import Shape, Tensor
 
 
@@ -28,7 +29,7 @@ def eltwise(op: Layer) -> Tensor:
     try:
         return same_shape(bottoms)
     except Failure as failure:
-        if len(bottoms) == 2 and _repeats(*bottoms) and op.context.fact(SYNOPSYS):
+        if len(bottoms) == 2 and op.context.fact(SYNOPSYS) and _repeats(*bottoms):
             return bottoms[0]
         first, second = (bottoms[side.input].shape or () for side in failure.sides[:2])
         failure.message += _why_unequal(first, second)
@@ -37,7 +38,7 @@ def eltwise(op: Layer) -> Tensor:
 
 def _repeats(x: Tensor, other: Tensor) -> bool:
     """Synopsys's Eltwise takes a second bottom that has only the first dims of the first (eltwise_layer.cpp)."""
-    return x.shape is not None and other.shape is not None and not shapes_differ(x.shape[: other.rank], other.shape)
+    return x.shape is not None and other.shape is not None and not unequal_shapes(x.shape[: other.rank], other.shape)
 
 
 def _why_unequal(a: Shape, b: Shape) -> str:
@@ -78,7 +79,7 @@ def slice_layer(op: Layer) -> list[Tensor]:
     sizes = [stop - start for start, stop in pairwise([0, *points])]
     if min(sizes) < 1:
         raise bad_operand("slice_point", f"slice points that rise from above 0, but they are {points}")
-    if less(x.dim(axis), max(points[-1], op.tops)):
+    if below(x.dim(axis), max(points[-1], op.tops)):
         needed = f"at least {max(points[-1], op.tops)} for {op.tops} tops cut at {points}"
         message = f"{OP} needs {needed}, but {operand(0)} has {sized(x, axis, show(x.dim(axis)))}"
         unsure = [blank(x, [axis])] * op.tops
@@ -98,7 +99,7 @@ def crop(op: Layer) -> Tensor:
     axes = range(axis, len(x.shape))
     offsets = _offsets(op.value("offset"), len(axes))
     top = x.with_shape((*x.shape[:axis], *map(reference.dim, axes)))
-    short = [i for i in axes if less(sub(x.dim(i), offsets[i - axis]), reference.dim(i))]
+    short = [i for i in axes if below(sub(x.dim(i), offsets[i - axis]), reference.dim(i))]
     if short:
         i = short[0]
         needed = f"{sized(x, i, show(reference.dim(i)))} for {operand(1)} after an offset of {offsets[i - axis]}"

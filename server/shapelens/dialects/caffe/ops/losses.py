@@ -5,8 +5,9 @@ from __future__ import annotations
 from shapelens.dialects.caffe.layer import SCALAR, Layer, as_image, blob, count
 from shapelens.dialects.caffe.ops import rule
 from shapelens.shapes.checks import require_dim, require_rank
-from shapelens.shapes.dims import Dim, differ, less, mul, show
+from shapelens.shapes.dims import Dim, mul, show
 from shapelens.shapes.failure import OP, Failure, Side, bad_operand, operand
+from shapelens.shapes.requirements import below, unequal
 from shapelens.shapes.tensor import Tensor, show_shape
 
 _LOSS = (SCALAR,)
@@ -18,7 +19,7 @@ def require_same_batch(x: Tensor, target: Tensor) -> None:
 
 
 def _require_count(needed: Dim, what: str, x: Tensor, target: Tensor, *, start: int = 0, input: int = 1) -> None:
-    if differ(count(target, start), needed):
+    if unequal(count(target, start), needed):
         found = f"{operand(input)} has {show(count(target, start))}: {show_shape(target.shape)}"
         message = f"{OP} needs {show(needed)} {what} for {operand(0)} {show_shape(x.shape)}, but {found}"
         sides = [Side(0), Side(input)]
@@ -41,7 +42,7 @@ def _require_ones(x: Tensor, axes: range, input: int) -> None:
 def accuracy(op: Layer) -> list[Tensor]:
     scores = op[0]
     classes = _classes(op, scores, op[1])
-    if less(classes, op.value("top_k")):
+    if below(classes, op.value("top_k")):
         message = f"{OP} needs at least {op.value('top_k')} classes for top_k, but {operand(0)} has {show(classes)}"
         raise Failure("shape-mismatch", message, attribute="top_k", sides=[Side(0, op.axis(scores.rank))], likely=_LOSS)
     return [SCALAR, blob(classes)]

@@ -6,9 +6,10 @@ from shapelens.dialects.caffe.layer import Layer, as_image, blob
 from shapelens.dialects.caffe.ops import rule
 from shapelens.graph.uses import NumberUse
 from shapelens.shapes.checks import same_shape
-from shapelens.shapes.dims import Dim, add, floordiv, less, mul, show, sub
+from shapelens.shapes.dims import Dim, add, floordiv, mul, show, sub
 from shapelens.shapes.failure import OP, Failure, Side, bad_operand, operand
 from shapelens.shapes.layout import sized
+from shapelens.shapes.requirements import below
 from shapelens.shapes.tensor import Tensor
 
 
@@ -30,7 +31,7 @@ def _interpolated(op: Layer, x: Tensor, axis: int, field: str) -> Dim:
     """One factor alone wins over height and width, which win over both factors (interp_layer.cpp)."""
     cropped = -op.value("pad_beg") - op.value("pad_end")
     size = sub(x.dim(axis), cropped)
-    if less(size, 1):
+    if below(size, 1):
         found = f"{operand(0)} has {sized(x, axis, show(x.dim(axis)))}, of which it crops {cropped}"
         raise Failure("shape-mismatch", f"{OP} needs something to resize, but {found}", input=0, sides=[Side(0, axis)])
     factors = op.has("shrink_factor") + op.has("zoom_factor")

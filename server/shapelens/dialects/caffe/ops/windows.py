@@ -12,9 +12,10 @@ from shapelens.graph.arguments import Undecided
 from shapelens.graph.uses import WindowUse
 from shapelens.shapes.checks import require_rank, same_shape
 from shapelens.shapes.convolution import Convolution, Filter, check_groups, multiply_adds
-from shapelens.shapes.dims import Dim, add, floordiv, mul, product
+from shapelens.shapes.dims import Dim, add, ceildiv, floordiv, mul, product, show, sub
 from shapelens.shapes.failure import OP, Failure, Side, bad_operand, operand
 from shapelens.shapes.layout import sized
+from shapelens.shapes.requirements import advisory, below, indivisible
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 from shapelens.shapes.window import Window, check_window, output_sizes, slide
 
@@ -26,13 +27,14 @@ def _slide(
 ) -> Tensor:
     """Caffe's set-up takes a kernel that overhangs its input, and even an empty top; both are worth a warning."""
     x = blob(*x.shape) if channels[0] == 1 and x.shape and not x.layout else x
-    try:
-        return slide(x, window, axes, channels=channels, overhang=op.name in ("Pooling", "Pooling3D"))
-    except Failure as overhang:
-        top = slide(x, window, axes, channels=channels, smallest=smallest, overhang=True)
-        if x.size != 0:
+    top = slide(x, window, axes, channels=channels, smallest=smallest, overhang=True)
+    if x.size != 0 and not all(isinstance(count := top.dim(axis), int) and count > 1 for axis in axes):
+        try:
+            with advisory():
+                slide(x, window, axes, channels=channels, overhang=op.name in ("Pooling", "Pooling3D"))
+        except Failure as overhang:
             op.warn(overhang)
-        return top
+    return top
 
 
 def _convolve(op: Layer, x: Tensor, c: Convolution, *, smallest: int = 0) -> Tensor:
@@ -239,13 +241,12 @@ def pyramid_pooling(op: Layer) -> Tensor:
 def _check_level(op: Layer, x: Tensor, axis: int, bins: int) -> None:
     """Each level is a pool, padded to fill its bins (spp_layer.cpp)."""
     size = x.dim(axis)
-    if not isinstance(size, int):
-        return
-    kernel = -(-size // bins)
-    pad = (kernel * bins - size + 1) // 2
-    if pad >= kernel:
-        found = f"{operand(0)} has {sized(x, axis, str(size))}, which takes a pad of {pad} for a kernel of {kernel}"
+    kernel = ceildiv(size, bins)
+    pad = ceildiv(sub(mul(kernel, bins), size), 2)
+    if below(kernel, add(pad, 1)):
+        found = f"{operand(0)} has {sized(x, axis, show(size))}"
+        found += f", which takes a pad of {show(pad)} for a kernel of {show(kernel)}"
         message = f"{OP} needs room for {bins} bins, but {found}"
         raise Failure("window-too-large", message, attribute="pyramid_height", sides=[Side(0, axis)])
-    if pad and op.value("pool") == "STOCHASTIC":
-        raise bad_operand("pool", f"MAX or AVE to pad {size} for {bins} bins, but has STOCHASTIC")
+    if op.value("pool") == "STOCHASTIC" and indivisible(size, bins):
+        raise bad_operand("pool", f"MAX or AVE to pad {show(size)} for {bins} bins, but has STOCHASTIC")
