@@ -8,9 +8,10 @@ from shapelens.dialects.recipe.catalog import OPERATORS
 from shapelens.graph.arguments import Arguments
 from shapelens.graph.uses import NumberKind
 from shapelens.shapes.checks import limit_rank, same_dtype
-from shapelens.shapes.compare import shapes_differ
-from shapelens.shapes.dims import Dim, differ, show
+from shapelens.shapes.compare import shapes_differ, unequal_shapes
+from shapelens.shapes.dims import Dim, show
 from shapelens.shapes.failure import OP, Failure, Operand, Side, operand
+from shapelens.shapes.requirements import Comparison, is_proving, require, unequal
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 from shapelens.shapes.values import dims_of
 
@@ -43,7 +44,7 @@ class Operation(Arguments):
     def require_size(self, index: int, size: Dim, *, other: Side | None = None, gives: Tensor | None = None) -> None:
         """Checks the number of elements of an input, if it is present. `gives` is the output all the same."""
         x = self.given(index)
-        if x is None or not differ(x.size, size):
+        if x is None or not unequal(x.size, size):
             return
         needed = f"{show(size)} element{'s' * (size != 1)} in {operand(index)}"
         reason = f" to match {operand(other.input)}" if other else ""
@@ -53,7 +54,7 @@ class Operation(Arguments):
         raise Failure("shape-mismatch", message, input=index, sides=sides, likely=likely)
 
     def number(self, source: Operand, kind: NumberKind | None = None, *, least: int | None = None) -> Dim:
-        if isinstance(source, int) and differ(self[source].size, 1):
+        if isinstance(source, int) and unequal(self[source].size, 1):
             self.require_size(source, 1)
         return super().number(source, kind, least=least)
 
@@ -64,10 +65,22 @@ class Operation(Arguments):
             limit_rank(length, source=index)
         return dims_of(x)
 
+    def declared_shape(self) -> Shape | None:
+        """That of the first output's operand, if it has dims."""
+        return (self.context.recorded(0) or Tensor()).shape or None
+
+    def require_or_tolerate(self, need: Comparison, result: Tensor) -> None:
+        """States a need whose breach goes to `tolerate`, and so passes where the result is the declared one."""
+        declared = self.declared_shape() if is_proving() else None
+        if shapes_differ(result.shape, declared):
+            require(need)
+        else:
+            for dims in zip(result.shape or (), declared or (), strict=False):
+                require(need, Comparison("==", *dims))
+
     def tolerate(self, failure: Failure, result: Tensor, effect: str) -> Tensor:
         """A mistake that LiteRT takes, giving `result`. It is a warning, unless the output's operand says otherwise."""
-        declared = self.context.recorded(0)
-        if declared and declared.shape and shapes_differ(result.shape, declared.shape):
+        if unequal_shapes(result.shape, self.declared_shape()):
             raise failure
         failure.message += f"; {effect}"
         self.warn(failure)

@@ -8,10 +8,11 @@ from shapelens.graph.uses import DimsUse
 from shapelens.shapes import blocks, joins, reshape
 from shapelens.shapes.axes import rank_only
 from shapelens.shapes.checks import require_dim
-from shapelens.shapes.dims import Dim, less, maximum, show, sub
+from shapelens.shapes.dims import Dim, maximum, show, sub
 from shapelens.shapes.failure import OP, Failure, Side, operand, refused
 from shapelens.shapes.layout import sized
 from shapelens.shapes.lists import paired
+from shapelens.shapes.requirements import Comparison, below, breaks
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 from shapelens.shapes.values import dims_of, expand, ints
 
@@ -131,7 +132,7 @@ def mirror_pad(op: Operation) -> Tensor:
     result = reshape.pad(x, pads, negative=False, source=1)
     for axis, pair in enumerate(pads or ()):
         room, amount = sub(x.dim(axis), edge), maximum(*pair)
-        if amount != 0 and less(room, amount):
+        if breaks(Comparison("==", amount, 0), Comparison(">=", room, amount)):
             found = f"one is {show(amount)} and {operand(0)} has {sized(x, axis, show(x.dim(axis)))}"
             message = f"{OP} needs pads of at most {show(room)} to mirror, but {found}"
             raise Failure("shape-mismatch", message, input=1, sides=[Side(0, axis)], likely=[result])
@@ -152,7 +153,7 @@ def resize(op: Operation) -> Tensor:
     op.require_size(1, 2)
     size = op.vector(1) or (None, None)
     least = int(op.name == "ResizeBilinear")
-    if any(less(dim, least) for dim in size):
+    if any(below(dim, least) for dim in size):
         raise refused(f"{OP} needs a height and a width of at least {least}, but has {show_shape(size)}", 1)
     if op.value("align_corners") and op.value("half_pixel_centers"):
         raise refused(f"{OP} takes align_corners or half_pixel_centers, but not both", "half_pixel_centers")
@@ -191,6 +192,6 @@ def batch_to_space(op: Operation) -> Tensor:
     if op[0].shape is None:
         return op[0]
     block, crops = _batch_blocks(op)
-    for amount in (amount for pair in crops for amount in pair if less(amount, 0)):
+    for amount in (amount for pair in crops for amount in pair if below(amount, 0)):
         raise refused(f"{OP} needs crops of at least 0, but one is {show(amount)}", 2)
     return blocks.batch_to_space(op[0], block, crops, source=2)

@@ -12,6 +12,7 @@ from shapelens.graph.model import Graph, Node, Record, Role
 from shapelens.shapes.compare import contradicts, relax
 from shapelens.shapes.failure import OP, Failure, refused
 from shapelens.shapes.tensor import Tensor
+from shapelens.shapes.values import scalar
 from shapelens.text.wording import counted
 
 _MAX_TURNS = 8
@@ -31,13 +32,15 @@ def _graph(op: Operation, name: str, arguments: int, results: int) -> Graph:
     return graph
 
 
-def _call(op: Operation, graph: Graph, arguments: Sequence[Tensor], *, checked: bool = True) -> tuple[Tensor, ...]:
+def _call(
+    op: Operation, graph: Graph, arguments: Sequence[Tensor], *, checked: bool = True, always: bool = False
+) -> tuple[Tensor, ...]:
     """LiteRT resizes a graph's inputs to its caller's, so its operands count only where the two agree."""
     operands = {item.name: item.tensor for item in graph.items if isinstance(item, Record)}
     stated = [operands.get(parameter.name, Tensor()) for parameter in graph.parameters]
     fits = not any(map(contradicts, arguments, stated))
     given = [x._replace(extra=operand.extra) for x, operand in zip(arguments, stated, strict=True)]
-    return op.context.infer(graph, given, records=fits, checked=checked)
+    return op.context.infer(graph, given, records=fits, checked=checked, always=always)
 
 
 @rule("If")
@@ -46,7 +49,9 @@ def branch(op: Operation) -> list[Tensor]:
     arguments = [x.plain() for x in op.tensors[1:]]
     names = ("then_subgraph_index", "else_subgraph_index")
     graphs = [_graph(op, name, len(arguments), len(op.node.outputs)) for name in names]
-    return list(map(relax, *(_call(op, graph, arguments) for graph in graphs)))
+    flag = scalar(op[0])
+    results = (_call(op, graph, arguments, always=flag == on) for graph, on in zip(graphs, (True, False), strict=True))
+    return list(map(relax, *results))
 
 
 @rule("While")

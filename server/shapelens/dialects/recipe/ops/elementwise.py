@@ -46,7 +46,7 @@ def same(op: Operation) -> Tensor:
 @rule(*_UNARY)
 def unary(op: Operation) -> Tensor:
     x = op[0]
-    return fold(_UNARY[op.name], [x], x) if x.dtype in _PLAIN_TYPES else x.plain()
+    return fold(_UNARY[op.name], [x], x.plain()) if x.dtype in _PLAIN_TYPES else x.plain()
 
 
 @rule(*_BINARY)

@@ -7,9 +7,10 @@ from shapelens.dialects.recipe.ops import rule
 from shapelens.shapes import picking, slicing
 from shapelens.shapes.axes import rank_only
 from shapelens.shapes.checks import require_dim
-from shapelens.shapes.dims import less, mul, sub
+from shapelens.shapes.dims import mul, sub
 from shapelens.shapes.elements import as_dim
 from shapelens.shapes.failure import OP, Failure, refused
+from shapelens.shapes.requirements import advisory, below, unstated
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.shapes.values import constant, fill, range_, scalar, shape_of
 
@@ -29,14 +30,16 @@ def strided_slice(op: Operation) -> Tensor:
         return Tensor(op[0].dtype)
     masks = {name: op.value(name) & ((1 << len(begin)) - 1) for name in slicing.MASKS}
     shrunk = masks["shrink_axis_mask"]
+    clamped = slicing.strided_slice(op[0].plain(), _zeroed(begin, shrunk), end, strides, **masks)
+    # An open begin counts for a single index too, unlike in TensorFlow.
+    begin = _zeroed(begin, shrunk & masks["begin_mask"])
+    if begin != _zeroed(begin, shrunk) and op.declared_shape():
+        unstated(*op[0].shape or (), *begin)
     try:
-        # An open begin counts for a single index too, unlike in TensorFlow.
-        return slicing.strided_slice(op[0], _zeroed(begin, shrunk & masks["begin_mask"]), end, strides, **masks)
+        with advisory():
+            return slicing.strided_slice(op[0], begin, end, strides, **masks)
     except Failure as failure:
-        if failure.input != 1:
-            raise
-        result = slicing.strided_slice(op[0].plain(), _zeroed(begin, shrunk), end, strides, **masks)
-        return op.tolerate(failure, result, "LiteRT clamps it")
+        return op.tolerate(failure, clamped, "LiteRT clamps it")
 
 
 def _zeroed(begin: Shape, mask: int) -> Shape:
@@ -58,6 +61,7 @@ def scatter_nd(op: Operation) -> Tensor:
     coordinates, slices = op.ranked(0, min=1), op[1]
     result = fill(slices.dtype, op.vector(2), input=2)
     depth = coordinates.dim(-1)
+    unstated(depth)
     if coordinates.shape and result.shape is not None and isinstance(depth, int):
         needed = coordinates.shape[:-1] + result.shape[depth:]
         for axis, dim in enumerate(needed):
@@ -105,7 +109,7 @@ def fill_(op: Operation) -> Tensor:
 @rule("Range")
 def arange(op: Operation) -> Tensor:
     start, limit, step = (scalar(op.ranked(index, 0)) for index in range(3))
-    if less(mul(sub(as_dim(limit), as_dim(start)), as_dim(step)), 0):
+    if below(mul(sub(as_dim(limit), as_dim(start)), as_dim(step)), 0):
         raise refused(f"{OP} needs a step that leads from the start to the limit, but it is {step}", 2)
     return range_(op[0].dtype, start, limit, step)
 

@@ -8,6 +8,7 @@ from shapelens.graph.uses import NumberUse
 from shapelens.shapes.checks import require_dim
 from shapelens.shapes.dims import Dim, differ, floordiv, mod, mul, show, total
 from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.requirements import Comparison
 from shapelens.shapes.slicing import gather
 from shapelens.shapes.tensor import Tensor, show_shape
 from shapelens.shapes.values import dims_of
@@ -26,6 +27,7 @@ def fully_connected(op: Operation) -> Tensor:
         require_dim(x, -1, width, other=Side(1, 1), likely=[result], certain=[result])
     else:
         result = Tensor(x.dtype, (floordiv(x.size, width), outputs))
+        op.require_or_tolerate(Comparison("%", x.size, width), result)
         if width == 0 or differ(mod(x.size, width), 0):
             found = f"{operand(0)} has {show(x.size)}: {show_shape(x.shape)}"
             message = f"{OP} needs a multiple of {show(width)} elements for {operand(1)}, but {found}"

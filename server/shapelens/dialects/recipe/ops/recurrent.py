@@ -5,8 +5,9 @@ from __future__ import annotations
 from shapelens.dialects.recipe.operation import Operation
 from shapelens.dialects.recipe.ops import rule
 from shapelens.shapes.checks import require_dim
-from shapelens.shapes.dims import Dim, add, differ, floordiv, mod, mul, show, total
+from shapelens.shapes.dims import Dim, add, floordiv, mul, show, total
 from shapelens.shapes.failure import OP, Side, operand, refused
+from shapelens.shapes.requirements import indivisible
 from shapelens.shapes.tensor import Tensor
 
 
@@ -66,7 +67,7 @@ def svdf(op: Operation) -> Tensor:
         raise op.invalid("rank", "at least 1")
     _note_products(op, 1, 2)
     filters = features.dim(0)
-    if differ(mod(filters, rank), 0):
+    if indivisible(filters, rank):
         message = f"{OP} needs a rank that divides the {show(filters)} filters of {operand(1)}, but it is {rank}"
         raise refused(message, "rank")
     result = Tensor(x.dtype, (x.dim(0), floordiv(filters, rank)))

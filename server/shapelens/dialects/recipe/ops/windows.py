@@ -7,8 +7,9 @@ from shapelens.dialects.recipe.ops import rule
 from shapelens.graph.uses import NumberUse, WindowUse
 from shapelens.shapes.checks import require_dim
 from shapelens.shapes.convolution import Convolution, check_convolves_back, filter_of
-from shapelens.shapes.dims import Dim, differ, less, maximum, mod, show
+from shapelens.shapes.dims import Dim, differ, maximum, show
 from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.requirements import advisory, below, indivisible, may_fall_below, unstated
 from shapelens.shapes.tensor import UNKNOWN, Shape, Tensor
 from shapelens.shapes.values import fill
 from shapelens.shapes.window import Window, check_window, slide, truncated_size
@@ -45,14 +46,22 @@ def _check_window(op: Operation, window: Window) -> None:
 
 def _slide(op: Operation, x: Tensor, window: Window, channels: Dim) -> Tensor:
     _check_window(op, window)
-    try:
+    declared = op.declared_shape()
+    if declared and all(differ(dim, 0) for dim in declared[1:3]):  # the operand rules out an empty output
         return slide(x, window, AXES, channels=(3, channels))
+    if declared:
+        unstated(*map(x.dim, AXES), *window.kernel)
+    sizes = [truncated_size(window, i, x.dim(axis)) for i, axis in enumerate(AXES)]
+    is_refused = op.name not in _POOLS and any(below(size, 0) for size in sizes)
+    try:
+        with advisory():
+            y = slide(x, window, AXES, channels=(3, channels))
     except Failure as failure:
-        sizes = [truncated_size(window, i, x.dim(axis)) for i, axis in enumerate(AXES)]
-        if op.name not in _POOLS and any(less(size, 0) for size in sizes):
+        if is_refused:
             raise
         empty = x.with_shape((x.dim(0), *(maximum(size, 0) for size in sizes), channels))
         return op.tolerate(failure, empty, "the output is empty")
+    return y.with_shape(y.shape and tuple(maximum(dim, 0) if may_fall_below(dim, 0) else dim for dim in y.shape))
 
 
 @rule("Conv2D")
@@ -71,7 +80,7 @@ def depthwise(op: Operation) -> Tensor:
     channels, outputs = x.dim(3), weights.dim(3)
     result = _slide(op, x, c.window, outputs)
     require_dim(weights, 0, 1, input=1, likely=[result], certain=[result])
-    if differ(mod(outputs, channels), 0):
+    if indivisible(outputs, channels):
         needed = f"a filter with a multiple of the {show(channels)} channels of {operand(0)}"
         message = f"{OP} needs {needed}, but {operand(1)} has {show(outputs)}"
         raise Failure("shape-mismatch", message, input=1, sides=[Side(0, 3), Side(1, 3)], likely=[result])
