@@ -11,8 +11,10 @@ from shapelens.dialects.ge.operation import IMAGE_LAYOUTS, Operation
 from shapelens.dialects.ge.prototypes import prototype
 from shapelens.graph.arguments import Undecided
 from shapelens.graph.uses import LayoutUse, WindowUse
-from shapelens.shapes.dims import Dim
+from shapelens.shapes.convolution import Convolution
+from shapelens.shapes.dims import Dim, differ, mod
 from shapelens.shapes.failure import OP, Failure, operand
+from shapelens.shapes.requirements import unstated
 from shapelens.shapes.window import Padding, Window
 from shapelens.text.wording import alternatives
 
@@ -163,7 +165,10 @@ def note_window(op: Operation) -> None:
 def _is_dynamic(op: Operation) -> bool:
     """GE writes pads of -1 for SAME where it cannot know the sizes."""
     shape = op.input().shape
-    return shape is None or not all(isinstance(dim, int) for dim in shape) or min(op.desc("x").dims, default=0) < 0
+    if shape is None or min(op.desc("x").dims, default=0) < 0:
+        return True
+    unstated(*shape)  # such pads are refused once the sizes are numbers
+    return not all(isinstance(dim, int) for dim in shape)
 
 
 def checked_window(op: Operation, layout: str) -> Window:
@@ -196,3 +201,12 @@ def _mode_may_be_dropped(op: Operation, window: Window) -> bool:
     if spelling_of(op.name).kernel is None and (window.kernel == (1, 1) or op.is_recorded()):
         return False
     return not any(map(any, window.pads))
+
+
+def with_open_groups(c: Convolution, channels: Dim) -> Convolution:
+    """Where GE would set the groups from channels that are not yet numbers, they are left implied."""
+    share = c.filter.share
+    if c.groups != 1 or not share or channels == share or (isinstance(channels, int) and isinstance(share, int)):
+        return c
+    unstated(share)
+    return c if differ(mod(channels, share), 0) else c._replace(groups=None)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 from shapelens.dialects.ge.descs import MAYBE_UNSET
 from shapelens.dialects.ge.nodes import Details
@@ -14,6 +14,7 @@ from shapelens.graph.arguments import Rule, Undecided, apply_rule
 from shapelens.graph.context import Context
 from shapelens.graph.model import Node, Role
 from shapelens.shapes.failure import OP, Failure, misspelt_operator
+from shapelens.shapes.requirements import advisory, is_proving
 from shapelens.shapes.tensor import UNKNOWN, Tensor
 from shapelens.syntax.spelling import closest
 from shapelens.text.wording import counted
@@ -44,7 +45,7 @@ def infer(node: Node, inputs: tuple[Tensor | None, ...], context: Context) -> Se
 
 def _note_work(run: Rule[Operation], op: Operation) -> None:
     """An op that is not checked still has its multiply-adds."""
-    with suppress(Undecided, Failure):
+    with advisory(), suppress(Undecided, Failure):
         run(op)
     if op.work:
         op.context.note(op.work)
@@ -54,12 +55,14 @@ def _run_on_doubts(run: Rule[Operation], op: Operation, inputs: tuple[Tensor | N
     """An empty input shape is a scalar if the op takes one there, and else a shape that was never set."""
     doubtful = any(x and x.extra == MAYBE_UNSET for x in inputs)
     try:
-        outputs = _run(run, op)
+        with advisory() if doubtful else nullcontext():
+            outputs = _run(run, op)
+        if doubtful and is_proving():  # only what the second reading refuses is an error
+            _run(run, _with_unset(op, inputs))
     except Failure:
         if not doubtful:
             raise
-        unset = [Tensor(x.dtype) if x and x.extra == MAYBE_UNSET else x for x in inputs]
-        op = Operation(op.node, op.prototype, unset, op.context)
+        op = _with_unset(op, inputs)
         return _run(run, op)
     finally:
         for use in [*op.uses, op.work] if op.work else op.uses:
@@ -67,6 +70,11 @@ def _run_on_doubts(run: Rule[Operation], op: Operation, inputs: tuple[Tensor | N
         for remark in op.remarks:
             op.context.remark(remark)
     return [y._replace(extra=MAYBE_UNSET) if y.shape == () else y for y in outputs] if doubtful else outputs
+
+
+def _with_unset(op: Operation, inputs: tuple[Tensor | None, ...]) -> Operation:
+    unset = [Tensor(x.dtype) if x and x.extra == MAYBE_UNSET else x for x in inputs]
+    return Operation(op.node, op.prototype, unset, op.context)
 
 
 def _run(run: Rule[Operation], op: Operation) -> Sequence[Tensor]:

@@ -17,6 +17,7 @@ from shapelens.shapes.checks import same_dtype
 from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dims import Dim, differ
 from shapelens.shapes.failure import Failure, Operand, bad_operand, operand
+from shapelens.shapes.requirements import is_proving, unequal, unstated
 from shapelens.shapes.tensor import UNKNOWN, Shape, Tensor, show_shape
 from shapelens.shapes.values import with_value
 
@@ -50,6 +51,9 @@ class Operation(Arguments):
             x = x.with_dtype(desc.dtype) if desc.inferred and desc.dtype != x.dtype else x
         if self.details.compiled and port < len(self.details.inputs):
             own = declared(self.details.inputs[port])
+            if own.shape and is_proving() and not isinstance(x.size, int):
+                unstated(x.size)  # the sizes decide which of the two shapes counts
+                return Tensor(x.dtype)
             if own.shape and shapes_differ(x.shape, own.shape) and not differ(x.size, own.size):
                 return own.with_dtype(x.dtype)
         return x if x.extra is None else x._replace(extra=None)
@@ -135,7 +139,7 @@ class Operation(Arguments):
 
     def number(self, source: Operand, kind: NumberKind | None = None, *, least: int | None = None) -> int | None:
         where = self.source(source)
-        if isinstance(where, int) and differ(self[where].size, 1):
+        if isinstance(where, int) and unequal(self[where].size, 1):
             raise bad_operand(
                 where, f"one number for {source}, but {operand(where)} is {show_shape(self[where].shape)}"
             )

@@ -13,6 +13,7 @@ from shapelens.graph.model import Graph
 from shapelens.shapes.compare import relax
 from shapelens.shapes.failure import OP, Failure
 from shapelens.shapes.tensor import UNKNOWN, Tensor
+from shapelens.shapes.values import scalar
 
 _MOST_ROUNDS = 16
 
@@ -29,11 +30,13 @@ def _subgraphs(op: Operation) -> list[Graph]:
     return []
 
 
-def _call(op: Operation, graph: Graph, inputs: Sequence[Tensor | None], *, trial: bool = False) -> list[Tensor]:
+def _call(
+    op: Operation, graph: Graph, inputs: Sequence[Tensor | None], *, trial: bool = False, always: bool = False
+) -> list[Tensor]:
     """A graph's results by the caller's output port. Its Data ops say which of the caller's inputs they take."""
     ports = [node.data.parent_index for node in graph.parameters]
     arguments = [inputs[port] if 0 <= port < len(inputs) else None for port in ports]
-    results = op.context.infer(graph, arguments, records=not trial, checked=not trial)
+    results = op.context.infer(graph, arguments, records=not trial, checked=not trial, always=always)
     by_port = dict(zip(graph.data, results, strict=False))
     count = max((port + 1 for port in by_port if port is not None and port < 2 * len(results) + 64), default=0)
     return [by_port.get(port, UNKNOWN)._replace(extra=None) for port in range(count)]
@@ -42,7 +45,16 @@ def _call(op: Operation, graph: Graph, inputs: Sequence[Tensor | None], *, trial
 @rule("PartitionedCall", "StatefulPartitionedCall")
 def call(op: Operation) -> list[Tensor]:
     graphs = _subgraphs(op)
-    return _call(op, graphs[0], op.inputs) if graphs else []
+    return _call(op, graphs[0], op.inputs, always=True) if graphs else []
+
+
+def _taken(op: Operation) -> int | None:
+    """The branch that a constant scalar picks."""
+    choice = op.given(0)
+    picked = scalar(choice) if choice and choice.rank == 0 else None
+    if not isinstance(picked, int):
+        return None
+    return picked if op.name.endswith("Case") else int(not picked)
 
 
 @rule("If", "StatelessIf", "Case", "StatelessCase")
@@ -51,7 +63,8 @@ def branch(op: Operation) -> list[Tensor]:
     graphs = _subgraphs(op)
     # In a graph built for several batch sizes, each branch declares its own.
     inputs = () if op.has("batch_num") else op.inputs
-    results = [_call(op, graph, inputs) for graph in graphs]
+    taken = _taken(op)
+    results = [_call(op, graph, inputs, always=index == taken) for index, graph in enumerate(graphs)]
     ports = list(zip(*results, strict=False))
     outputs = [reduce(relax, tensors) for tensors in ports]
     for port, tensors in enumerate(ports):

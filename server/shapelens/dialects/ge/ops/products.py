@@ -6,8 +6,9 @@ from shapelens.dialects.ge.operation import Operation
 from shapelens.dialects.ge.ops import rule
 from shapelens.graph.arguments import Undecided
 from shapelens.shapes.checks import require_dim
-from shapelens.shapes.dims import Dim, differ, floordiv, mul, product, show
+from shapelens.shapes.dims import Dim, floordiv, mul, product, show
 from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.requirements import Comparison, breaks, unequal
 from shapelens.shapes.tensor import Tensor, show_shape
 
 
@@ -28,9 +29,10 @@ def mat_mul(op: Operation) -> Tensor:
         a, b = op.ranked(0, 2), op.ranked(1, 2)
     y = op.matmul(_widened(a), b, transpose_a=transpose_a, transpose_b=transpose_b)
     bias = op.optional("bias")
-    if bias and bias.rank and b.rank and b.rank > 1 and differ(bias.dim(-1), 1) and not op.compiled:
+    if bias and bias.rank and b.rank and b.rank > 1 and not op.compiled:
         columns = Side(1, b.rank - (2 if transpose_b else 1))
-        require_dim(bias, -1, y.dim(-1), input=2, other=columns, likely=[y], certain=[y])
+        if breaks(*(Comparison("==", bias.dim(-1), width) for width in (1, y.dim(-1)))):
+            require_dim(bias, -1, y.dim(-1), input=2, other=columns, likely=[y], certain=[y])
     return y
 
 
@@ -56,7 +58,7 @@ def fully_connection(op: Operation) -> Tensor:
 
 def _check_weights(op: Operation, features: Dim, width: int, y: Tensor) -> None:
     weights = op.input("w")
-    if weights.shape and isinstance(features, int) and differ(weights.size, mul(features, width)):
+    if weights.shape and unequal(weights.size, mul(features, width)):
         needed = f"{width} x {show(features)} weights for {operand(0)}, which is {show_shape(op.input().shape)}"
         message = f"{OP} needs {needed}, but {operand(1)} is {show_shape(weights.shape)}"
         raise Failure("shape-mismatch", message, input=1, sides=[Side(0), Side(1)], likely=[y], certain=[y])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from shapelens.dialects.ge.geometry import with_open_groups
 from shapelens.dialects.ge.operation import Operation
 from shapelens.dialects.ge.ops import rule
 from shapelens.graph.arguments import Undecided
@@ -67,6 +68,7 @@ def conv3d(op: Operation) -> Tensor:
     channels, share = x.dim(c.channels), c.filter.share
     if c.groups == 1 and isinstance(channels, int) and isinstance(share, int) and 0 < share < channels:
         c = c._replace(groups=1 if channels % share else channels // share)
+    c = with_open_groups(c, channels)
     y = op.convolve(Tensor("int32" if x.dtype == "int8" else x.dtype, x.shape, layout), c)
     bias = op.optional("bias")
     if bias and bias.rank == 1 and not op.compiled:

@@ -13,6 +13,7 @@ from shapelens.dialects.ge.geometry import (
     note_window,
     pair_of,
     spatial_axes,
+    with_open_groups,
     x_layout,
 )
 from shapelens.dialects.ge.operation import IMAGE_LAYOUTS, Operation
@@ -24,8 +25,9 @@ from shapelens.shapes.convolution import Convolution, Filter, check_convolves_ba
 from shapelens.shapes.dims import Dim, differ, less, merge, mod, mul, show
 from shapelens.shapes.failure import OP, Failure, Operand, Side, at, bad_operand, operand
 from shapelens.shapes.layout import sized
+from shapelens.shapes.requirements import Comparison, below, breaks, indivisible, unequal
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
-from shapelens.shapes.window import Window, check_window, slide, unread
+from shapelens.shapes.window import Window, check_window, output_size, slide, unread
 from shapelens.text.wording import alternatives
 
 
@@ -91,7 +93,7 @@ def _check_bias(op: Operation, y: Tensor, channels: Dim, letter: str) -> Tensor:
     """The compiler pads a bias to whole blocks of channels."""
     bias = op.optional("bias")
     # Beside a vector, conv_forward_infershape.cpp takes the output's rank with 1 on all axes but the channels'.
-    if bias is not None and not op.compiled and not (bias.rank == 4 and not differ(bias.size, channels)):
+    if bias is not None and not op.compiled and not (bias.rank == 4 and not unequal(bias.size, channels)):
         port = op.port("bias")
         op.ranked(port, 1)
         require_dim(bias, 0, channels, input=port, other=_filter_side(op, letter), likely=[y], certain=[y])
@@ -105,13 +107,13 @@ def conv2d(op: Operation) -> Tensor:
     weights = filter_dims(op)
     c = _convolution(op, x, layout, weights["N"], op.integer("groups"))
     channels, per_group = x.dim(c.channels), weights["C"]
-    if c.groups == 1 and isinstance(per_group, int) and per_group > 0 and not differ(mod(channels, per_group), 0):
+    if c.groups == 1 and isinstance(channels, int) and isinstance(per_group, int) and 0 < per_group < channels:
         # GE silently sets groups where the input has a multiple of the filter's channels (Conv2DInfer).
-        if not isinstance(channels, int):
-            c = c._replace(groups=None)
-        elif channels > per_group and not differ(mod(weights["N"], channels // per_group), 0):
-            c = c._replace(groups=channels // per_group)
+        groups, left = divmod(channels, per_group)
+        if not left and not differ(mod(weights["N"], groups), 0):
+            c = c._replace(groups=groups)
             op.remarks.append(f"GE sets groups to {c.groups}: {channels} channels, and {per_group} in the filter")
+    c = with_open_groups(c, channels)
     return _check_bias(op, op.convolve(x, c, partial(_slide, op)), weights["N"], "N")
 
 
@@ -125,7 +127,7 @@ def depthwise(op: Operation) -> Tensor:
     c = _convolution(op, x, layout, channels, None)._replace(filter=Filter(channels, None, 1))
     y = op.convolve(x, c, partial(_slide, op))
     op.contract(y.size, *c.window.kernel)
-    if isinstance(x.dim(depth), int) and differ(mod(channels, x.dim(depth)), 0):
+    if indivisible(channels, x.dim(depth)):
         found = f"{operand(1)} gives {show(channels)} and {operand(0)} has {show(x.dim(depth))}"
         message = f"{OP} needs a filter for a multiple of the input's channels, but {found}"
         sides = [Side(0, depth), _filter_side(op, "C")]
@@ -156,12 +158,17 @@ def conv2d_transpose(op: Operation) -> Tensor:
 def _check_input_size(x: Tensor, c: Convolution, size: Shape, where: Operand, computed: Tensor, y: Tensor) -> None:
     """A size other than the computed one must convolve back to the input."""
     for axis in (0, c.channels):
-        if differ(size[axis], computed.dim(axis)):
+        if unequal(size[axis], computed.dim(axis)):
             found = f"input_size has {sized(y, axis, show(size[axis]))}"
             message = f"{OP} gives {sized(y, axis, show(computed.dim(axis)))}, but {found}"
             sides, certain = [Side(c.data, axis)], [blank(y, [axis])]
             raise Failure("shape-mismatch", message, **at(where), sides=sides, likely=[y], certain=certain)
-    check_convolves_back(blank(x, [axis for axis in c.axes if not differ(size[axis], computed.dim(axis))]), c, y, where)
+    forward, fitting = c.window._replace(transposed=False), []
+    for i, axis in enumerate(c.axes):
+        back = output_size(forward, i, size[axis])
+        if not breaks(Comparison("==", size[axis], computed.dim(axis)), Comparison("==", back, x.dim(axis))):
+            fitting.append(axis)
+    check_convolves_back(blank(x, fitting), c, y, where)
 
 
 @rule("Conv2DBackpropFilter")
@@ -198,8 +205,8 @@ def _check_covered(x: Tensor, window: Window, y: Tensor) -> None:
     """Where SAME works out to a pad below 0, AvgPoolV2 refuses and does not take 0 (avg_pool_v2_infershape.cpp)."""
     for i, axis in enumerate(spatial_axes(x.layout or "")):
         left = unread(window, i, x.dim(axis))
-        if isinstance(left, int) and left > 0:
-            found = f"they leave out the last {left} where {operand(0)} has {sized(x, axis, show(x.dim(axis)))}"
+        if below(0, left):
+            found = f"they leave out the last {show(left)} where {operand(0)} has {sized(x, axis, show(x.dim(axis)))}"
             message = f"{OP} needs windows that reach the end of the input under SAME, but {found}"
             raise Failure("invalid-attribute", message, attribute="kernel", likely=[y], certain=[y])
 
