@@ -8,18 +8,19 @@ from shapelens.dialects.migraphx.instruction import Instruction
 from shapelens.dialects.migraphx.sizes import (
     Range,
     Size,
-    disjoint,
+    cannot_meet,
     is_dynamic,
     is_static,
     show_size,
     show_sizes,
     sizes_of,
-    unequal,
+    unequal_sizes,
 )
 from shapelens.dialects.migraphx.strides import is_standard
 from shapelens.dialects.migraphx.tensors import show
 from shapelens.shapes.checks import same_shape
 from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.requirements import unstated
 from shapelens.shapes.tensor import Tensor
 
 
@@ -50,7 +51,7 @@ def size_at(inputs: Sequence[Tensor], side: Side) -> Size:
 
 
 def same_size(inputs: Sequence[Tensor], a: Side, b: Side, what: str) -> None:
-    if unequal(size_at(inputs, a), size_at(inputs, b)):
+    if unequal_sizes(size_at(inputs, a), size_at(inputs, b)):
         raise mismatch(inputs, a, b, f"equal {what}")
 
 
@@ -59,7 +60,7 @@ def overlap(inputs: Sequence[Tensor], a: Side, b: Side, what: str) -> None:
     sizes = size_at(inputs, a), size_at(inputs, b)
     if not any(isinstance(size, Range) for size in sizes):
         same_size(inputs, a, b, what)
-    elif disjoint(*sizes):
+    elif cannot_meet(*sizes):
         raise mismatch(inputs, a, b, f"{what} that can be equal")
 
 
@@ -84,6 +85,8 @@ def require_type(x: Tensor, allowed: Sequence[str], words: str) -> None:
 
 def require_standard(inputs: Sequence[Tensor]) -> None:
     for index, x in enumerate(inputs):
-        if is_standard(x) is False:
+        if not (standard := is_standard(x)):
+            unstated(*x.shape or ())
+        if standard is False:
             message = f"{OP} needs the standard layout, but {operand(index)} is {show(x)}; add a contiguous"
             raise Failure("invalid-input", message, input=index)

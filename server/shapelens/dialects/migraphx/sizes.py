@@ -12,6 +12,7 @@ from typing import TypeAlias, cast
 
 from shapelens.shapes.checks import limit_rank
 from shapelens.shapes.dims import Dim, differ, less, show
+from shapelens.shapes.requirements import below, unequal, unstated
 from shapelens.shapes.tensor import Tensor
 
 UNBOUNDED = 2**64 - 1
@@ -78,7 +79,7 @@ def open_shape(dtype: str | None, rank: Dim) -> Tensor:
     return dynamic(dtype, [ANY_SIZE] * rank)
 
 
-def unequal(a: Size, b: Size) -> bool:
+def sizes_differ(a: Size, b: Size) -> bool:
     """Whether the two are provably not the same dim or range."""
     if not (isinstance(a, Range) or isinstance(b, Range)):
         return differ(a, b)
@@ -90,6 +91,21 @@ def unequal(a: Size, b: Size) -> bool:
 
 def disjoint(a: Size, b: Size) -> bool:
     return bool(less(high(a), low(b)) or less(high(b), low(a)))
+
+
+def unequal_sizes(a: Size, b: Size) -> bool:
+    """For a check: where they may be the same dim, they are required to."""
+    if not (isinstance(a, Range) or isinstance(b, Range)):
+        return unequal(a, b)
+    unstated(low(a), low(b))
+    return sizes_differ(a, b)
+
+
+def cannot_meet(a: Size, b: Size) -> bool:
+    """For a check: where they may overlap, they are required to."""
+    if not (isinstance(a, Range) or isinstance(b, Range)):
+        return unequal(a, b)
+    return any(high(x) != UNBOUNDED and below(high(x), low(y)) for x, y in ((a, b), (b, a)))
 
 
 def intersection(a: Size, b: Size) -> Size:

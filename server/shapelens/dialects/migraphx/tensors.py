@@ -15,8 +15,8 @@ from shapelens.dialects.migraphx.sizes import (
     is_static,
     low,
     show_sizes,
+    sizes_differ,
     sizes_of,
-    unequal,
 )
 from shapelens.shapes.compare import contradicts, merge_tensors
 from shapelens.shapes.dims import differ, merge, to_json
@@ -36,7 +36,7 @@ def reconcile(inferred: Tensor, recorded: Tensor) -> Tensor | None:
         return merged._replace(strides=recorded.strides, extra=recorded.extra)
     pairs = list(zip(sizes_of(inferred), sizes_of(recorded), strict=True))
     if is_dynamic(inferred):
-        if any(unequal(*pair) for pair in pairs):
+        if any(sizes_differ(*pair) for pair in pairs):
             return None
         return dynamic(merged.dtype, [ours if theirs is None else theirs for ours, theirs in pairs])
     if is_dynamic(recorded):

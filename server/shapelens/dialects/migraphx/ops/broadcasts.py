@@ -23,9 +23,10 @@ from shapelens.dialects.migraphx.sizes import (
 from shapelens.dialects.migraphx.strides import scalar, strides_of
 from shapelens.shapes import broadcast as broadcasting
 from shapelens.shapes.checks import require_dim, require_rank
-from shapelens.shapes.compare import shapes_differ
-from shapelens.shapes.dims import differ, less, maximum
+from shapelens.shapes.compare import unequal_shapes
+from shapelens.shapes.dims import differ, maximum
 from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.requirements import below, unstated
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 
 
@@ -70,12 +71,12 @@ def broadcast(op: Instruction) -> Tensor:
         return others[0] if is_dynamic(others[0]) else _placed(x, others[0].shape or (), axis)
     lens = op.lens("out_lens")
     result, part = _placed(x, lens, axis), lens[axis : axis + (x.rank or 0)]
-    if shapes_differ(x.shape, part):
+    if unequal_shapes(x.shape, part):
         needed = f"{show_shape(part)} to fill {show_shape(lens)} from axis {axis}"
         sides = [Side(0, i) for i, length in enumerate(part) if differ(x.dim(i), length)]
         message = f"{OP} needs {needed}, but {operand(0)} is {show_shape(x.shape)}"
         raise Failure("shape-mismatch", message, input=0, sides=sides, likely=[result])
-    if less(result.size, x.size):
+    if below(result.size, x.size):
         raise op.invalid("out_lens", f"at least the elements of {operand(0)}")
     return result
 
@@ -91,6 +92,7 @@ def _common(inputs: Sequence[Tensor], keep: int = 0) -> Sizes:
             if result[axis] == 1:
                 result[axis] = size
             elif size != 1:
+                unstated(low(result[axis]), low(size))  # either may turn out to be 1
                 if disjoint(result[axis], size):
                     found = f"{operand(index)} has {show_size(size)} against {show_size(result[axis])}"
                     message = f"{OP} needs ranges that overlap or are 1, but {found}"

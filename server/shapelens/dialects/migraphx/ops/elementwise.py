@@ -21,6 +21,7 @@ from shapelens.shapes.checks import same_dtype
 from shapelens.shapes.dims import differ, merge
 from shapelens.shapes.dtypes import INTEGER_BITS, item_bits
 from shapelens.shapes.failure import OP, Failure, operand
+from shapelens.shapes.requirements import Comparison, require
 from shapelens.shapes.tensor import Tensor
 
 _UNARY = (
@@ -82,7 +83,14 @@ def bitwise_and(op: Instruction) -> Tensor:
 @rule("where")
 def where(op: Instruction) -> Tensor:
     condition, a, b = op.take(3)
-    same_lens(op.inputs, 0 if is_dynamic(condition) or differ(condition.size, 1) else 1)
+    is_full = is_dynamic(condition) or differ(condition.size, 1)
+    same_lens(op.inputs, 0 if is_full else 1)
+    if not is_full:
+        single = Comparison("==", condition.size, 1)
+        if condition.rank != a.rank:
+            require(single)
+        for dims in zip(condition.shape or (), a.shape or (), strict=False):
+            require(single, Comparison("==", *dims))
     same_kind(op, 1)
     if is_dynamic(a):
         same_dtype((a, b), (1, 2))

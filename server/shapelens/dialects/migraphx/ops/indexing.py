@@ -16,7 +16,7 @@ from shapelens.dialects.migraphx.sizes import (
     show_size,
     show_sizes,
     sizes_of,
-    unequal,
+    unequal_sizes,
 )
 from shapelens.dialects.migraphx.strides import fresh, is_scalar, like, repacked, scalar, standard
 from shapelens.graph.arguments import Undecided
@@ -78,7 +78,7 @@ def scatter(op: Instruction) -> Tensor:
 def scatternd(op: Instruction) -> Tensor:
     x, picks, updates = map(sizes_of, op.take(3))
     needed, result = picks[:-1] + x[_depth(op, len(x)) :], repacked(op.inputs[0])
-    if len(needed) != len(updates) or any(map(unequal, needed, updates)):
+    if len(needed) != len(updates) or any(map(unequal_sizes, needed, updates)):
         message = f"{OP} needs updates of {show_sizes(needed)}, but {operand(2)} is {show_sizes(updates)}"
         raise Failure("shape-mismatch", message, input=2, sides=[Side(2)], likely=[result], certain=[result])
     return result

@@ -10,12 +10,13 @@ from shapelens.dialects.migraphx.instruction import Instruction
 from shapelens.dialects.migraphx.marks import MODULES
 from shapelens.dialects.migraphx.ops import rule
 from shapelens.dialects.migraphx.read import MODULE_NAMES, module_key
-from shapelens.dialects.migraphx.sizes import disjoint, show_sizes, sizes_of
+from shapelens.dialects.migraphx.sizes import cannot_meet, show_sizes, sizes_of
 from shapelens.dialects.migraphx.strides import arranged, common_order, is_broadcast, standard
 from shapelens.dialects.migraphx.tensors import reconcile, show
 from shapelens.graph.arguments import Undecided
 from shapelens.graph.model import Graph
 from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.requirements import unstated
 from shapelens.shapes.tensor import UNKNOWN, Shape, Tensor
 from shapelens.syntax.spelling import closest, did_you_mean
 from shapelens.text.wording import counted
@@ -62,8 +63,8 @@ def _check_arguments(op: Instruction, graph: Graph, *, types: bool, lens: bool) 
             message = f"{OP} needs {declared.dtype} for {whose}, but {operand(index)} is {x.dtype}"
             raise Failure("type-mismatch", message, input=index)
         want, have = sizes_of(declared), sizes_of(x)
-        if lens and declared.shape is not None and (len(want) != len(have) or any(map(disjoint, want, have))):
-            axes = [axis for axis, pair in enumerate(zip(want, have, strict=False)) if disjoint(*pair)]
+        if lens and declared.shape is not None and (len(want) != len(have) or any(map(cannot_meet, want, have))):
+            axes = [axis for axis, pair in enumerate(zip(want, have, strict=False)) if cannot_meet(*pair)]
             sides = [Side(index, axis) for axis in axes] if len(want) == len(have) else [Side(index)]
             message = f"{OP} needs {show_sizes(want)} for {whose}, but {operand(index)} is {show_sizes(have)}"
             raise Failure("shape-mismatch", message, input=index, sides=sides)
@@ -73,7 +74,7 @@ def _call(op: Instruction, graph: Graph, lens: Shape | None = None) -> Sequence[
     """The module's results for these inputs. Its printed shapes are for its own parameters, so they do not count."""
     if not graph.data.returns:
         raise Failure("invalid-graph", f"{OP} needs a @return in '{graph.name}', but there is none", attribute=MODULES)
-    return op.context.infer(graph, op.inputs, bindings=lens, records=False)
+    return op.context.infer(graph, op.inputs, bindings=lens, records=False, always=True)
 
 
 def _together(results: Sequence[Tensor]) -> Tensor:
@@ -117,7 +118,7 @@ def fused_reduce(op: Instruction) -> Tensor:
     _check_count(op, graph)
     same_rank(op.take_static(at_least=1))
     _check_arguments(op, graph, types=False, lens=True)
-    results = op.context.infer(graph, None)
+    results = op.context.infer(graph, None, always=True)
     if len(results) != 1:
         message = f"{OP} needs one result, but '{graph.name}' has {len(results)}"
         raise Failure("invalid-graph", message, attribute=MODULES)
@@ -138,6 +139,8 @@ def branch(op: Instruction) -> Tensor:
     _check_plain(op)
     graphs = _submodules(op, 2)
     first, second = (_tuple(op.context.infer(graph, None)) for graph in graphs)
+    if first != second:
+        unstated(*(y.size for results in (first, second) for y in results.inner or ()))
     if reconcile(first, second) is None:
         found = f"'{graphs[0].name}' gives {show(first)} and '{graphs[1].name}' gives {show(second)}"
         message = f"{OP} needs equal results from both branches, but {found}"
@@ -164,7 +167,7 @@ def loop(op: Instruction) -> Tensor:
 def run_on_target(op: Instruction) -> Tensor:
     (graph,) = _submodules(op, 1)
     _check_count(op, graph)
-    return _tuple(op.context.infer(graph, None))
+    return _tuple(op.context.infer(graph, None, always=True))
 
 
 @rule("select_module")

@@ -6,7 +6,7 @@ from shapelens.dialects.migraphx.agreement import mismatch, require_type, same_r
 from shapelens.dialects.migraphx.dtypes import FLOAT8
 from shapelens.dialects.migraphx.instruction import Instruction
 from shapelens.dialects.migraphx.ops import rule
-from shapelens.dialects.migraphx.sizes import disjoint, dynamic, intersection, is_dynamic, sizes_of
+from shapelens.dialects.migraphx.sizes import cannot_meet, dynamic, intersection, is_dynamic, sizes_of
 from shapelens.dialects.migraphx.strides import standard
 from shapelens.shapes.checks import require_rank, same_dtype
 from shapelens.shapes.failure import Side
@@ -23,7 +23,7 @@ def _product(op: Instruction) -> Tensor:
     left, right = sizes_of(a), sizes_of(b)
     batch = len(left) - 2
     for sides in [*((Side(0, axis), Side(1, axis)) for axis in range(batch)), (Side(0, batch + 1), Side(1, batch))]:
-        if disjoint(*(size_at(op.inputs, side) for side in sides)):
+        if cannot_meet(*(size_at(op.inputs, side) for side in sides)):
             raise mismatch(op.inputs, *sides, "batch and inner ranges that overlap")
     y = dynamic(a.dtype, (*map(intersection, left[:batch], right), left[-2], right[-1]))
     op.contract(y.size, a.dim(-1))

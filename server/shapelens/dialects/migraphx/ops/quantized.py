@@ -8,8 +8,9 @@ from shapelens.dialects.migraphx.ops import rule
 from shapelens.dialects.migraphx.sizes import show_size
 from shapelens.dialects.migraphx.strides import like, standard
 from shapelens.shapes.checks import same_dtype
-from shapelens.shapes.dims import differ, floordiv, mod, mul
+from shapelens.shapes.dims import floordiv, mul
 from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.requirements import indivisible
 from shapelens.shapes.tensor import Tensor
 
 
@@ -34,7 +35,7 @@ def _scaled(op: Instruction, dtype: str | None) -> Tensor:
     lens, axis = list(x.shape or ()), op.axis(x.rank)
     if op.name.startswith("unpack"):
         lens[axis] = mul(lens[axis], 2)
-    elif differ(mod(lens[axis], 2), 0):
+    elif indivisible(lens[axis], 2):
         message = f"{OP} needs an even size on axis {axis}, but {operand(0)} has {show_size(lens[axis])}"
         raise Failure("shape-mismatch", message, input=0, sides=[Side(0, axis)])
     else:

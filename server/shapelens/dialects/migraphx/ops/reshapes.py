@@ -27,8 +27,9 @@ from shapelens.graph.uses import PadUse
 from shapelens.shapes import joins
 from shapelens.shapes import reshape as reshaping
 from shapelens.shapes.checks import limit_rank, same_dtype
-from shapelens.shapes.dims import differ, floordiv, product, total
+from shapelens.shapes.dims import floordiv, product, total
 from shapelens.shapes.failure import OP, Failure, operand
+from shapelens.shapes.requirements import unequal, unstated
 from shapelens.shapes.tensor import Tensor, show_shape
 
 
@@ -85,6 +86,7 @@ def reshape_lazy(op: Instruction) -> Tensor:
         return result
     old, steps, new = ([n for n in dims or () if isinstance(n, int)] for dims in (x.shape, x.strides, result.shape))
     if not (len(old) == len(steps) == x.rank and len(new) == result.rank and all(old)):
+        unstated(*x.shape or (), *x.strides or (), *result.shape or ())
         return arranged(x.dtype, result.shape or (), None)
     strides = _view_strides(old, steps, new)
     if strides is None:
@@ -149,7 +151,7 @@ def _lazy_ranges(op: Instruction, x: Tensor, dims: Sequence[int]) -> Tensor:
     if axis >= len(dims) or dims[axis] > 0:
         raise op.invalid("dims", f"0 or -1 at the range on axis {axis}")
     have, want = (product(low(n) for i, n in enumerate(sizes) if i != axis) for sizes in (old, dims[: len(old)]))
-    if differ(have, want):
+    if unequal(have, want):
         raise op.invalid("dims", f"{show_size(have)} elements beside the range")
     return dynamic(x.dtype, [old[i] if i == axis else dim for i, dim in enumerate(dims)])
 

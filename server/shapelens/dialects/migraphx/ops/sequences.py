@@ -8,8 +8,9 @@ from shapelens.dialects.migraphx.ops import rule
 from shapelens.dialects.migraphx.sizes import show_size
 from shapelens.dialects.migraphx.strides import standard
 from shapelens.shapes.checks import require_rank
-from shapelens.shapes.dims import add, differ, floordiv, mul
+from shapelens.shapes.dims import add, floordiv, mul
 from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.requirements import unequal
 from shapelens.shapes.tensor import Tensor
 
 
@@ -25,7 +26,7 @@ def recurrent(op: Instruction) -> Tensor:
     directions = 2 if op.choice("direction", "forward", "reverse", "bidirectional") == "bidirectional" else 1
     result = standard(x.dtype, (*(lens[0], directions, *lens[1:])[:-1], hidden))
     for attribute, axis, size in (("hidden_size", 2, hidden), ("direction", 0, directions)):
-        if differ(weights.dim(axis), size):
+        if unequal(weights.dim(axis), size):
             needed = f"{size} on axis {axis} of its recurrent weights for {attribute}={op.raw(attribute)}"
             message = f"{OP} needs {needed}, but {operand(2)} has {show_size(weights.dim(axis))}"
             raise Failure("shape-mismatch", message, attribute=attribute, sides=[Side(2, axis)], likely=[result])

@@ -8,8 +8,8 @@ from shapelens.dialects.migraphx.sizes import Range, between, dynamic, is_dynami
 from shapelens.dialects.migraphx.strides import fresh, is_scalar, scalar, standard
 from shapelens.graph.uses import DimsUse
 from shapelens.shapes.checks import require_rank, same_dtype
-from shapelens.shapes.dims import differ
 from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.requirements import unequal
 from shapelens.shapes.tensor import UNKNOWN, Tensor
 
 
@@ -83,7 +83,7 @@ def load(op: Instruction) -> Tensor:
 def fill(op: Instruction) -> Tensor:
     value, buffer = op.take(2)
     same_dtype(op.inputs)
-    if is_dynamic(value) or differ(value.size, 1):
+    if is_dynamic(value) or unequal(value.size, 1):
         message = f"{OP} needs one static element, but {operand(0)} is {show_sizes(sizes_of(value))}"
         raise Failure("shape-mismatch", message, input=0, sides=[Side(0)], likely=[buffer], certain=[buffer])
     return buffer

@@ -10,7 +10,7 @@ from shapelens.dialects.migraphx.ops import rule
 from shapelens.dialects.migraphx.sizes import (
     Range,
     between,
-    disjoint,
+    cannot_meet,
     dynamic,
     high,
     is_dynamic,
@@ -20,8 +20,9 @@ from shapelens.dialects.migraphx.sizes import (
 )
 from shapelens.dialects.migraphx.strides import is_scalar, scalar, standard, strides_of
 from shapelens.shapes.checks import limit_rank, normalise_axes, require_dim, require_rank
-from shapelens.shapes.dims import Dim, ceildiv, differ, floordiv, less, mod, mul
+from shapelens.shapes.dims import Dim, ceildiv, differ, floordiv, less, mul, sub
 from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.requirements import indivisible, may_fall_below
 from shapelens.shapes.slicing import slice_size
 from shapelens.shapes.tensor import Tensor
 
@@ -51,7 +52,7 @@ def squeeze(op: Instruction) -> Tensor:
     (x,) = op.take(1)
     axes, sizes = op.axes(x), sizes_of(x)
     for axis in axes:
-        if disjoint(sizes[axis], 1):
+        if cannot_meet(sizes[axis], 1):
             message = f"{OP} needs a size of 1 on axis {axis}, but {operand(0)} has {show_size(sizes[axis])}"
             raise Failure("shape-mismatch", message, input=0, sides=[Side(0, axis)])
     if not axes and not all(size == 1 or isinstance(size, Range) or differ(size, 1) for size in sizes):
@@ -92,7 +93,7 @@ def _unsqueezed(op: Instruction, x: Tensor, rank: int, steps: dict[int, int]) ->
             axes.append((1, 1))
         else:
             length, stride = rest.pop()
-            if differ(mod(length, step), 0):
+            if indivisible(length, step):
                 raise op.invalid("steps", f"values that divide the following dim, {show_size(length)},")
             rest.append((floordiv(length, step), stride))
             axes.append((step, mul(*rest[-1])))
@@ -124,7 +125,7 @@ def _length(op: Instruction, axis: int, start: int, end: int) -> Dim:
         message = f"{OP} ends at {end}, before its start at {start}, so its length wraps around"
         op.warn(Failure("invalid-attribute", message, attribute="ends"))
         return None
-    return slice_size(size, start, end)
+    return None if may_fall_below(sub(0, slice_size(size, end, start)), 0) else slice_size(size, start, end)
 
 
 def _open_slice(op: Instruction, axes: Sequence[int], given: dict[str, tuple[int, ...]]) -> Tensor:

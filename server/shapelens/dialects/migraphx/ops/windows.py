@@ -29,6 +29,7 @@ from shapelens.shapes.convolution import Convolution, Filter, multiply_adds
 from shapelens.shapes.dims import Dim, add, ceildiv, floordiv, less, maximum, mul, product, sub, total
 from shapelens.shapes.failure import Failure, Side, operand
 from shapelens.shapes.lists import fitted
+from shapelens.shapes.requirements import advisory, may_fall_below
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.shapes.window import Window, output_size, slide
 
@@ -94,7 +95,10 @@ def _convolved(window: Window, i: int, size: Dim, kernel: Dim) -> Dim:
     window = window._replace(kernel=(kernel,) * (i + 1))
     steps = sub(output_size(window._replace(stride=()), i, size), 1)
     if not isinstance(steps, int):
-        return output_size(window, i, size)
+        length = output_size(window, i, size)
+        if may_fall_below(steps, 0):
+            return maximum(length, 1) if window.stride[i] == 1 else None
+        return length
     count = (steps % 2**64 // window.stride[i] + 1) % 2**64
     return count if 0 < count < 2**63 else 1
 
@@ -134,7 +138,8 @@ def _slide(op: Instruction, window: Window) -> Tensor:
     x, w = op.inputs[:2]
     if not any(map(is_dynamic, op.inputs)):
         try:
-            slide(x, window, range(2, x.rank or 0))
+            with advisory():
+                slide(x, window, range(2, x.rank or 0))
         except Failure as failure:
             op.warn(failure)  # MIGraphX itself does not look
     channels = sizes_of(w)[0]
@@ -220,5 +225,6 @@ def _pooled(x: Tensor, window: Window, automatic: bool) -> Shape:
     if not automatic:
         return (slide(x, window, range(2, x.rank or 0)).shape or ())[2:]
     room = [sub(output_size(window._replace(stride=()), i, size), 1) for i, size in enumerate(lens)]
+    room = [None if may_fall_below(n, 0) else n for n in room]
     divide = ceildiv if window.rounding == "ceil" else floordiv
     return tuple(add(divide(2 if less(n, 0) else n, step), 1) for n, step in zip(room, window.stride, strict=True))
