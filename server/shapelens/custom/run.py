@@ -6,13 +6,15 @@ from collections.abc import Iterator, Sequence
 
 from shapelens.custom import formulas
 from shapelens.custom.formulas import Number, Value, as_number, equal, evaluate, listed, value_of
+from shapelens.custom.needs import require_equal, require_true
 from shapelens.custom.rules import Pattern, Rule, Written, is_type_name
 from shapelens.graph.context import Context
 from shapelens.graph.dialect import Dialect
 from shapelens.graph.model import Node
 from shapelens.shapes.checks import require_rank
-from shapelens.shapes.dims import Dim, floordiv, less, merge
+from shapelens.shapes.dims import Dim, floordiv, merge
 from shapelens.shapes.failure import OP, Failure, Side, operand
+from shapelens.shapes.requirements import below, indivisible, unstated
 from shapelens.shapes.tensor import UNKNOWN, Shape, Tensor, show_shape
 
 
@@ -68,6 +70,8 @@ class _Match:
         for requirement in self.rule.require:
             if requirement.term and formulas.truth(evaluate(requirement.term, self.values)) is False:
                 self._refuse(f"{OP} needs {requirement.text}", requirement)
+            elif requirement.term:
+                require_true(requirement.term, self.values)
 
     def _check_type(self, index: int, wanted: str | None, found: str | None) -> None:
         reason = ""
@@ -89,9 +93,12 @@ class _Match:
             return
         wanted = listed(known) if dim.many else [known]
         if wanted is None:
+            unstated(None)
             return
         pairs = list(zip(wanted, sizes, strict=False))
         wrong = [i for i, pair in enumerate(pairs) if equal(*pair) is False]
+        for pair in pairs:
+            require_equal(*pair)
         if wrong or len(wanted) != len(sizes):
             self._disagree(dim, known, index, sides, wrong[0] if len(wanted) == len(sizes) else None)
         elif name and name in self.sides:
@@ -146,7 +153,7 @@ class _Match:
         return tuple(shape)
 
     def _size(self, number: Number, dim: Written) -> Dim:
-        if less(number.top, 0) or (isinstance(number.top, int) and number.bottom > 1):
+        if below(number.top, 0) or indivisible(*number):
             self._refuse(f"{OP} needs {dim.text} to be a size, not {formulas.show(number)}", dim)
             return None
         return floordiv(*number)
