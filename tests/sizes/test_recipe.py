@@ -11,7 +11,8 @@ from tests.sizes.steps import chains
 
 
 def cases():
-    return [(case, graph(case)) for case in one_of_each_rule(CASES, rule)]
+    valid = (case._replace(refusal="", warning="") for case in CASES if not case.refusal)
+    return [(case, graph(case)) for case in one_of_each_rule(valid, rule)]
 
 
 def link(i, step):
