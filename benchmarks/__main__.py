@@ -29,15 +29,17 @@ PARTS = {
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
 @click.option("--dialect", "dialects", multiple=True, type=click.Choice(list(SPELLINGS)))
 @click.option("--file", "paths", multiple=True, type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--sizes", "models", multiple=True, type=click.Path(exists=True, dir_okay=False, path_type=Path))
-def main(parts: tuple[str, ...], dialects: tuple[str, ...], paths: tuple[Path, ...], models: tuple[Path, ...]) -> None:
+@click.option("--sizes", "proved", multiple=True, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def main(parts: tuple[str, ...], dialects: tuple[str, ...], paths: tuple[Path, ...], proved: tuple[Path, ...]) -> None:
     """Measure some PARTS, or the given files; with neither, every part."""
-    for name in parts or (() if paths or models else PARTS):
+    for name in parts or (() if paths or proved else PARTS):
         PARTS[name](dialects or list(SPELLINGS))
     if binary := [path for path in paths if path.suffix == ".onnx"]:
         models.measure(binary)
     if texts := [path for path in paths if path not in binary]:
         files.measure(texts)
+    if proved:
+        batch.sizes(proved)
 
 
 main()

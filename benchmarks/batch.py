@@ -59,7 +59,7 @@ def sizes(paths: Sequence[Path]) -> None:
     with TemporaryDirectory() as folder:
         for path in paths:
             checking, proving = (_process(folder, "-m", "shapelens", name, str(path)) for name in ("check", "sizes"))
-            rows.append([path.name, duration(checking), "3x", against(checking, proving)])
+            rows.append([path.name, duration(checking), "at most 3x as long", times(proving / checking)])
     table("`shapelens sizes` beside `check`, the whole process", ["File", "`check`", "Target", "Result"], rows)
 
 
