@@ -7,6 +7,7 @@ from shapelens.engine.analysis import Analysis
 from shapelens.engine.snapshot import Snapshot
 from shapelens.repair.trial import finish
 from shapelens.shapes.dims import evaluate, symbols
+from shapelens.shapes.notation import identifier
 from shapelens.sizes.inputs import all_free, inputs_of, is_free, shapes_of
 from shapelens.sizes.proof import prove
 from shapelens.sizes.search import nearest
@@ -47,7 +48,7 @@ def assert_agrees(text, filename="", count=12, **options):
         given = [InputShape(name, tuple(evaluate(dim, sizes) for dim in shape)) for name, shape in proof.inputs.items()]
         analysis.configure(Options(**{**options, "inputs": tuple(given), "ignore_declared": True}))
         errors = [f.diagnostic.message for f in analysis.settle().findings() if f.diagnostic.severity == "error"]
-        holds = all(eval(condition, {}, dict(sizes)) for condition in said)
+        holds = all(eval(condition, {}, {identifier(n): size for n, size in sizes.items()}) for condition in said)
         assert holds == (proof.broken_by(sizes) is None), (said, sizes)
         assert errors or (holds and not proof.clash), f"{sizes} works, but: {said} {proof.clash}"
         assert not (errors and holds and proof.complete), f"{sizes} meets {said}, but: {errors}"
