@@ -45,6 +45,12 @@ def test_trained_weights_pin_the_channels_and_the_area():
     assert not fits(3, 28, 30)
 
 
+def test_examples_keep_trained_weights():
+    snapshot = Snapshot(analyse(CLASSIFIER))
+    shapes = [one["data"] for one in finish(verified_examples(snapshot, finish(accepted(snapshot))))]
+    assert shapes == [(1, 3, 28, 28), (2, 3, 28, 28)]
+
+
 def test_each_verdict_is_that_of_a_fresh_analysis():
     height = axes(hourglass(16), limit=40)[1]
     clean = [size for size in height.tried if not analyse(hourglass(16), inputs=[f"data=1,8,{size},16"]).findings()]

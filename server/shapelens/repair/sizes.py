@@ -89,10 +89,10 @@ def accepted_if_changed(snapshot: Snapshot) -> Steps[Accepted | None]:
 
 
 def verified_examples(snapshot: Snapshot, found: Accepted) -> Steps[list[dict[str, Shape]]]:
-    """Shapes for all inputs."""
+    """Shapes for all inputs, which trained weights fit too."""
     key = verified_examples, frozenset(found.proof.inputs.items())
     if key not in snapshot.derived:
-        sizes = yield from examples(snapshot, found.proof, found.present)
+        sizes = yield from examples(snapshot, found.trained or found.proof, found.present)
         snapshot.derived[key] = [shapes_at(found.proof, one) for one in sizes]
     shapes: list[dict[str, Shape]] = snapshot.derived[key]
     return shapes

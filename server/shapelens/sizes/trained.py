@@ -33,7 +33,7 @@ def fitting(snapshot: Snapshot, proof: Proof) -> Generator[None, None, Proof | N
     for joint in proof.solver.joint[:_MOST_JOINT]:
         solver.add(*joint)
         yield
-    solver.history = {}
+    solver.history = {name: list(steps) for name, steps in proof.solver.history.items()}
     for relation, node in needs.items():
         if not solver.add((relation,), node):
             return None
