@@ -153,3 +153,35 @@ def test_other_elements_do_not_keep_the_bounds(step):
     text = positions(step, rows=8)
     assert errors(text, 2, 1000) == []
     assert proved(text).broken_by({"n": 2, "tokens": 1000}) is None
+
+
+def test_an_even_division_is_multiplied_out():
+    steps = node("Reshape", "x frames", "framed"), node("MatMul", "w framed")
+    assert conditions(model(weights("w", 2, 4), *steps, x="[n,samples]", frames=[-1, 12])) == ["n * samples == 48"]
+
+
+def test_a_limit_on_a_sum_decides_later_slices():
+    text = model(
+        weights("table", 64),
+        node("Concat", "past new", "all", axis=0),
+        node("Shape", "all", "count"),
+        node("TopK", "table count", "top at"),
+        node("Slice", "table zero count", "cut"),
+        node("Add", "all cut"),
+        past="[p]",
+        new="[n]",
+        zero=[0],
+    )
+    assert conditions(text) == ["n + p <= 64"]
+
+
+def test_a_square_outgrows_its_root():
+    text = model(
+        node("Mul", "row column", "square"),
+        node("Flatten", "square", "flat", axis=0),
+        node("Shape", "row", "count", start=1),
+        node("TopK", "flat count", "top at"),
+        row="[1,n]",
+        column="[n,1]",
+    )
+    assert conditions(text) == []

@@ -8,10 +8,12 @@ from typing import Literal, NamedTuple, TypeAlias
 from shapelens.graph.context import Inputs, Outputs
 from shapelens.graph.model import Node, Role
 from shapelens.shapes.dims import Dim, Expr, evaluate, floordiv, is_known, mod, mul, product
+from shapelens.shapes.expr import Poly
 from shapelens.shapes.failure import Failure
 from shapelens.shapes.requirements import Listener, Requirement, listening
 from shapelens.shapes.tensor import Tensor
-from shapelens.sizes.comparisons import Choice, Relation, meeting
+from shapelens.sizes.comparisons import Choice, Relation, meeting, reduced
+from shapelens.sizes.factors import names_in
 from shapelens.sizes.solver import Joint, Solver
 
 GapKind: TypeAlias = Literal["input", "operator", "error", "unknown", "branch", "empty", "unstated"]
@@ -52,14 +54,14 @@ class Prover:
         self.solver: Solver[Node] = Solver()
         self.gaps: dict[GapKind, Gap] = {}  # the first of each kind
         self.clash: Clash | None = None
-        self._even: dict[tuple[Dim, Dim], None] = {}  # the divisions that must leave nothing over, in order
+        self._even: dict[tuple[Poly, Poly], None] = {}  # the divisions that must leave nothing over, in order
 
     def watch(self, node: Node, inputs: Inputs, rule: Callable[[Inputs], Outputs], *, always: bool) -> Outputs:
         heard: list[Requirement] = []
         with listening(Listener(heard, self._least, self._count)):
             outputs = rule(tuple([x and self.normal(x) for x in inputs]))
         self._note("unstated", node, unless=all(heard))
-        for choice in _known(heard):
+        for choice in (tuple(map(self._undivided, known)) for known in _known(heard)):
             if not always:
                 self._note("branch", node, unless=self.solver.implies(choice))
             elif self.clash is None and not self.solver.add(choice, node):
@@ -92,6 +94,16 @@ class Prover:
     def _least(self, dim: Dim) -> int | None:
         return None if dim is None else self.solver.hull.least(dim)
 
+    def _undivided(self, relation: Relation) -> Relation:
+        """`n // 12 == 4` is `n == 48` where 12 divides `n`."""
+        kind, left, right = reduced(relation, self.solver.hull) if self._even else relation
+        for top, bottom in self._even if kind == "==" else ():
+            if not isinstance(bottom, int) or len(names_in(top)) < 2:
+                continue
+            if (share := self._normal(floordiv(top, bottom))) in (left, right):
+                return Relation(kind, top, bottom * (right if share == left else left))
+        return relation
+
     def _count(self, shape: Sequence[Dim]) -> Dim:
         for top, bottom in reversed(self._even):
             share = self._normal(floordiv(top, bottom))
@@ -116,7 +128,7 @@ class Prover:
         )
 
     def _normal(self, dim: Dim) -> Dim:
-        return None if dim is None else self.solver.hull.normal(dim)
+        return self.solver.normal(dim) if isinstance(dim, Expr) and not dim.hidden else dim
 
 
 def _known(heard: Sequence[Requirement]) -> Iterator[Choice]:

@@ -73,12 +73,20 @@ class Region:
         """A bound below `p`, which is exact for one symbol."""
         if isinstance(p, int):
             return p
-        bounds = [lower(p, 1)]
+        bounds = [lower(p, 1), self._least_power(p)]
         if not p.hidden and len(names := names_in(p)) == 1:
             bounds.append(least_value(p, self[min(names)]))
         elif not p.hidden:
             bounds += [self._least_product(p), self._least_sum(p)]
         return max((bound for bound in bounds if bound is not None), default=None)
+
+    def _least_power(self, p: Expr) -> int | None:
+        """Counted from each symbol's first size, `2 * n * n - n` has no term left that falls."""
+        if p.hidden or any(atom.kind != "symbol" for monomial, _ in p.terms for atom in monomial):
+            return None
+        if not any(scale < 0 for _, scale in p.terms) or not 2 <= max(len(monomial) for monomial, _ in p.terms) <= 4:
+            return None
+        return lower(with_atoms(p, lambda atom: alone(atom) + self[atom.name].first), 0)
 
     def _least_product(self, p: Expr) -> int | None:
         constant = 0 if len(factored(p).factors) > 1 or p.terms[-1][0] else p.terms[-1][1]

@@ -8,7 +8,9 @@ from math import lcm
 from operator import or_
 from typing import Generic, NamedTuple, TypeVar
 
+from shapelens.shapes.expr import Atom, Poly
 from shapelens.sizes.comparisons import MAX_REGIONS, Choice, Relation, meeting, reduced
+from shapelens.sizes.factors import with_arguments, with_atoms
 from shapelens.sizes.periodic import MAX_PERIOD
 from shapelens.sizes.region import Region, hull
 from shapelens.sizes.sets import ANY, NONE, Sizes
@@ -50,6 +52,26 @@ class Solver(Generic[Origin]):
             return False
         self._seen.update((choice, possible))
         return True
+
+    def normal(self, p: Poly) -> Poly:
+        """As in the hull, and without each min or max that a joint condition decides."""
+        p = self.hull.normal(p)
+        if not self.joint:
+            return p
+        try:
+            return self.hull.normal(self._decided(p))
+        except ZeroDivisionError:
+            return p
+
+    def _decided(self, p: Poly) -> Poly:
+        def chosen(atom: Atom) -> Poly:
+            if atom.kind in ("min", "max") and len(atom.args) == 2:
+                for high, low in (atom.args, atom.args[::-1]):
+                    if any(_follows(joint.choice, (Relation(">=", high, low),)) for joint in self.joint):
+                        return self._decided(high if atom.kind == "max" else low)
+            return with_arguments(atom, self._decided)
+
+        return with_atoms(p, chosen)
 
     def implies(self, choice: Choice) -> bool:
         known = any(_follows(joint.choice, choice) for joint in self.joint)
