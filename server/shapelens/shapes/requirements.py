@@ -35,7 +35,7 @@ Requirement: TypeAlias = tuple[Comparison, ...]  # one of them must hold; empty 
 class Listener(NamedTuple):
     heard: list[Requirement]
     least: Callable[[Dim], int | None]  # of a dim, at the sizes that earlier nodes accept
-    count: Callable[[Sequence[Dim]], Dim] = product  # of a shape's elements, at those sizes
+    elements: Callable[[Sequence[Dim]], Dim] = product  # of a shape, at those sizes
 
 
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
@@ -74,7 +74,7 @@ def may_fall_below(dim: Dim, limit: int) -> bool:
 def element_count(shape: Sequence[Dim]) -> Dim:
     """The product. A proof knows which divisions came out even, as that for a reshape's -1 did, and undoes them."""
     listener = _listener.get()
-    return product(shape) if listener is None else listener.count(shape)
+    return product(shape) if listener is None else listener.elements(shape)
 
 
 def breaks(*alternatives: Comparison) -> bool:

@@ -231,7 +231,7 @@ def gather(
         check_index(x, axis, index, indices, [result])
     x = as_ramp(x) if picks.bounds else x
     if x.bounds and not shared:
-        return _gathered_positions(x, picks, axis - len(x.shape), result)
+        return _gathered_positions(x, picks, axis - (x.rank or 0), result)
     if picks.value is None:
         return result
     sizes = None if x.value is None or shared else small_shape(x.shape)
