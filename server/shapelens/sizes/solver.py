@@ -109,10 +109,11 @@ class Solver(Generic[Origin]):
 
     def tidied(self) -> Solver[Origin]:
         """The same sizes in the fewest conditions: what came later also simplifies what came before."""
-        solver = self
+        solver, history = self, dict(self.history)
         for _ in range(_ROUNDS):
             start = solver._separate()
             solver = _replayed(start, solver.joint)
+            history = solver.history | history  # a joint condition may have come down to one symbol
             if start.within(solver._separate()):
                 break
         start = Region(solver.stated)
@@ -121,8 +122,8 @@ class Solver(Generic[Origin]):
                 start, [other for other in solver.joint if other.origin != joint.origin or other.choice != joint.choice]
             )
             if others.implies(joint.choice):
-                solver = others
-        solver.history = self.history
+                solver, history = others, others.history | history
+        solver.history = history
         return solver
 
     def _separate(self) -> Region:
