@@ -142,7 +142,7 @@ def _is_lost(claim: _Claim, batches: Sequence[str], points: Sequence[Point]) -> 
     """Exporters give an output the names of the input's axes, whatever became of those. So only a batch counts, and
     not where it has merely moved, as in the states of an LSTM."""
     shape = claim.site.output(claim.thread.output).shape or ()
-    if claim.recorded not in map(symbol, batches) or claim.recorded in shape or not isinstance(claim.inferred, int):
+    if claim.recorded not in [*map(symbol, batches)] or claim.recorded in shape or not isinstance(claim.inferred, int):
         return False
     return _differing(claim.recorded, claim.inferred, points) is not None
 

@@ -81,7 +81,7 @@ def _runs_apart(snapshot: Snapshot, proof: Proof, names: set[str]) -> Steps[list
     if not shared:
         return []
     apart = {
-        key: tuple(symbol(f"{key}#{axis}") if dim in map(symbol, shared) else dim for axis, dim in enumerate(shape))
+        key: tuple(symbol(f"{key}#{axis}") if dim in [*map(symbol, shared)] else dim for axis, dim in enumerate(shape))
         for key, shape in proof.inputs.items()
     }
     return [] if (yield from prove(snapshot, apart)).clash else shared
