@@ -84,6 +84,13 @@ class Dialect(ABC):
         """Checks across the nodes, in file order, that have `key` among their groups."""
         return ()
 
+    def needs_reader(self, node: Node) -> bool:
+        """Whether an operator is in vain if nothing reads it: it is no result for the framework, and has no effect.
+
+        Under `PositionNaming`, the last layer is a result whatever this says.
+        """
+        return False
+
     def recursion(self, graph: Graph) -> Failure:
         """What to say of a graph that calls itself."""
         return Failure("cycle", f"'{graph.name}' calls itself, directly or through other functions")

@@ -4,10 +4,13 @@ The scanner's state counts the layers, so an inserted one makes each later block
 node's one output is then its index as text, and its inputs are the absolute indices that it means.
 
 Marks: an "input" has the written number as its `word`; a layer that reads the one before without saying so has none. A
-"name" has the number in an index comment as its `word`.
+"name" has the number in an index comment as its `word`. An index that carries no data, such as that of a layer whose
+weights are shared, is a "mention" with the number as its `word`. `Node.at` spans the whole layer.
 """
 
 from __future__ import annotations
+
+from collections.abc import Sequence
 
 from shapelens.graph.model import Node
 from shapelens.graph.naming import Naming
@@ -17,6 +20,17 @@ IMAGE = "image"  # the graph's input, which stands before layer 0
 
 class PositionNaming(Naming):
     """A reference is a layer's index, or if negative how far back that layer lies."""
+
+    def counts_plainly(self, layers: Sequence[Node]) -> bool:
+        """Whether each of a file's layers is known to take one index. If not, its wiring is not judged."""
+        return True
+
+    def new_layer(self, beside: Node, text: str) -> str | None:
+        """A layer that reads the one before it and keeps its shape, laid out like one whose block has this text.
+
+        It is whole lines, each ended by a line feed. None where layers do not stand on lines of their own.
+        """
+        return None
 
 
 def index_of(node: Node) -> int | None:
