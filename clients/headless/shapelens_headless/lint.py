@@ -11,6 +11,7 @@ from shapelens.cli.console import show_progress
 from shapelens.cli.gather import Target
 from shapelens.config.layers import options_to_json
 from shapelens.lsp.framing import Address
+from shapelens.reports.binary import complete_from
 from shapelens.reports.data import Json, failed_file
 from shapelens.text.files import cause
 from shapelens_headless.client import Client, Refused, ServerLost, connected
@@ -21,13 +22,15 @@ class Linted(NamedTuple):
     source: str = ""  # kept only where there are diagnostics to show in it
 
 
-async def lint_all(targets: Sequence[Target], address: Address | None, timeout: float) -> list[Linted]:
+async def lint_all(
+    targets: Sequence[Target], address: Address | None, timeout: float, excerpts: bool = False
+) -> list[Linted]:
     """Raises ServerLost if there is no server to begin with. If it is lost later, the remaining files say so."""
     results: list[Linted] = []
     try:
         async with connected(address, timeout) as client:
             for target in targets:
-                results.append(await _lint(client, target, timeout))
+                results.append(await _lint(client, target, timeout, excerpts))
                 show_progress(len(results), len(targets))
     except ServerLost as error:
         if not results:
@@ -36,13 +39,15 @@ async def lint_all(targets: Sequence[Target], address: Address | None, timeout: 
     return results
 
 
-async def _lint(client: Client, target: Target, timeout: float) -> Linted:
+async def _lint(client: Client, target: Target, timeout: float, excerpts: bool) -> Linted:
     try:
-        text = target.read()
+        source = target.open()
     except OSError as error:
         return Linted(failed_file(target.path, cause(error)))
     uri = Path(os.path.abspath(target.path)).as_uri()
-    client.notify("textDocument/didOpen", {"textDocument": {"uri": uri, "languageId": "", "version": 1, "text": text}})
+    client.notify(
+        "textDocument/didOpen", {"textDocument": {"uri": uri, "languageId": "", "version": 1, "text": source.text}}
+    )
     try:
         params = {"uri": uri, "options": options_to_json(target.options)}
         file = await client.request("shapelens/report", params, timeout)
@@ -52,4 +57,5 @@ async def _lint(client: Client, target: Target, timeout: float) -> Linted:
         client.notify("textDocument/didClose", {"textDocument": {"uri": uri}})
     if not isinstance(file, dict) or not {"dialect", "diagnostics"} <= file.keys():
         return Linted(failed_file(target.path, "the server's answer is no report"))
+    text = complete_from(source, file, excerpts)
     return Linted(file | {"path": target.path}, text if file["diagnostics"] else "")

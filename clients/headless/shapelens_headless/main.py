@@ -53,7 +53,7 @@ def main(
     if not targets and not (selection["force_exclude"] or selection["only_graphs"]):
         complain("no graph files were found", "warning")
     try:
-        results = asyncio.run(lint_all(targets, address, timeout))
+        results = asyncio.run(lint_all(targets, address, timeout, form == "text"))
     except ServerLost as error:
         raise UsageError(str(error)) from error
     files = [result.file for result in results]

@@ -53,6 +53,7 @@ def _run(job: Job, target: Target) -> Done:
     if gc.get_count()[0] > GARBAGE:
         gc.collect(0)
     try:
+        target = target._replace(source=target.open())
         return job(target, analysed(target))
     except OSError as error:
         return Done(failed_file(target.path, cause(error)))

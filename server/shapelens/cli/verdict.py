@@ -11,6 +11,7 @@ from shapelens.cli.flags import Settings
 from shapelens.cli.gather import Target
 from shapelens.reports.data import Json, fails
 from shapelens.reports.formats import render
+from shapelens.reports.origins import locate_origins
 from shapelens.reports.text import render_tally
 
 
@@ -52,6 +53,7 @@ def conclude(
 ) -> int:
     """Prints the report of `check`, and gives its exit status. Call `judge_inputs` first."""
     stream = stream or sys.stdout
+    locate_origins(files)
     write(render(form, files, sources, color=has_color(stream), strict=strict), stream)
     status = exit_status(files, strict)
     if form in ("text", "concise"):

@@ -11,6 +11,7 @@ from shapelens.graph.spot import Word
 from shapelens.ide import names, summaries
 from shapelens.ide.index import Index, Span, title
 from shapelens.ide.markup import Markup
+from shapelens.ide.origins import node_origin
 
 Sections = list[list[str]]
 
@@ -68,10 +69,10 @@ def _tensor(index: Index, use: names.Use, markup: Markup) -> Sections:
     lines = [*summaries.tensor_lines(index, name, inferred.output(output), markup)]
     if inferred.output(output) != site.output(output):
         lines.append("What depends on an error is shown as unknown")
-    origin = summaries.origin_line(index, site, name, markup)
+    origin = [summaries.origin_line(index, site, name, markup), *_exported(index, site.node, markup)]
     if use.writes:
-        return [lines, [origin], *summaries.node_sections(index, site, markup)[1:]]
-    return [lines, [origin, *summaries.work_lines(index, site, markup)]]
+        return [lines, origin, *summaries.node_sections(index, site, markup)[1:]]
+    return [lines, [*origin, *summaries.work_lines(index, site, markup)]]
 
 
 def _node(index: Index, nested: Nested, node: Node, markup: Markup) -> Sections:
@@ -79,6 +80,7 @@ def _node(index: Index, nested: Nested, node: Node, markup: Markup) -> Sections:
     head = [f"{markup.bold(node.written_op)} {markup.code(title(node))}".strip()]
     if word:
         head += [markup.prose(word.doc), markup.code(word.detail)]
+    head += _exported(index, node, markup)
     site = index.site(nested)
     if site is None:
         return [head, [_left_out(index, nested)]]
@@ -87,6 +89,13 @@ def _node(index: Index, nested: Nested, node: Node, markup: Markup) -> Sections:
     if len(outputs) == 1:
         sections[1] += [*summaries.tensor_lines(index, outputs[0].name, outputs[0].tensor, markup)][1:]
     return sections
+
+
+def _exported(index: Index, node: Node, markup: Markup) -> list[str]:
+    module, frame = node_origin(index.snapshot, node)
+    if frame is None:
+        return []
+    return [f"Exported from {markup.code(frame.words())}" + f" in {markup.code('.'.join(module))}" * bool(module)]
 
 
 def _left_out(index: Index, nested: Nested) -> str:

@@ -14,6 +14,7 @@ from shapelens.graph.diagnostic import Diagnostic
 from shapelens.ide import lenses
 from shapelens.ide.index import Index
 from shapelens.lsp.document import OpenDocument
+from shapelens.lsp.origins import code_locations
 from shapelens.lsp.progress import progress
 from shapelens.lsp.server import NAME, Server
 
@@ -41,6 +42,7 @@ def to_lsp(server: Server, uri: str, analysis: Analysis, diagnostics: Sequence[D
                 types.DiagnosticRelatedInformation(types.Location(uri, positions.range(span(place))), message)
                 for place, message in found.related
             ]
+            + code_locations(server, analysis, found)
             or None,
         )
         for found in diagnostics

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from shapelens.reports.data import Json, counted, headline, printable
-from shapelens.reports.mentions import fix_lines, place_of
+from shapelens.reports.mentions import code_places, fix_lines, origin_lines, place_of
 from shapelens.reports.repository import from_root
 
 SHOWN = 10  # annotations of each level in one step; the others are only in the log
@@ -29,9 +29,13 @@ def render_github(files: Sequence[Json]) -> str:
 
 def _annotation(file: Json, path: str, found: Json) -> str:
     properties = {"title": f"shapelens ({found['code']})", "file": path}
-    properties |= {} if file.get("binary") else _span(**found["range"])
+    if code := code_places(found):
+        properties |= {"file": code[0]["file"], "line": code[0]["line"]}
+    elif not file.get("binary"):
+        properties |= _span(**found["range"])
     related = [f"{place_of(file, path, place)}: {place['message']}" for place in found["related"]]
-    lines = [f"{place_of(file, path, found)}: {headline(file, found)}", *related, *fix_lines(file, path, found)]
+    lines = [f"{place_of(file, path, found)}: {headline(file, found)}", *related]
+    lines += [*origin_lines(found), *fix_lines(file, path, found)]
     return _command(_LEVELS[found["severity"]], properties, lines)
 
 

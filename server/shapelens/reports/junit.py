@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from shapelens.reports.data import Json, fails, headline, notes, printable, start_of
+from shapelens.reports.mentions import origin_lines
 
 
 def render_junit(files: Sequence[Json], strict: bool) -> str:
@@ -28,7 +29,7 @@ def _suite(file: Json, strict: bool) -> Element:
             detail = SubElement(case, "failure", type=found["code"], message=printable(message))
         else:
             detail = SubElement(case, "system-out")
-        lines = [f"{path}:{start_of(found)}: {found['severity']}: {message}", *notes(file, found)]
+        lines = [f"{path}:{start_of(found)}: {found['severity']}: {message}", *origin_lines(found), *notes(file, found)]
         detail.text = "\n".join(map(printable, lines))
     if "error" in file or not file["diagnostics"]:
         case = SubElement(suite, "testcase", name="check", classname=path, file=path)

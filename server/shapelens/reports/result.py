@@ -12,7 +12,9 @@ from shapelens.engine.site import NamedTensor
 from shapelens.engine.snapshot import Snapshot
 from shapelens.graph.diagnostic import Diagnostic
 from shapelens.graph.model import Record
+from shapelens.ide.origins import origin_at
 from shapelens.reports.data import BOM, Json
+from shapelens.reports.origins import origin_json
 from shapelens.shapes.dims import to_json
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.syntax.tree import Place
@@ -110,6 +112,10 @@ def _record_json(analysis: Analysis, graph: str | None, record: Record) -> Json:
     return result | tensor_json(analysis, record.tensor)
 
 
+def _marked_json(analysis: Analysis, place: Place) -> Json:
+    return {"range": range_json(analysis, place), **origin_json(origin_at(Snapshot(analysis), place))}
+
+
 def _diagnostic_json(analysis: Analysis, diagnostic: Diagnostic) -> Json:
     return {
         "code": diagnostic.code,
@@ -117,10 +123,8 @@ def _diagnostic_json(analysis: Analysis, diagnostic: Diagnostic) -> Json:
         "node": diagnostic.node,
         "message": diagnostic.message,
         "label": diagnostic.label,
-        "range": range_json(analysis, diagnostic.place),
-        "related": [
-            {"message": related.message, "range": range_json(analysis, related.place)} for related in diagnostic.related
-        ],
+        **_marked_json(analysis, diagnostic.place),
+        "related": [{"message": one.message, **_marked_json(analysis, one.place)} for one in diagnostic.related],
         "fixes": [
             {
                 "title": fix.title,

@@ -13,7 +13,8 @@ from urllib.parse import quote
 from shapelens.graph.codes import CODES
 from shapelens.reports.data import Json, headline, printable
 from shapelens.reports.explanations import render_markdown, render_text
-from shapelens.reports.mentions import fix_lines, place_of
+from shapelens.reports.mentions import code_places, fix_lines, origin_lines, place_of
+from shapelens.reports.origins import frame_of
 from shapelens.reports.repository import from_root
 
 _LEVELS = {"error": "error", "warning": "warning", "information": "note", "hint": "note"}
@@ -64,15 +65,22 @@ def _result(file: Json, diagnostic: Json) -> Json:
     node = {"logicalLocations": [{"name": printable(diagnostic["node"])}]} if diagnostic["node"] else {}
     kind = {"ruleId": diagnostic["code"], "level": _LEVELS[diagnostic["severity"]], "message": _story(file, diagnostic)}
     if file.get("binary"):  # regions and edits of its dump would be taken for the file's own
-        return kind | {"locations": [{"physicalLocation": {"artifactLocation": artifact}} | node]}
-    return kind | {
-        "locations": [location(diagnostic) | node],
-        "relatedLocations": [
-            {"id": number, "message": _message(related["message"]), **location(related)}
-            for number, related in enumerate(diagnostic["related"])
-        ],
-        "fixes": [_fix(artifact, fix) for fix in diagnostic["fixes"]],
-    }
+        own, related, fixes = {"physicalLocation": {"artifactLocation": artifact}}, [], {}
+    else:
+        own = location(diagnostic)
+        related = [{"message": _message(one["message"]), **location(one)} for one in diagnostic["related"]]
+        fixes = {"fixes": [_fix(artifact, fix) for fix in diagnostic["fixes"]]}
+    if code := code_places(diagnostic):
+        related += [{"message": _message("in this graph"), **own}]
+        related += [{"message": _message(frame_of(one).statement), **_code_location(one)} for one in code]
+        own = _code_location(code[0])
+    numbered = {"relatedLocations": [{"id": number, **one} for number, one in enumerate(related)]}
+    return kind | {"locations": [own | node]} | (numbered if related or fixes else {}) | fixes
+
+
+def _code_location(origin: Json) -> Json:
+    region = {"startLine": origin["line"]}
+    return {"physicalLocation": {"artifactLocation": _artifact(origin["file"]), "region": region}}
 
 
 def _story(file: Json, diagnostic: Json) -> Json:
@@ -83,7 +91,7 @@ def _story(file: Json, diagnostic: Json) -> Json:
         place = place_of(file, path, related)
         mention = _literal(place) if file.get("binary") else _link(place, number)
         lines.append(f"{mention}: {_literal(related['message'])}")
-    return _text("\n".join([*lines, *map(_literal, fix_lines(file, path, diagnostic))]))
+    return _text("\n".join([*lines, *map(_literal, [*origin_lines(diagnostic), *fix_lines(file, path, diagnostic)])]))
 
 
 def _fix(artifact: Json, fix: Json) -> Json:

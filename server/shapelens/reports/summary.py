@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from shapelens.engine.analysis import Analysis
 from shapelens.ide.costs import Cost, node_costs, show_bytes, show_count, sum_costs
@@ -39,20 +39,25 @@ def render_summary(file: Json) -> str:
             f"{node['graph']}: {node['node']}" if "graph" in node else node["node"],
             node["op"],
             ", ".join(map(show_tensor, node["outputs"][:2])) + ", ..." * (len(node["outputs"]) > 2),
-            *(_exact(node[key]) if node[key] != 0 else "" for key in Cost._fields),
+            *(show_exact(node[key]) if node[key] != 0 else "" for key in Cost._fields),
         ]
         for node in file["nodes"]
     ]
-    totals = [[f"{title}:", _total(file, key)] for title, key in zip(_TITLES, Cost._fields, strict=True)]
-    return f"{render_table([['Node', 'Operator', 'Output', *_TITLES], *rows], right=(3, 4, 5))}\n{render_table(totals)}"
+    return f"{render_table([['Node', 'Operator', 'Output', *_TITLES], *rows], right=(3, 4, 5))}\n{render_totals(file)}"
 
 
-def _exact(figure: int | str | None) -> str:
+def render_totals(file: Json, shorten: Callable[[str], str] = str) -> str:
+    """`shorten` is applied to each figure."""
+    pairs = zip(_TITLES, Cost._fields, strict=True)
+    return render_table([[f"{title}:", _total(file, key, shorten)] for title, key in pairs])
+
+
+def show_exact(figure: int | str | None) -> str:
     return f"{figure:,}" if isinstance(figure, int) else figure or "unknown"
 
 
-def _total(file: Json, key: str) -> str:
-    known, text = file["known"][key], _exact(file["known"][key])
+def _total(file: Json, key: str, shorten: Callable[[str], str]) -> str:
+    known, text = file["known"][key], shorten(show_exact(file["known"][key]))
     if isinstance(known, int) and known >= 10_000:
         text += f" ({show_bytes(known) if key == 'activation_bytes' else show_count(known)})"
     unknown = sum(node[key] is None for node in file["nodes"])

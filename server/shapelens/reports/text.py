@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from shapelens.reports.data import BOM, Json, counted, headline, printable, start_of, width
+from shapelens.reports.origins import origin_words, origins_of
 from shapelens.text.buffer import Buffer
 
 MAX_EXCERPT = 120  # characters of a line
@@ -72,6 +73,8 @@ def _drawn(file: Json, buffer: Buffer, diagnostic: Json, color: bool) -> Iterato
         shown = number, line
         underline = _paint(f"{sign * length} {_brief(label)}".rstrip(), style, color)
         yield f"{_paint(' ' * gutter + ' |', 'frame', color)} {' ' * indent}{underline}"
+    for part, origin in origins_of(diagnostic):
+        yield f"{_paint(part, 'frame', color)}: {_brief(origin_words(origin))}"
     for fix in diagnostic["fixes"]:
         yield f"{_paint('fix' if fix['safe'] else 'unsafe fix', 'fix', color)}: {_brief(fix['title'])}"
     yield ""
@@ -134,8 +137,10 @@ def render_tally(files: Sequence[Json]) -> str:
     lines += gaps
     if failed and len(files) > 1:
         lines.append(f"{counted(failed, 'file')} had a fault in the call or on disk.")
-    if any(file["diagnostics"] for file in files if "binary" in file):
-        lines.append("Lines in a binary model are those of 'shapelens dump MODEL'.")
+    dumps = {file.get("dump_format", "") for file in files if "binary" in file and file["diagnostics"]}
+    for form in sorted(dumps):
+        model, flag = ("an ONNX", f" --format {form}") if form else ("another" if len(dumps) > 1 else "a", "")
+        lines.append(f"Lines in {model} binary model are those of 'shapelens dump MODEL{flag}'.")
     editable = (found for file in files if "binary" not in file for found in file["diagnostics"])
     mendable = [found for found in editable if found["fixes"] and found["severity"] in ("error", "warning")]
     safe = sum(any(fix["safe"] for fix in found["fixes"]) for found in mendable)

@@ -25,6 +25,19 @@ class Source(ABC):
     def save(self, edited: str, path: str) -> None:
         """Writes all of the file or nothing. `path` may be the source's own. Raises OSError."""
 
+    def node_notes(self, offset: int) -> dict[str, str]:
+        """What `read_origin` takes, for the innermost node at an offset of `text`, where the text drops it."""
+        return {}
+
+    @property
+    def readable_text(self) -> str:
+        """The graph as a report quotes it."""
+        return self.text
+
+    def readable_span(self, offset: int) -> tuple[int, int]:
+        """Where that has what stands at an offset of `text`."""
+        return offset, offset
+
 
 class TextSource(Source):
     is_binary = False

@@ -202,13 +202,25 @@ class _Printer:
 
     def _node(self, node: Message, indent: str) -> None:
         first = len(self.out.pieces)
-        label = f"[{_name(node['name'])}] " if node.get("name") else ""
+        if node.get("name"):
+            self.out.write_part(node, "name", 0, f"[{_name(node['name'])}]")
+            self.write(" ")
+        self._tensors(node, "output")
         path = [*(node["domain"].split(".") if node.get("domain") else ()), node.get("op_type", "")]
         overload = ":" + _name(node["overload"]) if node.get("overload") else ""
-        self.write(f"{label}{_names(node.get('output', ()))} = {'.'.join(map(_name, path))}{overload} ")
+        self.write(" = ")
+        self.out.write_part(node, "op_type", 0, ".".join(map(_name, path)) + overload)
+        self.write(" ")
         self._attributes((), node.get("attribute", ()), indent)
-        self.write(f"({_names(node.get('input', ()))})")
+        self.write("(")
+        self._tensors(node, "input")
+        self.write(")")
         self.out.note(node, first)
+
+    def _tensors(self, node: Message, field: str) -> None:
+        for index, name in enumerate(node.get(field, ())):
+            self.write(", " if index else "")
+            self.out.write_part(node, field, index, _name(name))
 
     def _attributes(self, bare: Sequence[str], attributes: Sequence[Message], indent: str) -> None:
         if bare or attributes:

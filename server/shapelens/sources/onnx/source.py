@@ -9,8 +9,9 @@ from typing import BinaryIO, NamedTuple
 
 from shapelens.sources.atomic import replacing
 from shapelens.sources.onnx.view import LISTS, MODEL, PAYLOADS, Shown, view_of
+from shapelens.sources.origins import DOC, NAME
 from shapelens.sources.printout import Printout
-from shapelens.sources.proto.printing import print_message
+from shapelens.sources.proto.printing import field_at, print_message
 from shapelens.sources.proto.wire import DamagedError, Data, Message, read_message
 from shapelens.sources.source import SaveError, Source
 
@@ -57,11 +58,25 @@ class OnnxSource(Source):
 
     def node_metadata(self, offset: int) -> dict[str, str]:
         """The metadata_props of the innermost node at an offset of `text`."""
-        nodes = (
-            each.original for each in self.protobuf.around(offset) if isinstance(each, Shown) and "op_type" in each
-        )
-        entries = next((node.get("metadata_props", ()) for node in nodes), ())
+        entries = self._node_at(offset).get("metadata_props", ())
         return {entry.get("key", ""): entry.get("value", "") for entry in entries}
+
+    def node_notes(self, offset: int) -> dict[str, str]:
+        node = self._node_at(offset)
+        return self.node_metadata(offset) | {key: node.get(key, "") for key in (NAME, DOC)}
+
+    def _node_at(self, offset: int) -> Message:
+        around = self.protobuf.around(offset)
+        return next((each.original for each in around if isinstance(each, Shown) and "op_type" in each), {})
+
+    @property
+    def readable_text(self) -> str:
+        return self.readable.text
+
+    def readable_span(self, offset: int) -> tuple[int, int]:
+        """A node's name, operator, input or output by itself; else the whole attribute, declaration or node."""
+        part = field_at(self.protobuf, offset)
+        return (part and self.readable.part(*part)) or self.protobuf.counterpart(offset, self.readable) or (0, 0)
 
     def save(self, edited: str, path: str) -> None:
         """`edited` may be in either syntax."""

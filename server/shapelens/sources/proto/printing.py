@@ -25,6 +25,16 @@ def print_message(message: Message, owner: MessageType) -> Printout:
     return out
 
 
+def field_at(printed: Printout, offset: int) -> tuple[Message, str, int] | None:
+    """The innermost message at an offset, the field on that line, and how many of that field come before it."""
+    for message in printed.around(offset)[:1]:
+        start, _ = printed.span(message) or (offset, offset)
+        *before, line = printed.text[start : printed.text.find("\n", offset)].split("\n")
+        label = line.partition(":")[0] + ":"
+        return message, label.strip(" :"), sum(other.startswith(label) for other in before)
+    return None
+
+
 def shortest_float(value: float) -> str:
     """The fewest digits, from six on, that give the same 32 bits."""
     candidates = (float(f"{value:.{digits}g}") for digits in range(6, 10) if isfinite(value))
