@@ -2,8 +2,10 @@
 
 import pytest
 import pytest_asyncio
+from google.protobuf import text_format
 from lsprotocol import types
 
+from tests.cli.test_origins import CODE, exported
 from tests.commands import BAD, GOOD
 from tests.lsp.editor import PUBLISH, started
 
@@ -92,3 +94,12 @@ async def test_the_configuration_is_reloaded_and_its_mistakes_are_shown(editor, 
     editor.workspace_did_change_watched_files(types.DidChangeWatchedFilesParams([event]))
     assert "[1, 4, 8, 8]" in await file.hover('top: "|conv"')
     assert not editor.heard[PUBLISH][-1].diagnostics
+
+
+async def test_the_code_that_a_node_was_exported_from_is_a_related_location(editor, root):
+    (root / "src").mkdir()
+    (root / "src" / "net.py").write_text(CODE)
+    file = editor.open(text_format.MessageToString(exported()))
+    related = (await file.ask("diagnostic")).items[0].related_information
+    lines = [one.location.range.start.line for one in related if one.location.uri.endswith("/src/net.py")]
+    assert lines == [3, 2]

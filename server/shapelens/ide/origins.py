@@ -5,13 +5,12 @@ from __future__ import annotations
 from shapelens.engine.snapshot import Snapshot
 from shapelens.graph.model import Node
 from shapelens.graph.nesting import innermost
-from shapelens.sources.origins import DOC, NAME, Origin, read_origin
-from shapelens.sources.source import Source
+from shapelens.sources.origins import DOC, NAME, Annotated, Origin, read_origin
 from shapelens.syntax.proto.literals import is_string, to_text
 from shapelens.syntax.tree import At, Place
 
 
-def node_origin(snapshot: Snapshot, node: Node, source: Source | None = None) -> Origin:
+def node_origin(snapshot: Snapshot, node: Node, source: Annotated | None = None) -> Origin:
     """A binary model's text lacks the notes, so give its `source`. The snapshot must be of that unedited text."""
     if source and source.is_binary:
         return read_origin(source.node_notes(snapshot.document.span(node.at.place)[0]))
@@ -19,10 +18,10 @@ def node_origin(snapshot: Snapshot, node: Node, source: Source | None = None) ->
     return read_origin(notes | {NAME: node.name, DOC: _string(node.at, DOC)})
 
 
-def origin_at(snapshot: Snapshot, place: Place, source: Source | None = None) -> Origin:
+def origin_at(snapshot: Snapshot, place: Place) -> Origin:
     """Of the innermost node there."""
     nested = innermost(snapshot.items.get(place.block, ()), place.start)
-    return node_origin(snapshot, nested.item, source) if nested and isinstance(nested.item, Node) else Origin()
+    return node_origin(snapshot, nested.item) if nested and isinstance(nested.item, Node) else Origin()
 
 
 def _string(holder: At, name: str) -> str:

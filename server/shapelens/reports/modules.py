@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import textwrap
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -79,7 +80,8 @@ def render_modules(analysis: Analysis, source: Source, file: Json) -> str:
     notes = [", ".join(f"{letter} = {name}" for name, letter in short.items()) + "."] * bool(short)
     notes += ["A repeated module's figures are those of one."] * any(row.repeats > 1 for row in rows)
     notes += [f"--full lists all {counted(len(file['nodes']), 'node')}."]
-    totals = render_totals(file, shorten)
+    lines = render_totals(file, shorten).splitlines()
+    totals = "".join(textwrap.fill(line, COLUMNS, subsequent_indent="    ") + "\n" for line in lines)
     return f"{table}\n{totals}\n" + "".join(f"{_cut(printable(note), COLUMNS)}\n" for note in notes)
 
 

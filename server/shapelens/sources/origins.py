@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 NAME, DOC = "name", "doc_string"  # their keys among a node's notes, beside those of its metadata
 MAX_TEXT = 300  # characters of a path, a name or a line
@@ -37,6 +37,14 @@ class Frame(NamedTuple):
 class Origin(NamedTuple):
     module: tuple[str, ...] = ()  # the outermost first
     frame: Frame | None = None  # the innermost outside torch
+
+
+class Annotated(Protocol):
+    """A `Source`, for the layers that may not know its dialects."""
+
+    is_binary: bool
+
+    def node_notes(self, offset: int) -> dict[str, str]: ...
 
 
 def read_origin(notes: Mapping[str, str]) -> Origin:
