@@ -6,7 +6,20 @@ from importlib import import_module
 
 import click
 
-COMMANDS = ("check", "shapes", "summary", "sizes", "diff", "graph", "dump", "pack", "annotate", "explain", "serve")
+COMMANDS = (
+    "check",
+    "shapes",
+    "summary",
+    "sizes",
+    "diff",
+    "graph",
+    "dump",
+    "pack",
+    "annotate",
+    "resize",
+    "explain",
+    "serve",
+)
 
 
 class _LazyGroup(click.Group):

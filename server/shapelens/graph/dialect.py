@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from enum import Enum
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from shapelens.graph.context import Context, FileFacts
 from shapelens.graph.conversions import Conversions
@@ -20,6 +20,9 @@ from shapelens.shapes.compare import contradicts, merge_tensors
 from shapelens.shapes.failure import Failure
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.syntax.tree import Block, Edit, Syntax
+
+if TYPE_CHECKING:
+    from shapelens.graph.flows import Flows
 
 
 class Binding(Enum):
@@ -158,6 +161,12 @@ class Dialect(ABC):
 
     def conversions(self) -> Conversions:
         return Conversions()
+
+    def flows(self) -> Flows:
+        """Where nodes take their inputs' axes, for resizing."""
+        from shapelens.graph.flows import Flows
+
+        return Flows()
 
     def refresh(self, record: Record, tensor: Tensor, text: str) -> Sequence[Edit] | None:
         """Edits that make a record state `tensor`, given its block's text. A record with no shape gets one."""

@@ -97,6 +97,7 @@ class _Diagnosis:
         self._respeller = Respeller(trials, variants)
         self._copies = Copies()
         self._wrong_size: list[WrongSize | None] = []  # looked for once
+        self._following: list[Fix] | None = None  # and so is this
         self._mended: set[ErrorKey] = set()
         self._unsearched: set[Place] = set()
         told = set(filter(None, map(trials.fault, snapshot.findings())))
@@ -163,6 +164,8 @@ class _Diagnosis:
         search, repairs, clear = copy or (yield from self._in_full(symptom))
         self._copies.look_at(search.seen)
         wrong = yield from self._given_size(symptom)
+        if (freeing := (yield from self._freeing(symptom))) and not _starts_with(repairs, freeing):
+            return (yield from self._frozen(diagnostic, symptom, freeing, repairs)), None
         if wrong and wrong.is_at_fault(repairs):
             return wrong.blamed((yield from self._sized(diagnostic, symptom, wrong.cause)), repairs), None
         suspects = _suspects(repairs)
@@ -192,6 +195,21 @@ class _Diagnosis:
         if not self._wrong_size:
             self._wrong_size.append((yield from wrong_size(self._bench)))
         return self._wrong_size[0]
+
+    def _freeing(self, symptom: Symptom) -> Steps[Fix | None]:
+        """The fix that lets a sound graph follow the user's input shapes, where constants hold its own."""
+        if not self._snapshot.given or symptom.target not in self._trials.before or symptom.target.code == RECORD:
+            return None
+        from shapelens.repair.thawing import following_given
+
+        if self._following is None:
+            self._following = yield from following_given(self._snapshot, (yield from self._bench.variants.as_written()))
+        return next(iter(self._following), None)
+
+    def _frozen(self, diagnostic: Diagnostic, symptom: Symptom, fix: Fix, repairs: list[Repair]) -> Steps[Diagnostic]:
+        cause = Related(fix.edits[0].place, "this holds a size of the file's own inputs")
+        others = (Fix(repair.title, repair.edits) for repair in repairs if not (repair.retrains or repair.harm))
+        return (yield from self._sized(diagnostic, symptom, cause))._replace(fixes=(fix, *others))
 
     def _sized(self, diagnostic: Diagnostic, symptom: Symptom, cause: Related) -> Steps[Diagnostic]:
         """Another size removes every error but the stale records, so they are all one mistake."""
@@ -270,6 +288,10 @@ class _Diagnosis:
         else:
             holds = False
         return holds and not (yield from self._bench.variants.harm(edits))
+
+
+def _starts_with(repairs: Sequence[Repair], fix: Fix) -> bool:
+    return bool(repairs) and set(repairs[0].edits) == set(fix.edits)
 
 
 def _suspects(repairs: Sequence[Repair]) -> list[Related]:

@@ -10,6 +10,7 @@ from shapelens.engine.snapshot import Finding, Snapshot
 from shapelens.graph.diagnostic import Diagnostic, Fix, Related
 from shapelens.graph.uses import DimsUse
 from shapelens.repair.freezers import Freezer, Refusal, behind_refusal, first_refusal
+from shapelens.repair.thawing import freeing
 from shapelens.repair.trial import Steps, Trials
 from shapelens.shapes.dims import evaluate, symbols
 from shapelens.shapes.notation import identifier
@@ -85,7 +86,7 @@ def at_input(
 
 def _fixes(snapshot: Snapshot, proof: Proof, frozen: Frozen) -> Steps[list[Fix]]:
     """The best first."""
-    fixes: list[Fix] = []
+    fixes = yield from freeing(snapshot, frozen.pin.names)
     # A stored tensor with a batch of 1 is a folded token or state, and was not trained to that size.
     if frozen.freezer.kind == "weight" and not any(
         frozen.traced[n] == 1 for n in frozen.failing if n in leading(proof)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Hashable, Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from shapelens.dialects.onnx import custom, signatures
 from shapelens.dialects.onnx.functions import ABSENT
@@ -26,6 +26,9 @@ from shapelens.shapes.compare import contradicts, merge_tensors
 from shapelens.shapes.failure import Failure
 from shapelens.shapes.tensor import Tensor
 from shapelens.syntax.tree import Edit
+
+if TYPE_CHECKING:
+    from shapelens.graph.flows import Flows
 
 
 class OnnxDialect(Dialect):
@@ -84,6 +87,11 @@ class OnnxDialect(Dialect):
         from shapelens.dialects.onnx.conversions import OnnxConversions
 
         return OnnxConversions(self.writer)
+
+    def flows(self) -> Flows:
+        from shapelens.dialects.onnx.resizing import OnnxFlows
+
+        return OnnxFlows(self.writer)
 
     def refresh(self, record: Record, tensor: Tensor, text: str) -> Sequence[Edit] | None:
         return self.writer(text).set_type(record, tensor)

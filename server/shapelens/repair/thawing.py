@@ -1,0 +1,77 @@
+"""The fix that frees dims which constants have frozen, everywhere at once."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+
+from shapelens.engine.snapshot import Snapshot
+from shapelens.graph.diagnostic import Fix
+from shapelens.repair.trial import Steps
+from shapelens.resizing.factors import Refusal
+from shapelens.resizing.resize import Resized, Shapes, declared_shapes, resize
+from shapelens.shapes.dims import Dim, evaluate, show, symbol, symbols
+from shapelens.shapes.tensor import Shape
+from shapelens.sizes.cache import proof_of
+from shapelens.sizes.inputs import inputs_of, is_free, shapes_of
+from shapelens.sizes.pins import pins, traced
+
+
+def at_sizes(shapes: Shapes, sizes: Mapping[str, Dim]) -> dict[str, Shape]:
+    return {name: tuple(evaluate(dim, sizes) for dim in shape) for name, shape in shapes.items()}
+
+
+def frozen_sizes(snapshot: Snapshot) -> Steps[dict[str, int]]:
+    """The size that each frozen symbol of the inputs was traced at. Empty unless the graph tells them."""
+    if not is_free(inputs_of(snapshot)):
+        return {}
+    proof = yield from proof_of(snapshot)
+    pinned = [] if proof.clash else pins(proof, proof.names)
+    found = traced(proof, pinned) if pinned else None
+    return {name: found[0][name] for pin in pinned for name in pin.names} if found and found[1] else {}
+
+
+def freeing(snapshot: Snapshot, names: Collection[str]) -> Steps[list[Fix]]:
+    """Frees these frozen symbols: with all the others if that can be done, since one constant often holds several."""
+    sizes, shapes = (yield from frozen_sizes(snapshot)), shapes_of(inputs_of(snapshot))
+    own = {name: size for name, size in sizes.items() if name in names}
+    for freed in [sizes, *[own] * (own != sizes)] if own else ():
+        try:
+            resized = yield from resize(snapshot, at_sizes(shapes, freed), shapes, declare=not snapshot.given)
+        except Refusal:
+            continue
+        return _fix([f"'{name}'" for name in freed], resized)
+    return []
+
+
+def following_given(snapshot: Snapshot, own: Snapshot) -> Steps[list[Fix]]:
+    """Frees the dims that the user gave other sizes. `own` is the same text without them, which must be sound."""
+    if any(finding.diagnostic.severity == "error" for finding in own.findings()):
+        return []
+    declared, given = declared_shapes(own), shapes_of(inputs_of(snapshot))
+    if any(len(shape) != len(given.get(name, ())) for name, shape in declared.items()):
+        return []
+    old = at_sizes(declared, (yield from frozen_sizes(own)))
+    new: dict[str, Shape] = {}
+    names: dict[tuple[bool, Dim, Dim], Dim] = {}
+    words = []
+    for name, shape in old.items():
+        dims = list(shape)
+        for axis, (was, now, written) in enumerate(zip(shape, given[name], declared[name], strict=True)):
+            if isinstance(was, int) and was != now:
+                made = symbol("batch" if axis == 0 and not names else f"size_{len(names)}")
+                dims[axis] = written if symbols(written) else names.setdefault((axis == 0, was, now), made)
+                words.append(f"'{show(written)}'" if symbols(written) else f"axis {axis} of '{name}'")
+        new[name] = tuple(dims)
+    try:
+        resized = (yield from resize(snapshot, old, new, declare=False)) if words else None
+    except Refusal:
+        return []
+    return _fix(list(dict.fromkeys(words)), resized) if resized else []
+
+
+def _fix(freed: list[str], resized: Resized) -> list[Fix]:
+    if not resized.changed:
+        return []
+    first, more = resized.changed[0], len(resized.changed) - 1
+    rest = f", and {more} more node{'s' * (more > 1)}" if more else ""
+    return [Fix(f"Free {' and '.join(freed)}: {first.words} on '{first.site.node.label}'{rest}", resized.edits)]
