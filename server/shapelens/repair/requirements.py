@@ -10,8 +10,6 @@ from shapelens.graph.uses import DimsUse
 from shapelens.repair.trial import Steps
 from shapelens.shapes.dims import symbols
 
-VIOLATION = "contract-violation"
-
 
 def about_sizes(snapshot: Snapshot, said: Sequence[Diagnostic]) -> Steps[list[Finding]]:
     """Further findings, not yet admitted. `said` holds the file's other diagnostics."""
