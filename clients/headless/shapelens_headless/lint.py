@@ -5,16 +5,20 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from shapelens.cli.console import show_progress
 from shapelens.cli.gather import Target
 from shapelens.config.layers import options_to_json
+from shapelens.graph.files import Question
 from shapelens.lsp.framing import Address
+from shapelens.neighbours.disk import Disk
 from shapelens.reports.binary import complete_from
 from shapelens.reports.data import Json, failed_file
 from shapelens.text.files import cause
 from shapelens_headless.client import Client, Refused, ServerLost, connected
+
+MAX_ROUNDS = 200  # each answer may lead to a further question
 
 
 class Linted(NamedTuple):
@@ -39,6 +43,21 @@ async def lint_all(
     return results
 
 
+async def _report(client: Client, uri: str, target: Target, timeout: float) -> Any:
+    """A remote server opens no path, so it is told of other files until it needs no more."""
+    disk = Disk(target.path)
+    params = {"uri": uri, "options": options_to_json(target.options), "files": []}
+    for _ in range(MAX_ROUNDS):
+        file = await client.request("shapelens/report", params, timeout)
+        if not (isinstance(file, dict) and file.get("needs")):
+            return file
+        try:
+            params["files"] = [[*need, disk.answer(Question(*map(str, need)))] for need in file["needs"]]
+        except TypeError:
+            return None
+    raise Refused("it keeps asking for other files")
+
+
 async def _lint(client: Client, target: Target, timeout: float, excerpts: bool) -> Linted:
     try:
         source = target.open()
@@ -49,8 +68,7 @@ async def _lint(client: Client, target: Target, timeout: float, excerpts: bool) 
         "textDocument/didOpen", {"textDocument": {"uri": uri, "languageId": "", "version": 1, "text": source.text}}
     )
     try:
-        params = {"uri": uri, "options": options_to_json(target.options)}
-        file = await client.request("shapelens/report", params, timeout)
+        file = await _report(client, uri, target, timeout)
     except Refused as error:
         return Linted(failed_file(target.path, f"the server could not check it: {error}"))
     finally:

@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeAlias
 from shapelens.cli.console import show_progress
 from shapelens.cli.gather import Target
 from shapelens.engine.analysis import Analysis
+from shapelens.neighbours.disk import Disk
 from shapelens.reports.data import Json, failed_file
 from shapelens.text.files import cause
 
@@ -32,7 +33,7 @@ Job: TypeAlias = Callable[[Target, Analysis], Done]
 
 def analysed(target: Target) -> Analysis:
     """Raises OSError."""
-    return Analysis(target.read(), target.path, target.options).settle()
+    return Analysis(target.read(), target.path, target.options, Disk(target.path)).settle()
 
 
 def run_all(job: Job, targets: Sequence[Target], jobs: int | None = None) -> list[Done]:

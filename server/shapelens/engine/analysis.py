@@ -15,12 +15,14 @@ from shapelens.engine.bugs import log_bug
 from shapelens.engine.cell import Cell
 from shapelens.engine.environment import Environment
 from shapelens.engine.findings import MAX_NODE_FAULTS, Finding, scope_findings
+from shapelens.engine.reads import Reads
 from shapelens.engine.scope import BATCH, Scope
 from shapelens.engine.silence import Silence, regraded
 from shapelens.engine.site import Site
 from shapelens.engine.view import Call
 from shapelens.graph.diagnostic import Diagnostic, from_parse_error
 from shapelens.graph.dialect import Dialect
+from shapelens.graph.files import Files, Question
 from shapelens.graph.model import Fact, Graph, Item, Node, Record, Role
 from shapelens.syntax.document import LOOKAHEAD, Document
 from shapelens.syntax.tree import Block, Place
@@ -70,11 +72,16 @@ class Analysis:
     All else may be read only while the analysis is `settled`, and what it gives is void after the next edit.
     """
 
-    def __init__(self, text: str, filename: str = "", options: Options | None = None) -> None:
+    def __init__(
+        self, text: str, filename: str = "", options: Options | None = None, files: Files | None = None
+    ) -> None:
+        """Without `files`, nothing is known of any other file."""
+        self.reads = Reads(files)
+        self._outdated: set[Question] = set()
         self.filename = filename
         self.options = options or Options()
         self.buffer = Buffer(text)
-        self.version = 0  # counts edits and changes of options
+        self.version = 0  # counts edits, and changes of options and of the other files that were read
         self.unbound: dict[str, str] = {}  # the given shapes and sizes that fit nothing, each with the reason
         self.derived: dict[Hashable, Any] = {}  # what the layers above have worked out for this version
         self._detection = detect(self.buffer, filename, self.options.dialect)
@@ -90,7 +97,7 @@ class Analysis:
         self._faulty: set[Block] = set()
         self._silence = Silence(self.document)
         self._findings: list[Finding] | None = None
-        self.environment = Environment(self.dialect, self.options)
+        self.environment = Environment(self.dialect, self.options, self.reads)
         self.scope = Scope(self.environment, Call())
         self._revisions = deque([_Revision(self.buffer, 0, 0)])
 
@@ -108,6 +115,14 @@ class Analysis:
         if options != self.options:
             self.options = options
             self.version += 1
+
+    def recheck(self) -> bool:
+        """Asks again about the other files that were read. If one has changed, that counts as an edit."""
+        outdated = self.reads.recheck()
+        if outdated:
+            self._outdated |= outdated
+            self.version += 1
+        return bool(outdated)
 
     @property
     def usage_errors(self) -> list[str]:
@@ -213,7 +228,8 @@ class Analysis:
 
     def _apply(self, gone: Sequence[Item], new: Sequence[Item], options: Options) -> Iterator[None]:
         environment = self.environment
-        changed = environment.change_facts(_facts(gone), _facts(new))
+        outdated, self._outdated = self._outdated, set()
+        changed = environment.change_facts(_facts(gone), _facts(new), outdated)
         if options != environment.options or not changed.isdisjoint(self.dialect.structural_facts):
             environment.options = options
             environment.outcomes.clear()

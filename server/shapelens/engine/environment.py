@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from shapelens.config.options import InputShape, Options
 from shapelens.engine.cell import Outcome
+from shapelens.engine.reads import Reads
 from shapelens.graph.context import Watcher
 from shapelens.graph.dialect import Dialect
+from shapelens.graph.files import Question
 from shapelens.graph.model import Fact, Graph, Node, Record
 
 if TYPE_CHECKING:
@@ -25,7 +27,8 @@ def position(item: Fact | Record | Node) -> int:
 
 
 class Environment:
-    def __init__(self, dialect: Dialect, options: Options) -> None:
+    def __init__(self, dialect: Dialect, options: Options, reads: Reads) -> None:
+        self.reads = reads
         self.dialect = dialect
         self.options = options
         self.declarations: dict[Hashable, list[Fact]] = {}
@@ -42,13 +45,15 @@ class Environment:
 
     def fact(self, key: Hashable, default: Any = None) -> Any:
         found = self.declarations.get(key)
-        return found[-1].value if found else default
+        if found:
+            return found[-1].value
+        return self.reads.answer(key) if type(key) is Question else default
 
     def facts(self, key: Hashable) -> tuple[Any, ...]:
         return tuple(fact.value for fact in self.declarations.get(key, ()))
 
-    def change_facts(self, removed: Sequence[Fact], added: Sequence[Fact]) -> set[Hashable]:
-        """Returns the keys whose values are now different."""
+    def change_facts(self, removed: Sequence[Fact], added: Sequence[Fact], outdated: set[Question]) -> set[Hashable]:
+        """Returns the keys whose values are now different, among them the `outdated` questions about other files."""
         before = {key: self.facts(key) for key in {fact.key for fact in (*removed, *added)}}
         for fact in removed:
             self.declarations[fact.key].remove(fact)
@@ -57,6 +62,7 @@ class Environment:
         for fact in added:
             insort(self.declarations.setdefault(fact.key, []), fact, key=position)
         changed = {key for key, values in before.items() if values != self.facts(key)}
+        changed.update(outdated)
         if not changed.isdisjoint(self.keys_read):
             self.outcomes.clear()
             self.bodies.clear()
@@ -64,7 +70,7 @@ class Environment:
 
     def varied(self, facts: Mapping[Fact, Fact]) -> Environment:
         """This environment with some facts replaced."""
-        other = Environment(self.dialect, self.options)
+        other = Environment(self.dialect, self.options, self.reads)
         other.overrides, other.keys_read = self.overrides, self.keys_read
         other.declarations = dict(self.declarations)
         for key in {fact.key for fact in facts}:

@@ -127,13 +127,13 @@ class Snapshot:
 
     def under(self, options: Options) -> Generator[None, None, Snapshot]:
         """A new analysis of this text."""
-        return _settled(Analysis(self.buffer.text, self.filename, options))
+        return _settled(Analysis(self.buffer.text, self.filename, options, self._analysis.reads))
 
     def supposing(self, inputs: Mapping[str, Shape], watcher: Watcher | None = None) -> Generator[None, None, Net]:
         """The same nodes inferred afresh, with these shapes for the inputs of these names, and without records."""
         present = self._analysis.environment
         options = self.options._replace(ignore_declared=True, strict_lens=False, strict_type=False)
-        environment = Environment(self.dialect, options)
+        environment = Environment(self.dialect, options, present.reads)
         environment.declarations, environment.watcher = present.declarations, watcher
         environment.overrides = dict(present.overrides)
         for name, shape in inputs.items():

@@ -59,7 +59,7 @@ def overlay(analysis: Analysis, edits: Iterable[Edit]) -> Generator[None, None, 
 def edited(analysis: Analysis, edits: Iterable[Edit]) -> Analysis:
     """A new, unsettled analysis of the edited text, for edits that no overlay can hold."""
     text = apply(analysis.buffer.text, map(analysis.document.replacement, edits))
-    return Analysis(text, analysis.filename, analysis.options)
+    return Analysis(text, analysis.filename, analysis.options, analysis.reads)
 
 
 def _content(items: Sequence[Item]) -> list[Node | Record | Fact]:

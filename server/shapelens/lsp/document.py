@@ -13,6 +13,7 @@ from shapelens.config.layers import Layer
 from shapelens.config.options import Options
 from shapelens.engine.analysis import Analysis
 from shapelens.graph.diagnostic import Diagnostic
+from shapelens.graph.files import Files
 from shapelens.ide.causes import with_causes
 from shapelens.ide.index import Index
 from shapelens.lsp.collector import collector
@@ -29,10 +30,10 @@ class Outdated(JsonRpcContentModified):
 
 
 class OpenDocument:
-    def __init__(self, uri: str, version: int, text: str, options: Options) -> None:
+    def __init__(self, uri: str, version: int, text: str, options: Options, files: Files | None = None) -> None:
         self.uri = uri
         self.version = version
-        self.analysis = Analysis(text, unquote(uri), options)
+        self.analysis = Analysis(text, unquote(uri), options, files)
         self.tried: Layer = {}  # over the settings
         self.pinned: Options | None = None  # instead of the settings
         self.edits = 0
@@ -56,6 +57,13 @@ class OpenDocument:
         self.analysis.configure(options)
         self._drop_work()
         return True
+
+    def recheck(self) -> bool:
+        """Whether another file that it read has changed."""
+        changed = self.analysis.recheck()
+        if changed:
+            self._drop_work()
+        return changed
 
     def close(self) -> None:
         self.closed = True
@@ -90,7 +98,9 @@ class OpenDocument:
                 raise
             except Exception:
                 # An analysis that failed halfway cannot be trusted with another edit.
-                self.analysis = Analysis(analysis.buffer.text, analysis.filename, analysis.options)
+                self.analysis = Analysis(
+                    analysis.buffer.text, analysis.filename, analysis.options, analysis.reads.files
+                )
                 if self._fresh:
                     raise
                 log.exception("following an edit failed, so the file is analysed anew")

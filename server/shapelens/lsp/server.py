@@ -15,11 +15,14 @@ from pygls.uris import from_fs_path, to_fs_path
 from shapelens.config.layers import Layer, options_from_json
 from shapelens.config.options import Options
 from shapelens.config.settings import ConfigError
+from shapelens.graph.files import Files, Question
 from shapelens.lsp import wire
 from shapelens.lsp.configs import Configs
 from shapelens.lsp.document import OpenDocument, Outdated
 from shapelens.lsp.positions import Positions
-from shapelens.lsp.uris import identity
+from shapelens.lsp.uris import identity, uri_of
+from shapelens.neighbours.disk import Disk
+from shapelens.neighbours.sent import Sent
 from shapelens.text.buffer import Buffer, Encoding
 
 log = logging.getLogger(__name__)
@@ -43,6 +46,7 @@ class Server(LanguageServer):
         super().__init__(NAME, version, protocol_cls=wire.Protocol, converter_factory=wire.converter)
         self.finder = finder
         self.documents: dict[str, OpenDocument] = {}  # by the identity of their URIs
+        self.questions: dict[str, list[Question]] = {}  # what each file that is not open last asked about others
         self.settings = Settings({})
         self.configs = Configs(self._report_config)
         self.initialized = False
@@ -71,6 +75,15 @@ class Server(LanguageServer):
             return to_fs_path(uri) if self.finder else None
         except ValueError:
             return None
+
+    def files_for(self, uri: str) -> Files:
+        """The disk with the open documents over it, or else what the client sends."""
+        path = self.path_of(uri)
+        return Disk(path, self._open_text) if path else Sent()
+
+    def _open_text(self, path: str) -> str | None:
+        document = self.document(uri_of(path))
+        return document.analysis.buffer.text if document else None
 
     def roots(self) -> list[str]:
         """The paths of the workspace's folders."""

@@ -10,6 +10,7 @@ from shapelens.lsp.registry import RequestFailed, feature, parameter
 from shapelens.lsp.server import Server
 from shapelens.lsp.slices import URGENT, drain
 from shapelens.lsp.view import View
+from shapelens.neighbours.sent import Sent
 from shapelens.repair.diagnose import diagnose_steps
 from shapelens.reports.data import Json
 from shapelens.reports.result import file_json
@@ -29,6 +30,18 @@ async def report(server: Server, params: Any) -> Json:
             raise RequestFailed(str(error)) from error
         if document.configure(document.pinned):
             announce(server, document)
+    rows, sent = parameter(params, "files", list, required=False), document.analysis.reads.files
+    if rows and isinstance(sent, Sent):
+        try:
+            sent.add(rows)
+        except ValueError as error:
+            raise RequestFailed(str(error)) from error
+    if document.recheck():
+        announce(server, document)
     view = await View.of(server, document)
     diagnostics = await drain(diagnose_steps(document.analysis), URGENT, view.check)
-    return file_json(document.analysis, diagnostics, uri)
+    file = file_json(document.analysis, diagnostics, uri)
+    if rows is not None and isinstance(sent, Sent):
+        needs = [list(question) for question in document.analysis.reads.answers if question not in sent.answers]
+        return file | {"needs": needs} if needs else file
+    return file

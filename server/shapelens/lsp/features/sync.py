@@ -9,6 +9,7 @@ from shapelens.lsp.publishing import announce, pulls
 from shapelens.lsp.registry import feature
 from shapelens.lsp.server import Server
 from shapelens.lsp.uris import identity
+from shapelens.lsp.watching import follow_neighbours
 from shapelens.text.edits import Replacement, difference
 
 
@@ -16,9 +17,10 @@ from shapelens.text.edits import Replacement, difference
 def opened(server: Server, params: types.DidOpenTextDocumentParams) -> None:
     item = params.text_document
     _forget(server, item.uri)
-    document = OpenDocument(item.uri, item.version, item.text, server.options_for(item.uri))
+    document = OpenDocument(item.uri, item.version, item.text, server.options_for(item.uri), server.files_for(item.uri))
     server.documents[identity(item.uri)] = document
     announce(server, document)
+    follow_neighbours(server)
 
 
 @feature(types.TEXT_DOCUMENT_DID_CHANGE)
@@ -37,12 +39,14 @@ def changed(server: Server, params: types.DidChangeTextDocumentParams) -> None:
         document.edit(Replacement(start + first, start + last, text))
     document.version = params.text_document.version
     announce(server, document)
+    follow_neighbours(server)
 
 
 @feature(types.TEXT_DOCUMENT_DID_CLOSE)
 def closed(server: Server, params: types.DidCloseTextDocumentParams) -> None:
     if _forget(server, params.text_document.uri) and not pulls(server):
         server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(params.text_document.uri, []))
+    follow_neighbours(server)
 
 
 def _forget(server: Server, uri: str) -> bool:

@@ -21,6 +21,7 @@ from shapelens.lsp.registry import feature
 from shapelens.lsp.server import NAME, Server
 from shapelens.lsp.slices import IDLE, paced
 from shapelens.lsp.uris import identity, uri_of
+from shapelens.lsp.watching import follow_neighbours
 from shapelens.text.files import cause, read_text
 
 POLL_INTERVAL = 1.0  # seconds; not every editor watches files, and none watches above its folder
@@ -44,6 +45,7 @@ async def _poll(server: Server) -> None:
         await asyncio.sleep(POLL_INTERVAL)
         server.configs.recheck_faulty()
         reconfigure(server)
+        follow_neighbours(server)
 
 
 @feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, local=True)
@@ -61,6 +63,7 @@ def disk_changed(server: Server, params: Any) -> None:
     _listings.pop(server, None)
     server.configs.recheck_faulty()
     reconfigure(server)
+    follow_neighbours(server)
     if server.capability("workspace.diagnostics.refresh_support"):
         server.workspace_diagnostic_refresh(None)
 
@@ -76,15 +79,23 @@ async def diagnose(server: Server, params: types.WorkspaceDiagnosticParams) -> d
         if stamp is None or server.document(uri) or is_model(path):
             continue
         known = previous.pop(identity(uri), None)
-        result = str(hash((stamp, repr(server.options_for(uri)))))
+        own = stamp, repr(server.options_for(uri))
+        result = str(hash((own, _answers(server, uri))))
         if known and known.value == result:
             report = types.WorkspaceUnchangedDocumentDiagnosticReport(uri=uri, result_id=result)
         else:
             found = await from_disk(server, uri, path)
+            result = str(hash((own, _answers(server, uri))))
             report = types.WorkspaceFullDocumentDiagnosticReport(uri=uri, items=found, result_id=result)
         items.append(wire.converter().unstructure(report))
     gone = [known.uri for known in previous.values() if not server.document(known.uri)]
     return {"items": [*items, *(types.WorkspaceFullDocumentDiagnosticReport(uri=uri, items=[]) for uri in gone)]}
+
+
+def _answers(server: Server, uri: str) -> str:
+    """Changes when another file does that this one read."""
+    questions = server.questions.get(identity(uri))
+    return repr(list(map(server.files_for(uri).answer, questions))) if questions else ""
 
 
 async def _graph_files(server: Server) -> list[str]:
@@ -105,9 +116,10 @@ async def from_disk(server: Server, uri: str, path: str) -> list[types.Diagnosti
         start = types.Position(0, 0)
         return [types.Diagnostic(types.Range(start, start), cause(error), types.DiagnosticSeverity.Error, source=NAME)]
     # An editor shows no byte order mark, and counts no column for it.
-    document = OpenDocument(uri, 0, text.removeprefix("\ufeff"), server.options_for(uri))
+    document = OpenDocument(uri, 0, text.removeprefix("\ufeff"), server.options_for(uri), server.files_for(uri))
     try:
         with progress(server, f"Checking {path}"):
             return to_lsp(server, uri, document.analysis, await document.newest_diagnosed())
     finally:
+        server.questions[identity(uri)] = list(document.analysis.reads.answers)
         document.close()

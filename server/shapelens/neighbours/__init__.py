@@ -1,0 +1,1 @@
+"""Answers to what a graph asks about the files around it."""
