@@ -1,9 +1,12 @@
 import subprocess
 import sys
 
+import onnx
 import pytest
 
 import shapelens
+from tests.cli.test_models import model
+from tests.cli.test_origins import exported
 from tests.commands import BAD, GOOD
 
 
@@ -46,3 +49,42 @@ def test_a_missing_file(tmp_path):
 def test_importing_the_package_loads_no_engine():
     code = "import shapelens, sys; print([name for name in sys.modules if name.startswith('shapelens.')])"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
+
+
+@pytest.mark.parametrize("form", [lambda made: made, onnx.ModelProto.SerializeToString])
+def test_a_model_in_memory_is_checked_and_mended(form, tmp_path):
+    given = form(model(pad=0))
+    [error] = shapelens.analyze(given).diagnostics
+    edited = shapelens.apply_fix(error.fixes[0], given)
+    assert onnx.load_from_string(edited.to_bytes()) == model(pad=1)
+    edited.save(tmp_path / "new.onnx")
+    assert (tmp_path / "new.onnx").read_bytes() == edited.to_bytes()
+    assert given == form(model(pad=0))
+
+
+def test_a_model_in_memory_names_its_code_and_needs_no_onnx():
+    [error] = shapelens.analyze(exported()).diagnostics
+    assert (str(error.origin), error.related[0].origin.line) == ("net.py:4: return cat([x, x, p], 1)", 3)
+    code = "import shapelens, sys; print(shapelens.analyze(sys.stdin.buffer.read()).ok, 'onnx' in sys.modules)"
+    said = subprocess.check_output([sys.executable, "-c", code], input=model().SerializeToString())
+    assert said.split() == [b"True", b"False"]
+
+
+def test_what_is_no_model():
+    with pytest.raises(OSError, match="truncated"):
+        shapelens.analyze(model().SerializeToString()[:200])
+    with pytest.raises(shapelens.UsageError, match="not int"):
+        shapelens.analyze(3)
+    with pytest.raises(shapelens.UsageError):
+        shapelens.analyze(model(), text=GOOD)
+
+
+@pytest.mark.parametrize(
+    "saved", [str, lambda text: "\ufeff" + text.replace("\n", " "), lambda t: t.replace("\n", "\r\n")]
+)
+def test_a_fix_is_applied_to_text(saved):
+    fix = shapelens.analyze(text=saved(BAD)).diagnostics[0].fixes[0]
+    edited = shapelens.apply_fix(fix, text=saved(BAD))
+    assert (edited.text, edited.to_bytes(), edited.changes) == (saved(GOOD), saved(GOOD).encode(), (fix.title,))
+    with pytest.raises(shapelens.UsageError, match="another"):
+        shapelens.apply_fix(fix, text="name: 'short'")

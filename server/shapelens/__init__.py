@@ -1,6 +1,6 @@
 """Tensor shapes for neural-network graphs kept as text.
 
-`analyze` and the types that it returns are the public interface. Every submodule is internal.
+The names in `__all__` are the public interface. Every submodule is internal.
 """
 
 from __future__ import annotations
@@ -8,12 +8,28 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from shapelens.api import Diagnostic, Edit, Fix, Position, Related, Requirement, Result, Tensor, UsageError, analyze
+    from shapelens.api import (
+        Diagnostic,
+        Edit,
+        Edited,
+        Fix,
+        Origin,
+        Position,
+        Related,
+        Requirement,
+        Result,
+        Tensor,
+        UsageError,
+        analyze,
+        apply_fix,
+    )
 
 __all__ = [
     "Diagnostic",
     "Edit",
+    "Edited",
     "Fix",
+    "Origin",
     "Position",
     "Related",
     "Requirement",
@@ -21,6 +37,7 @@ __all__ = [
     "Tensor",
     "UsageError",
     "analyze",
+    "apply_fix",
 ]
 
 

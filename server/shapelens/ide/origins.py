@@ -18,10 +18,10 @@ def node_origin(snapshot: Snapshot, node: Node, source: Annotated | None = None)
     return read_origin(notes | {NAME: node.name, DOC: _string(node.at, DOC)})
 
 
-def origin_at(snapshot: Snapshot, place: Place) -> Origin:
+def origin_at(snapshot: Snapshot, place: Place, source: Annotated | None = None) -> Origin:
     """Of the innermost node there."""
     nested = innermost(snapshot.items.get(place.block, ()), place.start)
-    return node_origin(snapshot, nested.item) if nested and isinstance(nested.item, Node) else Origin()
+    return node_origin(snapshot, nested.item, source) if nested and isinstance(nested.item, Node) else Origin()
 
 
 def _string(holder: At, name: str) -> str:

@@ -8,6 +8,8 @@ from abc import ABC, abstractmethod
 from shapelens.sources.atomic import replacing
 from shapelens.text.files import encode, replace_text
 
+_ONLY_ONNX = "of the binary models only ONNX can be written; change this one where it is exported"
+
 
 class SaveError(OSError):
     """The edited text cannot become a sound file. Nothing is written."""
@@ -24,6 +26,10 @@ class Source(ABC):
     @abstractmethod
     def save(self, edited: str, path: str) -> None:
         """Writes all of the file or nothing. `path` may be the source's own. Raises OSError."""
+
+    @abstractmethod
+    def to_bytes(self, edited: str) -> bytes:
+        """What `save` would write beside the source. Raises OSError."""
 
     def node_notes(self, offset: int) -> dict[str, str]:
         """What `read_origin` takes, for the innermost node at an offset of `text`, where the text drops it."""
@@ -57,6 +63,9 @@ class TextSource(Source):
             with replacing(path) as stream:
                 stream.write(encode(edited))
 
+    def to_bytes(self, edited: str) -> bytes:
+        return encode(edited)
+
 
 class TfliteSource(Source):
     """A .tflite or .circle model, as a recipe."""
@@ -71,4 +80,7 @@ class TfliteSource(Source):
         return self._text
 
     def save(self, edited: str, path: str) -> None:
-        raise SaveError("of the binary models only ONNX can be written; change this one where it is exported")
+        raise SaveError(_ONLY_ONNX)
+
+    def to_bytes(self, edited: str) -> bytes:
+        raise SaveError(_ONLY_ONNX)

@@ -1,20 +1,19 @@
-"""The Python interface: `shapelens.analyze` and its results."""
+"""`shapelens.analyze` and its results."""
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
-from shapelens.config.layers import options_from_json
-from shapelens.config.settings import resolve
+from shapelens.api.arguments import Dim, Graph, Inputs, Path, open_graph, options_for, sizes_layer
 from shapelens.engine.analysis import Analysis
 from shapelens.engine.places import node_place
 from shapelens.engine.site import Net, Port
 from shapelens.engine.snapshot import Snapshot
 from shapelens.graph import diagnostic
 from shapelens.graph.model import Role
+from shapelens.ide.origins import origin_at
 from shapelens.repair.diagnose import diagnose
 from shapelens.repair.spelling import Spelling
 from shapelens.repair.trial import finish
@@ -22,12 +21,10 @@ from shapelens.reports.data import show_tensor
 from shapelens.reports.result import ends, usage_errors
 from shapelens.shapes import tensor
 from shapelens.shapes.dims import to_json
-from shapelens.sources.opening import read_graph
+from shapelens.sources.origins import Frame
+from shapelens.sources.source import Source
 from shapelens.syntax.tree import Place
-from shapelens.syntax.usage import UsageError as UsageError
-
-Dim: TypeAlias = int | str | None
-Dims: TypeAlias = str | Sequence[Dim]
+from shapelens.syntax.usage import UsageError
 
 
 class Position(NamedTuple):
@@ -52,10 +49,25 @@ class Fix:
 
 
 @dataclass(frozen=True)
+class Origin:
+    """The line of code that a node was exported from, as the model records it."""
+
+    module: str
+    path: str
+    line: int
+    function: str
+    code: str | None
+
+    def __str__(self) -> str:
+        return Frame(self.path, self.line, self.function, self.code).words()
+
+
+@dataclass(frozen=True)
 class Related:
     start: Position
     end: Position
     message: str
+    origin: Origin | None = None
 
 
 @dataclass(frozen=True)
@@ -68,6 +80,7 @@ class Diagnostic:
     node: str | None
     related: tuple[Related, ...]
     fixes: tuple[Fix, ...]  # best first
+    origin: Origin | None = None
 
     def __str__(self) -> str:
         return f"{self.start.line}:{self.start.column}: {self.severity}[{self.code}]: {self.message}"
@@ -130,20 +143,21 @@ class Result:
 
 
 def analyze(
-    path: str | os.PathLike[str] | None = None,
+    path: Graph | None = None,
     *,
     text: str | None = None,
-    inputs: Mapping[str, Dims] | Sequence[Dims] = (),
+    inputs: Inputs = (),
     dims: Mapping[str, int] | None = None,
     phase: Literal["train", "test"] | None = None,
     dialect: str | None = None,
     ignore_declared: bool = False,
     strict_type: bool = False,
     strict_lens: bool = False,
-    config: str | os.PathLike[str] | None = None,
+    config: Path | None = None,
 ) -> Result:
     """Infers and checks the shapes of the graph in a file, or in `text`, for which `path` is then only a name.
 
+    An ONNX model in memory, a `ModelProto` or its bytes, may stand in the place of `path`.
     `inputs` gives shapes by name, or in the sorted order of the inputs' names. A shape is a sequence such as
     `(1, 3, "height", None)`, or a string as `--input` takes it. `dims` gives symbols their sizes, as in
     `{"batch": 2}`. The other arguments are the command line's options.
@@ -151,21 +165,14 @@ def analyze(
 
     What is wrong with the graph is in the result. A wrong call raises UsageError, and an unreadable file OSError.
     """
-    if path is None and text is None:
-        raise UsageError("give a path, or the graph as text=")
-    name = "" if path is None else os.fspath(path)
-    sizes = [f"{symbol}={size}" for symbol, size in (dims or {}).items()]
-    layer = {"inputs": _input_texts(inputs), "dims": sizes, "phase": phase, "dialect": dialect}
+    source, name = open_graph(path, text)
+    layer = sizes_layer(inputs, dims) | {"phase": phase, "dialect": dialect}
     flags = {"ignore_declared": ignore_declared, "strict_type": strict_type, "strict_lens": strict_lens}
-    if name or config:
-        options = resolve(name, layer | flags, os.fspath(config) if config else None)
-    else:
-        options = options_from_json(layer | flags)
-    analysis = Analysis(read_graph(name) if text is None else text, name, options).settle()
+    analysis = Analysis(source.text, name, options_for(name, layer | flags, config)).settle()
     diagnostics = diagnose(analysis)
     if (wrong := usage_errors(analysis, diagnostics)) and (inputs or dims or analysis.dialect.name):
         raise UsageError("; ".join(wrong))
-    said = tuple(_diagnostic(analysis, found) for found in diagnostics)
+    said = tuple(_diagnostic(analysis, source, found) for found in diagnostics)
     snapshot = Snapshot(analysis)
     tensors = tuple(_tensors(snapshot))
     if analysis.dialect.name is None:
@@ -206,28 +213,23 @@ def _requirements(analysis: Analysis) -> tuple[tuple[Requirement, ...], bool]:
     return tuple(found), proof.complete
 
 
-def _input_texts(inputs: Mapping[str, Dims] | Sequence[Dims]) -> list[str]:
-    def written(dims: Dims) -> str:
-        if isinstance(dims, int):
-            raise UsageError("each of the inputs is a whole shape, as in inputs=[(1, 3, 224, 224)]")
-        return dims if isinstance(dims, str) else ",".join("?" if dim is None else str(dim) for dim in dims)
-
-    if isinstance(inputs, Mapping):
-        return [f"{name}={written(dims)}" for name, dims in inputs.items()]
-    return [inputs] if isinstance(inputs, str) else list(map(written, inputs))
-
-
-def _diagnostic(analysis: Analysis, found: diagnostic.Diagnostic) -> Diagnostic:
+def _diagnostic(analysis: Analysis, source: Source, found: diagnostic.Diagnostic) -> Diagnostic:
     def marked(place: Place) -> tuple[Position, Position]:
         start, end = ends(analysis, place)
         return Position(*start), Position(*end)
 
-    related = tuple(Related(*marked(one.place), one.message) for one in found.related)
+    def origin(place: Place) -> Origin | None:
+        module, frame = origin_at(Snapshot(analysis), place, source)
+        return Origin(".".join(module), *frame) if frame else None
+
+    related = tuple(Related(*marked(one.place), one.message, origin(one.place)) for one in found.related)
     fixes = tuple(
         Fix(fix.title, fix.safe, tuple(Edit(*marked(edit.place), edit.text) for edit in fix.edits))
         for fix in found.fixes
     )
-    return Diagnostic(*marked(found.place), found.code, found.severity, found.message, found.node, related, fixes)
+    return Diagnostic(
+        *marked(found.place), found.code, found.severity, found.message, found.node, related, fixes, origin(found.place)
+    )
 
 
 def _tensors(snapshot: Snapshot) -> Iterator[Tensor]:
