@@ -1,8 +1,10 @@
 import subprocess
 import sys
 
+import numpy as np
 import onnx
 import pytest
+from onnx.reference import ReferenceEvaluator
 
 import shapelens
 from tests.cli.test_models import model
@@ -88,3 +90,29 @@ def test_a_fix_is_applied_to_text(saved):
     assert (edited.text, edited.to_bytes(), edited.changes) == (saved(GOOD), saved(GOOD).encode(), (fix.title,))
     with pytest.raises(shapelens.UsageError, match="another"):
         shapelens.apply_fix(fix, text="name: 'short'")
+
+
+FROZEN = """<ir_version: 10, opset_import: ["": 18]>
+net (float[1, 2, 2] x) => (float[1, 1] y) <int64[2] to = {1, 4}, float[4, 1] w = {1, 2, 3, 4}> {
+  [flat] f = Reshape (x, to)
+  [fc] y = MatMul (f, w)
+}"""
+
+
+def test_a_resized_model_computes_each_sample_as_before():
+    edited = shapelens.resize(onnx.parser.parse_model(FROZEN), inputs={"x": ("batch", 2, 2)})
+    assert shapelens.analyze(edited.to_bytes()).outputs[0].shape == ("batch", 1)
+    assert any("'flat'" in line for line in edited.changes)
+    [y] = ReferenceEvaluator(edited.to_bytes()).run(None, {"x": np.arange(8, dtype="float32").reshape(2, 2, 2)})
+    assert y.tolist() == [[20], [60]]
+
+
+def test_resize_of_text_and_its_refusals():
+    edited = shapelens.resize(text=str(onnx.parser.parse_model(FROZEN)), inputs=[(3, 2, 2)])
+    assert shapelens.analyze(text=edited.text).outputs[0].shape == (3, 1)
+    with pytest.raises(shapelens.ResizeError) as raised:
+        shapelens.resize(text=FROZEN, inputs=[(1, 3, 3)])
+    assert raised.value.node == "fc"
+    for wrong in ({}, {"gone": (1, 2, 2)}):
+        with pytest.raises(shapelens.UsageError):
+            shapelens.resize(text=FROZEN, inputs=wrong)

@@ -17,11 +17,13 @@ if TYPE_CHECKING:
         Position,
         Related,
         Requirement,
+        ResizeError,
         Result,
         Tensor,
         UsageError,
         analyze,
         apply_fix,
+        resize,
     )
 
 __all__ = [
@@ -33,11 +35,13 @@ __all__ = [
     "Position",
     "Related",
     "Requirement",
+    "ResizeError",
     "Result",
     "Tensor",
     "UsageError",
     "analyze",
     "apply_fix",
+    "resize",
 ]
 
 

@@ -35,10 +35,12 @@ def test_no_attribute_leads_past_the_facade():
     """import-linter sees only imports."""
     root = Path(shapelens.__file__).parent
     inner = {"scope", "scopes", "environment", "cell", "_scope", "_cell", "_state", "_fork"}
-    files = [path for layer in ("repair", "ide", "reports", "lsp", "cli") for path in (root / layer).rglob("*.py")]
+    files = [
+        path for layer in ("repair", "ide", "reports", "api", "lsp", "cli") for path in (root / layer).rglob("*.py")
+    ]
     reached = [
         f"{path.name}:{node.lineno}"
-        for path in (*files, root / "api.py")
+        for path in files
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
         if isinstance(node, ast.Attribute) and node.attr in inner
     ]

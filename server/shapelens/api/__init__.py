@@ -13,6 +13,7 @@ from shapelens.api.analysis import (
     analyze,
 )
 from shapelens.api.editing import Edited, apply_fix
+from shapelens.api.resizing import ResizeError, resize
 from shapelens.syntax.usage import UsageError
 
 __all__ = [
@@ -24,9 +25,11 @@ __all__ = [
     "Position",
     "Related",
     "Requirement",
+    "ResizeError",
     "Result",
     "Tensor",
     "UsageError",
     "analyze",
     "apply_fix",
+    "resize",
 ]

@@ -11,21 +11,17 @@ from shapelens.cli.flags import Settings
 from shapelens.cli.gather import STDIN
 from shapelens.cli.saving import destination, output_option, save
 from shapelens.cli.single import open_editable
-from shapelens.config.layers import options_from_json
-from shapelens.config.options import PHASES, Options
+from shapelens.config.options import PHASES
 from shapelens.dialects.detect import FORMS
 from shapelens.engine.analysis import Analysis
-from shapelens.engine.snapshot import Snapshot
 from shapelens.graph.model import Role
-from shapelens.repair.thawing import frozen_sizes
 from shapelens.repair.trial import finish
-from shapelens.reports.data import counted, printable, start_of
+from shapelens.reports.data import printable, start_of
+from shapelens.reports.resizing import change_lines
 from shapelens.reports.result import range_json
 from shapelens.resizing import resize as resizing
 from shapelens.resizing.factors import Refusal
-from shapelens.resizing.request import old_and_new
-from shapelens.shapes.tensor import show_shape
-from shapelens.sizes.inputs import inputs_of
+from shapelens.resizing.request import requested
 from shapelens.syntax.usage import UsageError
 from shapelens.text.edits import apply
 
@@ -67,21 +63,10 @@ def resize(
     target = destination(source, path, output)
     if verify and not (source.is_binary and analysis.dialect.name == "onnx"):
         raise UsageError("--verify needs a binary ONNX model, which has the weights")
-    # Only the shapes that are asked for here count, whatever shapelens.yaml tries.
-    plain = Options(
-        phase=analysis.options.phase, dialect=analysis.options.dialect, operators=analysis.options.operators
-    )
-    asked = options_from_json({"inputs": list(inputs), "dims": list(dims)}, plain)
-    analysis.configure(asked)
-    if problems := analysis.settle().usage_errors:
-        raise UsageError(f"{path}: {'; '.join(problems)}")
-    given = Snapshot(analysis).given
-    analysis.configure(plain)
-    snapshot = Snapshot(analysis.settle())
-    for name, x in inputs_of(snapshot).items():
-        if name in given and given[name].dtype not in (None, x.dtype):
-            raise UsageError(f"{path}: '{name}' is {x.dtype}, and resize changes no type")
-    old, new = old_and_new(resizing.declared_shapes(snapshot), given, finish(frozen_sizes(snapshot)))
+    try:
+        snapshot, old, new = requested(analysis, {"inputs": list(inputs), "dims": list(dims)})
+    except UsageError as error:
+        raise UsageError(f"{path}: {error}") from error
     try:
         resized = finish(resizing.resize(snapshot, old, new))
     except Refusal as refusal:
@@ -89,7 +74,7 @@ def resize(
         write("Nothing was written.\n", sys.stderr)
         return FAULTY
     edited = apply(analysis.buffer.text, map(analysis.document.replacement, resized.edits))
-    lines = _changes(resized)
+    lines = change_lines(resized)
     if verify:
         from shapelens.cli.verifying import Mismatch, compare, sizes_to_run
 
@@ -110,11 +95,3 @@ def _where(analysis: Analysis, path: str, refusal: Refusal, is_binary: bool) -> 
         return path
     line = "" if is_binary else f":{start_of({'range': range_json(analysis, site.place())})}"
     return f"{path}{line}" if site.node.role is Role.OUTPUT else f"{path}{line}: at '{site.node.label}'"
-
-
-def _changes(resized: resizing.Resized) -> list[str]:
-    lines = [f"{site.node.written_op} '{site.node.label}': {words}" for site, words, _ in resized.changed]
-    if not resized.edits:
-        return ["The graph has these shapes already."]
-    lines += [f"Output '{name}': {show_shape(y.tensor.shape)}" for name, y in resized.outputs.items()]
-    return [*lines, f"{counted(resized.records, 'recorded shape')} updated."] if resized.records else lines

@@ -4,12 +4,37 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from shapelens.config.options import InputShape
-from shapelens.resizing.resize import Shapes
+from shapelens.config.layers import options_from_json
+from shapelens.config.options import InputShape, Options
+from shapelens.engine.analysis import Analysis
+from shapelens.engine.snapshot import Snapshot
+from shapelens.repair.thawing import frozen_sizes
+from shapelens.repair.trial import finish
+from shapelens.resizing.resize import Shapes, declared_shapes
 from shapelens.resizing.writing import bound
 from shapelens.shapes.dims import Dim, Expr, symbol, symbols
 from shapelens.shapes.tensor import Shape, show_shape
+from shapelens.sizes.inputs import inputs_of
 from shapelens.syntax.usage import UsageError
+
+
+def requested(analysis: Analysis, layer: dict[str, list[str]]) -> tuple[Snapshot, Shapes, Shapes]:
+    """What `resize` takes, for the `inputs` and `dims` of a call. It reconfigures the analysis. Raises UsageError."""
+    # Only the shapes that are asked for here count, whatever shapelens.yaml tries.
+    plain = Options(
+        phase=analysis.options.phase, dialect=analysis.options.dialect, operators=analysis.options.operators
+    )
+    asked = options_from_json(layer, plain)
+    analysis.configure(asked)
+    if problems := analysis.settle().usage_errors:
+        raise UsageError("; ".join(problems))
+    given = Snapshot(analysis).given
+    analysis.configure(plain)
+    snapshot = Snapshot(analysis.settle())
+    for name, x in inputs_of(snapshot).items():
+        if name in given and given[name].dtype not in (None, x.dtype):
+            raise UsageError(f"'{name}' is {x.dtype}, and resize changes no type")
+    return snapshot, *old_and_new(declared_shapes(snapshot), given, finish(frozen_sizes(snapshot)))
 
 
 def old_and_new(declared: Shapes, given: Mapping[str, InputShape], frozen: Mapping[str, int]) -> tuple[Shapes, Shapes]:
