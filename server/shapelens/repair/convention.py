@@ -56,12 +56,12 @@ def size_oddness(window: Window, i: int, sizes: Shape, learned: bool) -> float:
 
 
 def _keeps_size(window: Window, i: int) -> bool:
-    return window.padding.startswith("same") or any(window.pads[i])
+    return window.padding.startswith(("same", "half")) or any(window.pads[i])
 
 
 def _pad_oddness(window: Window, i: int, learned: bool) -> float:
     kernel, stride, (begin, end) = window.kernel[i], window.stride[i], window.pads[i]
-    if window.padding.startswith("same") or not isinstance(kernel, int):
+    if window.padding.startswith(("same", "half")) or not isinstance(kernel, int):
         return 0.0
     if min(begin, end) < 0:
         return costs.INVALID

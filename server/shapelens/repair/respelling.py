@@ -103,6 +103,8 @@ def tally(snapshot: Snapshot, like: Snapshot | None = None) -> Counter[tuple[str
 def _title(old: str, new: str) -> str:
     if not new.strip():
         return f"Remove '{old.strip()[:_SHOWN]}'"
+    if new.strip() == old.strip():
+        return f"Move '{old.strip()[:_SHOWN]}' to a line of its own"
     if new.startswith(old) and not new[len(old) :].strip()[:1].isalnum():
         return f"Add the missing {new[len(old) :].strip()[:_SHOWN]}"
     return f"Change to '{new.strip()[:_SHOWN]}'"

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias, TypedDict
 
+from shapelens.shapes.dims import Dim
 from shapelens.shapes.tensor import Tensor
 from shapelens.syntax.spelling import did_you_mean
 
@@ -44,6 +45,7 @@ class Failure(Exception):
     `attribute`, else `input`, else `output`, says what to mark; with none it is the operator. A shared function names
     a window's setting by its role (kernel, stride, dilation, pad, output_padding), and the dialect marks that.
     `sides` are the dims at fault, from which blame walks upstream.
+    `dispute` is the size of a lone side, and the size that the rule needs there.
     `likely` are the outputs to go on with, and `certain` is the part of them that holds however the mistake is mended.
     `suggestion` is a name to write in place of the marked one.
     `subject` is the name that it is about, for `Dialect.review`; by default that of the marked input.
@@ -59,6 +61,7 @@ class Failure(Exception):
         input: int | None = None,
         output: int | None = None,
         sides: Sequence[Side] = (),
+        dispute: tuple[Dim, Dim] | None = None,
         likely: Sequence[Tensor] = (),
         certain: Sequence[Tensor] = (),
         severity: Severity = "error",
@@ -73,6 +76,7 @@ class Failure(Exception):
         self.input = input
         self.output = output
         self.sides = tuple(sides)
+        self.dispute = dispute
         self.likely = tuple(likely)
         self.certain = tuple(certain)
         self.severity = severity

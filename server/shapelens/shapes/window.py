@@ -23,7 +23,7 @@ from shapelens.shapes.layout import sized
 from shapelens.shapes.requirements import below, may_fall_below
 from shapelens.shapes.tensor import Tensor
 
-Padding: TypeAlias = Literal["explicit", "same", "same_lower", "valid"]
+Padding: TypeAlias = Literal["explicit", "same", "same_lower", "valid", "half"]  # half the kernel on each side
 
 
 class Window(NamedTuple):
@@ -47,6 +47,8 @@ def _along(window: Window, i: int) -> tuple[Dim, int, int, int]:
     if i < len(dilations) and dilations[i] != 1:
         extent = add(mul(dilations[i], sub(extent, 1)), 1)
     begin, end = pads[i] if padding == "explicit" and i < len(pads) else (0, 0)
+    if padding == "half" and isinstance(extent, int):
+        begin = end = extent // 2
     return extent, strides[i] if i < len(strides) else 1, begin, end
 
 
