@@ -13,6 +13,7 @@ TITLES = {
     "ge": "Ascend GE",
     "recipe": "ONE recipes",
     "migraphx": "MIGraphX",
+    "darknet": "Darknet",
 }
 HEAD = """\
 # Operators

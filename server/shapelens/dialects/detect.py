@@ -22,6 +22,7 @@ FORMS = {
     "ge": ("model", "graph", "onnx", "torchair"),
     "recipe": ("recipe",),
     "migraphx": ("program",),
+    "darknet": ("cfg",),
 }
 HEAD = 1 << 18
 MAX_FIELDS = 2_000
@@ -59,6 +60,15 @@ INSTRUCTION = re.compile(
 )
 # What migraphx-driver prints before a program. Older versions have no banner.
 DRIVER_LINE = re.compile(r"(?<![^\r\n\ufeff])(?:Running \[ MIGraphX Version|Reading: \S|Compiling \.\.\.)")
+_CFG_OPENING = re.compile(
+    r"(?:[\s\ufeff]++|(?:[#;]|\w++[ \t]*+=)[^\r\n]*+)*+(?=\[[ \t]*+(?:net|network|convolutional)\b)"
+)
+# Other programs' settings have a [net] too, and a [route] or a [region].
+_CFG_LAYER = re.compile(
+    r"(?<![^\r\n\ufeff])[ \t]*+\[[ \t]*+(?:convolutional|maxpool|avgpool|local_avgpool|upsample|reorg|reorg3d|yolo"
+    r"|softmax|crnn|conv_lstm|(?:conv|conn|connected|local|rnn|gru|lstm)"
+    r"(?=[^\[]{0,400}?[\r\n][ \t]*+(?:filters|output)[ \t]*+=[ \t]*+\d))[ \t]*+\]"
+)
 
 
 class Detection(NamedTuple):
@@ -83,6 +93,9 @@ def detect(buffer: Buffer, filename: str, forced: str | None = None) -> Detectio
 
 def classify(head: str, filename: str) -> tuple[tuple[str, str] | None, int]:
     """The dialect and form of a text that starts with `head`, and how much of it was read to tell."""
+    if opening := _CFG_OPENING.match(head):
+        layer = _CFG_LAYER.search(head, opening.end())
+        return (("darknet", "cfg"), layer.end() + 512) if layer else (None, HEAD)
     if DRIVER_LINE.search(head, 0, 512):
         return ("migraphx", "program"), 512
     if match := _ONNX_SYNTAX.match(head):

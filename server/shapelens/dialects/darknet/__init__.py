@@ -1,0 +1,1 @@
+"""Darknet's .cfg files, as AlexeyAB/darknet reads them."""

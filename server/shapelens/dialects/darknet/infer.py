@@ -1,0 +1,65 @@
+"""Runs a section's rule, unless a fork may have changed it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from shapelens.dialects.darknet.catalog import ALIASES, KINDS
+from shapelens.dialects.darknet.layer import FLOAT, Layer
+from shapelens.dialects.darknet.rules import rule
+from shapelens.dialects.darknet.slips import forks_keys
+from shapelens.graph.arguments import Undecided, apply_rule
+from shapelens.graph.context import Context
+from shapelens.graph.dialect import Member
+from shapelens.graph.model import Node, Role
+from shapelens.graph.uses import WeightUse
+from shapelens.shapes.dims import Dim, differ
+from shapelens.shapes.failure import OP, Failure, misspelt_operator
+from shapelens.shapes.requirements import advisory
+from shapelens.shapes.tensor import Tensor, show_shape
+from shapelens.syntax.spelling import closest
+
+_UNRANKED = (Tensor(FLOAT),)
+_SUGGESTED = [name for name in KINDS if name not in ALIASES]
+
+
+def infer(node: Node, inputs: Sequence[Tensor | None], context: Context) -> Sequence[Tensor]:
+    compute, op = rule.get(node.op), Layer(node, inputs, context)
+    if compute is None:
+        raise _no_rule(node.op)
+    foreign = forks_keys(node) if node.role is Role.OPERATOR else ()
+    try:
+        if not foreign:
+            return apply_rule(compute, op)
+        message = f"Darknet does not read '{foreign[0]}' in [{OP}]. A fork may, so such a layer's shape is unknown"
+        context.report(Failure("unknown-field", message, attribute=foreign[0], severity="warning", once=True))
+        try:
+            with advisory():
+                compute(op)
+        except Failure as failure:
+            op.warn(failure)
+    except Undecided:
+        pass
+    return _UNRANKED
+
+
+def _no_rule(name: str) -> Failure:
+    meant = closest(name, _SUGGESTED)
+    if meant and not name.startswith(meant):  # forks name their own by adding to one of Darknet's: route2
+        return misspelt_operator(f"Darknet has no section [{name}]", meant)
+    message = f"There is no rule for the section [{name}], so its shape is unknown"
+    return Failure("unknown-operator", message, severity="information", likely=_UNRANKED, certain=_UNRANKED, once=True)
+
+
+def check_sharing(owner: str, members: Sequence[Member]) -> Iterator[tuple[Node, Failure]]:
+    """A convolution with `share_index` needs weights of the shape that the named layer has."""
+    shapes = {node: _shape(weights) for node, weights in members}
+    theirs = next((shape for node, shape in shapes.items() if node.outputs[0] == owner), ())
+    for node, own in shapes.items():
+        if any(map(differ, own, theirs)):
+            found = f"layer {owner} has {show_shape(theirs)} and this one needs {show_shape(own)}"
+            yield node, Failure("shape-mismatch", f"{OP} shares weights, but {found}", attribute="share_index")
+
+
+def _shape(weights: Sequence[WeightUse]) -> tuple[Dim, ...]:
+    return (weights[0].shape or ()) if weights else ()
