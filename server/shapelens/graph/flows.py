@@ -23,6 +23,7 @@ class Mapped(NamedTuple):
     resized: Collection[Hashable] = ()  # mixed, and the rule gives them another size
     rigid: Collection[Hashable] = ()  # weights or settings give these their size
     broadcast: bool = False  # a size of 1 stretches
+    why_rigid: str = ""  # where that is not plain
 
 
 class Regrouped(NamedTuple):
@@ -115,6 +116,8 @@ Change: TypeAlias = NewList | Repeat | Offset | Swap
 
 class Flows:
     """A dialect overrides what it can tell. Nothing that moves gets past a node without a flow."""
+
+    open_dim: int | None = None  # what stands for a free dim of an input, where the format has no names for them
 
     def flow(self, site: Site) -> Flow | None:
         return None

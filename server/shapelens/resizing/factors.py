@@ -38,13 +38,12 @@ class Moved(NamedTuple):
 
 
 class Refusal(Exception):
-    """Why a graph cannot be resized. It is `pinned` if weights or a constant have the old size."""
+    """Why a graph cannot be resized."""
 
-    def __init__(self, site: Site | None, reason: str, *, pinned: bool = False) -> None:
+    def __init__(self, site: Site | None, reason: str) -> None:
         super().__init__(reason)
         self.site = site
         self.reason = reason
-        self.pinned = pinned
 
 
 class Way(NamedTuple):
@@ -82,8 +81,8 @@ class Scene(NamedTuple):
         dims = written if isinstance(operand, str) else dims_of(self.moved(operand).tensor)
         return dims if dims is not None and len(dims) == len(written) else (None,) * len(written)
 
-    def refuse(self, reason: str, *, pinned: bool = False) -> Refusal:
-        return Refusal(self.site, f"{self.site.node.written_op} {reason}", pinned=pinned)
+    def refuse(self, reason: str) -> Refusal:
+        return Refusal(self.site, f"{self.site.node.written_op} {reason}")
 
     def arisen(self, axis: int, old: Dim, new: Dim) -> Factor:
         """The factor of a dim that the graph computes from other tensors' shapes."""

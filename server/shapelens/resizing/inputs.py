@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 
 from shapelens.engine.site import Net, Port
-from shapelens.resizing.factors import Factor, Moved
+from shapelens.resizing.factors import Factor, Moved, Refusal
 from shapelens.shapes.dims import Dim, Expr, show, symbol
 from shapelens.shapes.tensor import Shape
 
@@ -38,6 +38,9 @@ def moved_inputs(net: Net, new: Mapping[str, Shape]) -> tuple[dict[Port, Moved],
                 numbers[f"batch_{show(old)}_to_{show(dim)}"] = dim
                 dim = symbol(f"batch_{show(old)}_to_{show(dim)}")
             factors[name].append(Factor(axis, 1, old, dim, "the batch", batch=True))
+        elif old == 1:
+            reason = f"Axis {axis} of '{name}' is 1 and no batch, so what was folded for it looks like any broadcast"
+            raise Refusal(ports[name].site, reason)
         else:
             factors[name].append(Factor(axis, 1, old, dim, f"axis {axis} of '{name}'"))
     moved = {}

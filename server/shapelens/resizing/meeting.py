@@ -77,7 +77,8 @@ def _check_free(scene: Scene, flow: Mapped, key: Hashable, axes: list[_Axis]) ->
         for factor in each.factors:
             where = f"axis {each.axis} of {_named(scene, each.input)}"
             if key in flow.rigid:
-                raise scene.refuse(f"needs {where} to stay {show(each.size)}, but it holds {factor.name}", pinned=True)
+                why = f": {flow.why_rigid}" if flow.why_rigid else ""
+                raise scene.refuse(f"needs {where} to stay {show(each.size)}, but it holds {factor.name}{why}")
             if factor.batch and mixes:
                 raise scene.refuse(f"works along {where}, which holds {factor.name}, so it would mix samples")
 
@@ -98,7 +99,7 @@ def _times(scene: Scene, lead: _Axis, other: _Axis) -> Dim:
     if rest or not first.batch or (first.before, first.size) != (1, 1) or other.size != lead.size:
         name = next((factor.name for factor in lead.factors if not factor.batch), first.name)
         fixed = f"axis {other.axis} of {_named(scene, other.input)}, which stays {show(other.size)}"
-        raise scene.refuse(f"matches {name} with {fixed}", pinned=True)
+        raise scene.refuse(f"matches {name} with {fixed}")
     return first.new
 
 

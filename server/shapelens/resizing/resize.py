@@ -50,7 +50,7 @@ def resize(snapshot: Snapshot, old: Shapes, new: Shapes, *, declare: bool = True
     flows = snapshot.dialect.flows()
     inputs, numbers = moved_inputs(net, new)
     steps = yield from _search(net, flows, inputs)
-    changed = [*_declarations(snapshot, new if declare else {}), *rewritten(steps, flows, numbers)]
+    changed = [*_declarations(snapshot, flows, new if declare else {}), *rewritten(steps, flows, numbers)]
     kept = {name for shape in new.values() for dim in shape for name in symbols(dim)}
     gone = (
         frozenset(name for shape in declared_shapes(snapshot).values() for dim in shape for name in symbols(dim)) - kept
@@ -73,7 +73,9 @@ def resize(snapshot: Snapshot, old: Shapes, new: Shapes, *, declare: bool = True
     }
     named = {name: inputs[port] for name, port in net.named_inputs().items() if port in inputs}
     resized = Resized(edits, changed, sum(map(bool, records)), named, outputs)
-    yield from _verify(snapshot, resized, numbers)
+    edited = yield from snapshot.edited(edits)
+    _check_declared(snapshot, edited, new if declare else {})
+    yield from _verify(snapshot, edited, resized, numbers)
     return resized._replace(inputs=_with_numbers(named, numbers), outputs=_with_numbers(outputs, numbers))
 
 
@@ -100,13 +102,14 @@ def _search(net: Net, flows: Flows, inputs: Mapping[Port, Moved]) -> Generator[N
     return (yield from Search(net, flows, inputs, leading=False, swaps=False).run())
 
 
-def _declarations(snapshot: Snapshot, new: Shapes) -> Iterator[Changed]:
+def _declarations(snapshot: Snapshot, flows: Flows, new: Shapes) -> Iterator[Changed]:
     declared = declared_shapes(snapshot)
     for name, (site, output) in snapshot.main.named_inputs().items():
         if name not in new or declared.get(name) == new[name]:
             continue
         uses = (use for use in site.uses if isinstance(use, DimsUse) and use.kind == "input" and use.output == output)
-        rewrite = snapshot.dialect.write(site, next(uses, DimsUse("input", (), output=output)), new[name])
+        dims = tuple(dim if isinstance(dim, int) else flows.open_dim or dim for dim in new[name])
+        rewrite = snapshot.dialect.write(site, next(uses, DimsUse("input", (), output=output)), dims)
         if rewrite is None:
             raise Refusal(site, f"This file cannot state {show_shape(new[name])} as the shape of '{name}'")
         yield Changed(site, f"{show_shape(declared.get(name))} -> {show_shape(new[name])}", rewrite.edits)
@@ -125,9 +128,21 @@ def _fault(site: Site) -> str:
     return message.replace(OP, site.node.written_op)
 
 
-def _verify(snapshot: Snapshot, resized: Resized, numbers: Mapping[str, Dim]) -> Generator[None, None, None]:
+def _check_declared(snapshot: Snapshot, edited: Snapshot, new: Shapes) -> None:
+    """A writer leaves a dim as it is where the format cannot leave it open."""
+    for name, shape in declared_shapes(edited).items():
+        if any(
+            a != b and (isinstance(a, int) or isinstance(b, int))
+            for a, b in zip(shape, new.get(name, ()), strict=False)
+        ):
+            site = snapshot.main.named_inputs()[name].site
+            raise Refusal(site, f"This file cannot state {show_shape(new[name])} as the shape of '{name}'")
+
+
+def _verify(
+    snapshot: Snapshot, edited: Snapshot, resized: Resized, numbers: Mapping[str, Dim]
+) -> Generator[None, None, None]:
     """The edited text has no error, and gives the planned outputs for a batch that it has not seen."""
-    edited = yield from snapshot.edited(resized.edits)
     for finding in edited.findings():
         if finding.diagnostic.severity == "error":
             label = finding.site and finding.site.node.label

@@ -12,7 +12,7 @@ from shapelens.graph.model import Role
 from shapelens.resizing.factors import Factors, Moved, Refusal, Scene, Way
 from shapelens.resizing.passing import outputs_by, ways_through
 from shapelens.shapes.dims import Dim
-from shapelens.shapes.tensor import show_shape
+from shapelens.shapes.tensor import Shape, show_shape
 
 STEPS_A_NODE = 40
 SPARE_STEPS = 4000
@@ -39,13 +39,15 @@ class Search:
     """With `leading`, an output whose first dim could be the batch must have it there."""
 
     def __init__(self, net: Net, flows: Flows, inputs: Mapping[Port, Moved], *, leading: bool, swaps: bool) -> None:
-        def turn(site: Site) -> tuple[bool, float]:
-            return bool(site.received), site.level if site.dialect.binding is Binding.ANY else 0
+        def turn(site: Site) -> tuple[bool, bool, float]:
+            level = site.level if site.dialect.binding is Binding.ANY else 0
+            return site.node.role is Role.OUTPUT, bool(site.received), level
 
         self._sites = sorted(net.in_file_order(), key=turn)
         self._positions = {site: position for position, site in enumerate(self._sites)}
         self._flows = [flows.flow(site) if site.node.role is Role.OPERATOR else None for site in self._sites]
         self._inputs = inputs
+        self._lists_outputs = any(site.node.role is Role.OUTPUT for site in self._sites)
         self._batches = tuple({f.new: f for x in inputs.values() for f in x.factors if f.batch}.values())
         self._leading, self._swaps = leading, swaps
         self._budget = SPARE_STEPS + STEPS_A_NODE * len(self._sites)
@@ -122,6 +124,8 @@ class Search:
         inputs: list[Moved | None] = []
         for tensor, port in zip(site.received, site.origins(), strict=False):
             position = self._positions[port.site] if port else count
+            if port and position >= count and any(x.factors for x in self._inputs.values()):
+                raise Refusal(site, "Axes are not followed around a loop")
             outputs = steps[position].outputs if position < count else []
             known = port and 0 <= port.output < len(outputs)
             inputs.append(outputs[port.output] if port and known and tensor else tensor and Moved(tensor))
@@ -141,25 +145,32 @@ class Search:
     def _ways(self, scene: Scene, flow: Flow | None) -> list[Way]:
         if scene.site.node.role is not Role.OUTPUT:
             return ways_through(scene, flow, swaps=self._swaps)
-        for index, (x, name) in enumerate(zip(scene.inputs, scene.site.references(), strict=False)):
-            old = scene.old(index)
-            for batch in (factor for factor in x.factors if factor.batch) if x else ():
-                if old[batch.axis] == batch.size:
-                    sensible = not (self._leading and batch.axis and old[0] == batch.size)
-                else:
-                    sensible = (batch.axis, batch.before) == (0, 1) and 1 not in old
-                if not sensible:
-                    raise Refusal(scene.site, f"The output '{name}' would hold {batch.name} inside axis {batch.axis}")
+        for x, old, name in zip(scene.inputs, scene.site.inputs, scene.site.references(), strict=False):
+            if x and old:
+                self._check_output(scene.site, name, old.shape or (), x.factors)
         return [Way(())]
+
+    def _check_output(self, site: Site, name: str, old: Shape, factors: Factors) -> None:
+        """The batch has a dim of its own, or else leads the first, with no dim of 1 that it might have come from."""
+        for batch in (factor for factor in factors if factor.batch):
+            if old[batch.axis] == batch.size:
+                sensible = not (self._leading and batch.axis and old[0] == batch.size)
+            else:
+                sensible = (batch.axis, batch.before) == (0, 1) and 1 not in old
+            if not sensible:
+                raise Refusal(site, f"The output '{name}' would hold {batch.name} inside axis {batch.axis}")
 
     def _take(self, steps: list[Step], scene: Scene, flow: Flow | None, ways: list[Way], guessed: bool) -> Step | None:
         """After a guess, sizes that do not fit rule nothing out: a wrong guess may fit by luck."""
         site, refusals = scene.site, []
+        is_last = not (self._lists_outputs or site.dependents())
         earlier = steps[-1].misfit if steps else None
         guessed = guessed or bool(steps and steps[-1].guessed)
         for index, way in enumerate(ways):
             try:
                 outputs, words = outputs_by(scene, flow, way) if site.node.role is not Role.OUTPUT else ([], "")
+                for y, old in zip(outputs, site.outputs, strict=False) if is_last else ():
+                    self._check_output(site, site.node.label, old.shape or (), y.factors)
             except Refusal as refusal:
                 refusals.append(refusal)
                 continue

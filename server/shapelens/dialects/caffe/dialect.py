@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from shapelens.dialects.caffe import foreign, forks, groups, phases
 from shapelens.dialects.caffe.catalog import TYPES
@@ -27,6 +27,9 @@ from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.syntax.proto.parser import ProtoSyntax
 from shapelens.syntax.proto.untyped import setting
 from shapelens.syntax.tree import Block
+
+if TYPE_CHECKING:
+    from shapelens.graph.flows import Flows
 
 
 class Caffe(ProtoDialect):
@@ -91,6 +94,12 @@ class Caffe(ProtoDialect):
 
     def tensor_id(self, node: Node, output: int) -> str:
         return f"{node.label}:{output}"
+
+    def flows(self) -> Flows:
+        from shapelens.dialects.caffe.flows import TELLERS
+        from shapelens.graph.flow_table import FlowTable
+
+        return FlowTable(self, TELLERS)
 
     def write(self, site: Site, use: Adjustable, value: Any) -> Rewrite | None:
         from shapelens.dialects.caffe.writer import write

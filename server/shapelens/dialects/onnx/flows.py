@@ -24,6 +24,7 @@ from shapelens.graph.flows import (
 )
 from shapelens.graph.site import Site, inputs_of
 from shapelens.graph.uses import DimsUse, PadUse
+from shapelens.shapes.dims import mul
 from shapelens.shapes.failure import Operand
 from shapelens.shapes.lists import whole
 from shapelens.shapes.tensor import Shape
@@ -164,8 +165,18 @@ def _convolution(node: _Node) -> Flow:
 
 @_tells("MaxPool AveragePool LpPool")
 def _pool(node: _Node) -> Flow | None:
-    """The indices of a MaxPool count through the whole batch."""
-    return None if any(node.site.node.outputs[1:]) else windowed(node.site, range(2, node.rank), None)
+    """The indices of a MaxPool count through the whole batch. Exporters write adaptive pools as plain ones."""
+    spatial, x = range(2, node.rank), inputs_of(node.site, 1)[0]
+    kernel, strides = node.attrs["kernel_shape"], node.attrs.get("strides") or [1] * len(spatial)
+    averages = node.site.node.op == "AveragePool"
+    adaptive = [
+        axis
+        for axis, size, stride in zip(spatial, kernel, strides, strict=True)
+        if mul(size, node.result[axis]) == x.dim(axis)
+        and (node.result[axis] == 1 or (averages and size == stride != 2))
+    ]
+    flow = windowed(node.site, spatial, None)._replace(rigid=adaptive, why_rigid="its window may come from that size")
+    return None if any(node.site.node.outputs[1:]) else flow
 
 
 @_tells("GlobalAveragePool GlobalMaxPool GlobalLpPool")

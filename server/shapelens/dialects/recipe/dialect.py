@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from shapelens.dialects.recipe.catalog import OPERATORS
 from shapelens.dialects.recipe.infer import infer
@@ -24,6 +24,9 @@ from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.syntax.proto.parser import ProtoSyntax
 from shapelens.syntax.proto.untyped import setting
 from shapelens.syntax.tree import At, Block, Edit
+
+if TYPE_CHECKING:
+    from shapelens.graph.flows import Flows
 
 
 class Recipe(ProtoDialect):
@@ -72,6 +75,12 @@ class Recipe(ProtoDialect):
         if tensor.shape is None:
             return ()
         return ("Its operand states a known shape" if all(map(is_known, tensor.shape)) else "Some dims are open",)
+
+    def flows(self) -> Flows:
+        from shapelens.dialects.recipe.flows import TELLERS
+        from shapelens.graph.flow_table import FlowTable
+
+        return FlowTable(self, TELLERS)
 
     def write(self, site: Site, use: Adjustable, value: Any) -> Rewrite | None:
         from shapelens.dialects.recipe.rewrites import write

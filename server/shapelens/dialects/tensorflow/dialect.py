@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from shapelens.dialects.tensorflow import opdefs, opencv
 from shapelens.dialects.tensorflow.attributes import untyped
@@ -31,6 +31,9 @@ from shapelens.shapes.failure import Failure
 from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.syntax.proto.parser import ProtoSyntax
 from shapelens.syntax.tree import At, Block, Edit
+
+if TYPE_CHECKING:
+    from shapelens.graph.flows import Flows
 
 # The root message of each form, and the path to its graph.
 _FORMS = {
@@ -135,6 +138,12 @@ class TensorFlow(ProtoDialect):
     def describe(self, tensor: Tensor) -> Sequence[str]:
         lines = ["A reference to a variable"] if tensor.extra == REFERENCE else []
         return lines + [f"Holds {held}" for held in tensor.inner or ()]
+
+    def flows(self) -> Flows:
+        from shapelens.dialects.tensorflow.flows import TELLERS
+        from shapelens.graph.flow_table import FlowTable
+
+        return FlowTable(self, TELLERS, open_dim=-1)
 
     def write(self, site: Site, use: Adjustable, value: Any) -> Rewrite | None:
         from shapelens.dialects.tensorflow.write_use import write_use

@@ -1,0 +1,34 @@
+"""The fix that frees frozen dims."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.commands import run
+from tests.resizing.graphs import evaluated, graph, noise, weights
+
+BODY = "h = Reshape(x, heads)\np = Softmax<axis = 0>(h)\ny = Reshape(p, merged)"
+CONSTANTS = "int64[3] heads = {10, 2, 3}, int64[3] merged = {10, 1, 6}"
+
+
+def fixed(tmp_path, text, *flags):
+    path = Path(tmp_path, "g.onnxtxt")
+    path.write_text(text)
+    [found] = run("check", str(path), "--format", "json", *flags).files[0]["diagnostics"]
+    run("check", str(path), "--fix", "--unsafe-fixes", *flags)
+    assert run("check", str(path), "--strict", *flags).status == 0
+    return found["fixes"][0]["title"], path.read_text()
+
+
+@pytest.mark.parametrize("flags", [(), ("--input", "x=7,1,6")])
+def test_one_fix_frees_a_dim_everywhere(tmp_path, flags):
+    title, text = fixed(tmp_path, graph("(float[seq,1,6] x) => (float[seq,1,6] y)", BODY, CONSTANTS), *flags)
+    assert title == "Free 'seq': [10, 2, 3] -> [0, 2, 3] on 'h', and 1 more node"
+    assert [evaluated(text, noise(size, 1, 6)).shape for size in (3, 10)] == [(3, 1, 6), (10, 1, 6)]
+
+
+def test_a_given_batch_leaves_the_declared_one(tmp_path):
+    body, token = "y = Concat<axis = 1>(token, x)", weights("token", 1, 1, 2)
+    title, text = fixed(tmp_path, graph("(float[1,3,2] x) => (float[1,4,2] y)", body, token), "--input", "x=4,3,2")
+    assert title == "Free axis 0 of 'x': repeats 'token' for each sample on 'y'"
+    assert "(float[1,3,2] x) => (float[1,4,2] y)" in text
