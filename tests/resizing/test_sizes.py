@@ -82,6 +82,8 @@ def test_a_frozen_symbol_is_pinned_to_another_size():
 
 
 def test_a_pool_that_may_have_been_adaptive_is_refused():
-    text = graph("(float[1,1,7,7] x) => (float[1,1,1,1] y)", "y = AveragePool<kernel_shape = [7, 7], strides = [7, 7]>(x)")
+    text = graph(
+        "(float[1,1,7,7] x) => (float[1,1,1,1] y)", "y = AveragePool<kernel_shape = [7, 7], strides = [7, 7]>(x)"
+    )
     assert "its window may come from that size" in refusal(text, "x=1,1,10,10")
     assert "float[4,1,1,1] y" in resized(text, "x=4,1,7,7")
