@@ -13,7 +13,7 @@ from shapelens.config.layers import options_to_json
 from shapelens.graph.files import Question
 from shapelens.lsp.framing import Address
 from shapelens.neighbours.disk import Disk
-from shapelens.reports.binary import complete_from
+from shapelens.reports.binary import complete_from, marked
 from shapelens.reports.data import Json, failed_file
 from shapelens.text.files import cause
 from shapelens_headless.client import Client, Refused, ServerLost, connected
@@ -76,4 +76,4 @@ async def _lint(client: Client, target: Target, timeout: float, excerpts: bool) 
     if not isinstance(file, dict) or not {"dialect", "diagnostics"} <= file.keys():
         return Linted(failed_file(target.path, "the server's answer is no report"))
     text = complete_from(source, file, excerpts)
-    return Linted(file | {"path": target.path}, text if file["diagnostics"] else "")
+    return Linted(marked(source, file) | {"path": target.path}, text if file["diagnostics"] else "")

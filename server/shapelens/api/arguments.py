@@ -10,6 +10,7 @@ from typing import Any, Protocol, TypeAlias
 from shapelens.config.layers import options_from_json
 from shapelens.config.options import Options
 from shapelens.config.settings import resolve
+from shapelens.dialects.models import graph_file
 from shapelens.sources.opening import open_source, stream_source
 from shapelens.sources.source import Source, TextSource
 from shapelens.syntax.usage import UsageError
@@ -31,7 +32,7 @@ Graph: TypeAlias = Path | bytes | bytearray | memoryview | ModelProto
 def open_graph(graph: Graph | None, text: str | None) -> tuple[Source, str]:
     """With its path, which is empty if it has none. Raises UsageError and OSError."""
     if isinstance(graph, str | os.PathLike):
-        path = os.fspath(graph)
+        path = graph_file(os.fspath(graph)) if text is None else os.fspath(graph)
         return open_source(path) if text is None else TextSource(text), path
     if (graph is None) == (text is None):
         raise UsageError("give a path, a model, or the graph as text=")

@@ -12,6 +12,7 @@ from shapelens.cli.console import show_progress
 from shapelens.cli.gather import Target
 from shapelens.engine.analysis import Analysis
 from shapelens.neighbours.disk import Disk
+from shapelens.reports.binary import marked
 from shapelens.reports.data import Json, failed_file
 from shapelens.text.files import cause
 
@@ -54,8 +55,10 @@ def _run(job: Job, target: Target) -> Done:
     if gc.get_count()[0] > GARBAGE:
         gc.collect(0)
     try:
-        target = target._replace(source=target.open())
-        return job(target, analysed(target))
+        source = target.open()
+        target = target._replace(source=source)
+        done = job(target, analysed(target))
+        return done._replace(file=marked(source, done.file))
     except OSError as error:
         return Done(failed_file(target.path, cause(error)))
     except MemoryError:

@@ -15,7 +15,7 @@ from shapelens.cli.flags import Settings, analysis_options, jobs_option, lint_op
 from shapelens.cli.gather import Target, gather
 from shapelens.cli.lint import Lint
 from shapelens.cli.verdict import conclude, exit_status, judge_inputs
-from shapelens.dialects.models import is_model, model_dialect
+from shapelens.dialects.models import may_be_model
 from shapelens.reports.data import counted, fails, printable
 from shapelens.reports.failures import render_failures
 from shapelens.syntax.usage import UsageError
@@ -55,7 +55,7 @@ def check(
         _protect(report, targets)
     if output:
         targets = [_with_source(targets, output, fix and not diff)]
-    elif fix and any(target.is_stdin and is_model(target.path) for target in targets):
+    elif fix and any(target.is_stdin and may_be_model(target.path) for target in targets):
         raise UsageError("--fix cannot print a binary model; leave it out")
     if not targets and not (selection["force_exclude"] or selection["only_graphs"]):
         complain("no graph files were found", "warning")
@@ -64,7 +64,7 @@ def check(
     judge_inputs(targets, files, settings)
     for file in files if (fix or diff) and not output else ():
         if "binary" in file and any(fails(found, True) for found in file["diagnostics"]):
-            is_onnx = model_dialect(file["path"]) == "onnx"
+            is_onnx = file["dialect"] == "onnx"
             advice = "--fix --output FILE writes a mended one" if is_onnx else "mend it where it is exported"
             complain(f"{file['path']}: a binary model is never changed; {advice}", "warning")
     if diff:
@@ -97,9 +97,10 @@ def _with_source(targets: Sequence[Target], output: str, fix: bool) -> Target:
 def _protect(report: str, targets: Sequence[Target]) -> None:
     """`--report *.prototxt` must not write over the first of them."""
     from shapelens.dialects.recognize import is_graph_file
+    from shapelens.sources.kinds import is_binary_graph
 
     is_input = any(os.path.realpath(target.path) == os.path.realpath(report) for target in targets)
-    if os.path.isfile(report) and (is_input or is_graph_file(report)):
+    if os.path.isfile(report) and (is_input or is_graph_file(report) or is_binary_graph(report)):
         raise UsageError(f"--report would overwrite the graph file '{report}'; name a JSON file")
 
 

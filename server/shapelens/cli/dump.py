@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from shapelens.cli.console import CLEAN, exits, write
-from shapelens.dialects.models import MODEL_SUFFIXES, is_model
+from shapelens.dialects.models import MODEL_SUFFIXES, PROTOBUF_SUFFIXES, graph_file, may_be_model
 from shapelens.sources.onnx.source import OnnxSource
 from shapelens.sources.opening import open_source
 from shapelens.syntax.usage import UsageError
@@ -20,10 +20,12 @@ def dump(model: str, form: str) -> int:
     """Print a binary model as text, without its weights.
 
     A .onnx file gives protobuf text, or with --format onnx ONNX's own syntax, a node a line.
-    A .tflite or .circle file gives a recipe.
+    A .tflite or .circle file gives a recipe. A TensorFlow .pb, .meta or SavedModel folder gives protobuf text.
     """
-    if not is_model(model):
-        raise UsageError(f"{model}: a binary model's name ends in one of {', '.join(MODEL_SUFFIXES)}")
+    model = graph_file(model)
+    if not may_be_model(model):
+        suffixes = ", ".join([*MODEL_SUFFIXES, *PROTOBUF_SUFFIXES])
+        raise UsageError(f"{model}: a binary model's name ends in one of {suffixes}")
     try:
         source = open_source(model)
     except OSError as error:

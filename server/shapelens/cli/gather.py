@@ -11,6 +11,7 @@ from shapelens.cli.console import complain
 from shapelens.cli.flags import Settings
 from shapelens.config.options import Options
 from shapelens.config.patterns import Patterns, is_valid
+from shapelens.dialects.models import is_protobuf
 from shapelens.sources.opening import open_source, stream_source
 from shapelens.sources.source import Source
 from shapelens.syntax.usage import UsageError
@@ -80,5 +81,8 @@ def gather(
 
 def _is_foreign(path: str, settings: Settings) -> bool:
     from shapelens.dialects.recognize import is_foreign
+    from shapelens.sources.kinds import is_binary_graph
 
-    return not settings.config_for(path).include.verdict(path) and is_foreign(path)
+    if settings.config_for(path).include.verdict(path):
+        return False
+    return os.path.isfile(path) and not is_binary_graph(path) if is_protobuf(path) else is_foreign(path)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from shapelens.cli.batch import Done, analysed
 from shapelens.cli.fixing import apply_fixes
 from shapelens.cli.gather import Target
-from shapelens.dialects.models import is_model
+from shapelens.dialects.models import may_be_model
 from shapelens.engine.analysis import Analysis
 from shapelens.repair.diagnose import diagnose
-from shapelens.reports.binary import complete_from
+from shapelens.reports.binary import complete_from, marked
 from shapelens.reports.data import Json
 from shapelens.reports.failures import failures_json
 from shapelens.reports.result import file_json
@@ -52,7 +52,7 @@ class Lint(NamedTuple):
                 replace_text(target.path, old, new)
         except OSError as error:
             return before._replace(file=before.file | {"error": f"the fixes were not written: {cause(error)}"})
-        if diagnostics and "binary" in before.file and self.output and is_model(self.output):
+        if diagnostics and "binary" in before.file and self.output and may_be_model(self.output):
             # What remains is shown in the dump of the written model, which alone has its notes at these places.
             target = target._replace(source=open_source(self.output))
             analysis = analysed(target)
@@ -60,6 +60,7 @@ class Lint(NamedTuple):
         return self._done(target, analysis, file_json(analysis, diagnostics, target.path) | {"fixed": titles})
 
     def _done(self, target: Target, analysis: Analysis, file: Json) -> Done:
+        file = marked(target.open(), file)
         needs_text = (self.excerpts and file["diagnostics"]) or (self.fix and target.is_stdin)
         failures = failures_json(analysis, target.path) if self.failures else ()
         text = analysis.buffer.text

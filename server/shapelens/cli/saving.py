@@ -8,8 +8,8 @@ import click
 
 from shapelens.cli.console import complain, write
 from shapelens.cli.gather import STDIN
-from shapelens.dialects.models import is_model
-from shapelens.sources.source import SaveError, Source
+from shapelens.dialects.models import may_be_model
+from shapelens.sources.source import ReadOnlySource, SaveError, Source
 from shapelens.syntax.usage import UsageError
 from shapelens.text.files import cause
 
@@ -22,11 +22,13 @@ output_option = click.option(
 
 def destination(source: Source, path: str, output: str | None) -> str:
     """`--output`, or else `path` itself. Raises UsageError, so ask before long work."""
+    if isinstance(source, ReadOnlySource):
+        raise UsageError(f"{path}: {source.refusal}")
     if output is None and source.is_binary:
         raise UsageError(f"{path}: a binary model is written only to --output, which may name the model itself")
     if output == STDIN and source.is_binary:
         raise UsageError("--output cannot print a binary model; name a file")
-    if output and not source.is_binary and is_model(output):
+    if output and not source.is_binary and may_be_model(output) and output != path:
         raise UsageError(f"--output '{output}' names a binary model, but the graph is text; 'shapelens pack' makes one")
     if output and source.is_binary and os.path.splitext(output)[1].lower() in _TEXT_SUFFIXES:
         raise UsageError(f"--output '{output}' is no name for a binary ONNX model, the only kind that can be written")

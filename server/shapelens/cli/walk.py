@@ -10,6 +10,7 @@ from shapelens.cli.flags import Settings
 from shapelens.cli.ignores import Ignores, ignores_of
 from shapelens.config.patterns import Patterns
 from shapelens.dialects.recognize import is_graph_file
+from shapelens.sources.kinds import is_binary_graph
 from shapelens.text.files import cause
 
 _SKIPPED = frozenset({"node_modules", "site-packages", "__pycache__"})
@@ -44,7 +45,7 @@ def walk(
     while waiting:
         path, is_folder, ignores = waiting.pop()
         if not is_folder:
-            if settings.config_for(path).include.verdict(path) or is_graph_file(path):
+            if settings.config_for(path).include.verdict(path) or is_graph_file(path) or is_binary_graph(path):
                 yield path, None
             continue
         try:

@@ -1,24 +1,28 @@
-"""Picks a file's source by its suffix."""
+"""Picks a file's source by its suffix, and for a .pb by its content."""
 
 from __future__ import annotations
 
+import io
 import mmap
 import os
+import re
 import stat
 from typing import BinaryIO
 
-from shapelens.dialects.models import is_model, model_dialect
+from shapelens.dialects.models import is_protobuf, may_be_model, model_dialect
 from shapelens.sources.source import Source, TextSource, TfliteSource
 from shapelens.text.files import read_stream
 
 MAX_MODEL_BYTES = 4 << 30
 _LFS_POINTER = b"version https://git-lfs"
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+_UTF16 = (b"\xff\xfe", b"\xfe\xff")
 
 
 def open_source(path: str) -> Source:
     """Raises OSError."""
     with open(path, "rb") as stream:
-        if not is_model(path):
+        if not may_be_model(path):
             return TextSource(read_stream(stream), path)
         status = os.fstat(stream.fileno())
         if status.st_size > MAX_MODEL_BYTES:
@@ -31,7 +35,7 @@ def open_source(path: str) -> Source:
 
 def stream_source(stream: BinaryIO, name: str) -> Source:
     """`name` only tells the format. Raises OSError."""
-    return _model(stream.read(), name, None) if is_model(name) else TextSource(read_stream(stream))
+    return _model(stream.read(), name, None) if may_be_model(name) else TextSource(read_stream(stream))
 
 
 def read_graph(path: str) -> str:
@@ -45,11 +49,24 @@ def _model(data: bytes | mmap.mmap, path: str, status: os.stat_result | None) ->
         raise OSError("the file is empty")
     if head.startswith(_LFS_POINTER):
         raise OSError("the file is a Git LFS pointer, not the model; run 'git lfs pull'")
+    kind = model_dialect(path)
+    if is_protobuf(path):
+        from shapelens.sources.kinds import described, kind_of
+
+        kind = kind_of(data, path)
+        if kind is None and (head.startswith(_UTF16) or not _CONTROL.search(head)):
+            return TextSource(read_stream(io.BytesIO(data)), path if status else None)
+        if kind is None:
+            raise OSError(described(data, path))
     if head.isascii() and b"".join(head.split()).decode().isprintable():
         raise OSError("the file holds text, but its suffix is that of a binary model")
     try:
-        if model_dialect(path) == "recipe":
+        if kind == "recipe":
             return TfliteSource(data[:])
+        if kind and kind != "onnx":
+            from shapelens.sources.tensorflow import TensorFlowSource
+
+            return TensorFlowSource(data, kind)
         from shapelens.sources.onnx.source import File, OnnxSource
 
         return OnnxSource(data, File(os.path.abspath(path), status) if status else None)

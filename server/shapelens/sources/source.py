@@ -8,8 +8,6 @@ from abc import ABC, abstractmethod
 from shapelens.sources.atomic import replacing
 from shapelens.text.files import encode, replace_text
 
-_ONLY_ONNX = "of the binary models only ONNX can be written; change this one where it is exported"
-
 
 class SaveError(OSError):
     """The edited text cannot become a sound file. Nothing is written."""
@@ -67,7 +65,17 @@ class TextSource(Source):
         return encode(edited)
 
 
-class TfliteSource(Source):
+class ReadOnlySource(Source):
+    refusal = "of the binary models only ONNX can be written; change this one where it is exported"
+
+    def save(self, edited: str, path: str) -> None:
+        raise SaveError(self.refusal)
+
+    def to_bytes(self, edited: str) -> bytes:
+        raise SaveError(self.refusal)
+
+
+class TfliteSource(ReadOnlySource):
     """A .tflite or .circle model, as a recipe."""
 
     def __init__(self, data: bytes) -> None:
@@ -78,9 +86,3 @@ class TfliteSource(Source):
     @property
     def text(self) -> str:
         return self._text
-
-    def save(self, edited: str, path: str) -> None:
-        raise SaveError(_ONLY_ONNX)
-
-    def to_bytes(self, edited: str) -> bytes:
-        raise SaveError(_ONLY_ONNX)

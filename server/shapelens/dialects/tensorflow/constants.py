@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -27,6 +28,14 @@ MAX_FLOATS = 8  # more are weights, not scales
 MAX_STRING = 200
 MAX_CONTENT = 10_000  # characters of tensor_content that are worth decoding
 
+# TensorBoard's notebooks put this in place of weights, and so does the dump of a binary graph.
+_STRIPPED = re.compile(r".<stripped(?: ([0-9]{1,18}) bytes>)?")
+
+
+def stripped(size: int | None = None) -> bytes:
+    """What stands for so many bytes, or for a list."""
+    return b"<stripped>" if size is None else b"<stripped %d bytes>" % size
+
 
 def read_tensor(proto: Message) -> Tensor:
     tensor = Tensor(DTYPES.get(proto.get("dtype", "")), shape_of(proto.get("tensor_shape", {})))
@@ -41,7 +50,7 @@ def read_tensor(proto: Message) -> Tensor:
 
 def _elements(proto: Message, dtype: str, count: int) -> Sequence[Any] | None:
     content = proto.get("tensor_content")
-    if content and content.at_most > MAX_CONTENT:
+    if content and (content.at_most > MAX_CONTENT or _STRIPPED.match(content.raw)):
         return None
     if content and (data := content.data):
         return unpack(dtype, data)
@@ -58,6 +67,6 @@ def content_sizes(proto: Message, tensor: Tensor) -> tuple[int, int] | None:
     content, bits, count = proto.get("tensor_content"), item_bits(tensor.dtype), tensor.size
     if not content or not bits or bits % 8 or not isinstance(count, int):
         return None
-    # TensorBoard's notebooks put this in place of weights.
-    stripped = content.raw.startswith("<stripped", 1)
-    return (content.size, count * bits // 8) if content.size and not stripped else None
+    note = _STRIPPED.match(content.raw)
+    size = int(note[1] or 0) if note else content.size
+    return (size, count * bits // 8) if size else None

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 from lsprotocol import types
 
 from shapelens.config.settings import FILENAME
-from shapelens.dialects.models import is_model
+from shapelens.dialects.models import may_be_model
 from shapelens.dialects.recognize import OWN_SUFFIXES, SHARED_SUFFIXES
 from shapelens.lsp import wire
 from shapelens.lsp.configs import stamp_of
@@ -76,7 +76,7 @@ async def diagnose(server: Server, params: types.WorkspaceDiagnosticParams) -> d
     report: types.WorkspaceDocumentDiagnosticReport
     async for path in paced(await _graph_files(server), IDLE):
         uri, stamp = uri_of(path), stamp_of(path)
-        if stamp is None or server.document(uri) or is_model(path):
+        if stamp is None or server.document(uri) or may_be_model(path):
             continue
         known = previous.pop(identity(uri), None)
         own = stamp, repr(server.options_for(uri))

@@ -9,7 +9,8 @@ from __future__ import annotations
 import mmap
 import struct
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
@@ -99,6 +100,11 @@ def read_message(data: Data, root: MessageType, payloads: Mapping[str, int]) -> 
     return message
 
 
+def glimpse(data: Data, span: Span) -> Iterator[tuple[int, int, Span]]:
+    """Each field's number, wire type and value, as far as the bytes make sense. The last value may be cut short."""
+    return _Reader(data, {}).glimpse(*span)
+
+
 class _Reader:
     def __init__(self, data: Data, payloads: Mapping[str, int]) -> None:
         self._data = data
@@ -159,6 +165,15 @@ class _Reader:
                 message[name] = [value]
         if pos > end:
             raise DamagedError(f"the field at byte {first:,} runs past the end of its message")
+
+    def glimpse(self, pos: int, end: int) -> Iterator[tuple[int, int, Span]]:
+        with suppress(IndexError, DamagedError):
+            while pos < end:
+                tag, start = self._varint(pos)
+                pos = self._skip(tag, start, 0)
+                if tag & 7 == SIZED:
+                    start = self._varint(start)[1]
+                yield tag >> 3, tag & 7, Span(start, min(pos, end))
 
     def _release(self) -> None:
         """Each touch maps up to megabytes around it, which would add up to a large part of the weights."""
