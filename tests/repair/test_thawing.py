@@ -32,3 +32,12 @@ def test_a_given_batch_leaves_the_declared_one(tmp_path):
     title, text = fixed(tmp_path, graph("(float[1,3,2] x) => (float[1,4,2] y)", body, token), "--input", "x=4,3,2")
     assert title == "Free axis 0 of 'x': repeats 'token' for each sample on 'y'"
     assert "(float[1,3,2] x) => (float[1,4,2] y)" in text
+
+
+def test_the_batch_is_freed_though_weights_pin_the_length():
+    constants = f"int64[2] rows = {{3, 2}}, int64[3] back = {{1, 3, 2}}, {weights('places', 3, 2)}"
+    body = "a = Add(x, places)\nr = Reshape(a, rows)\ny = Reshape(r, back)"
+    text = graph("(float[batch,length,2] x) => (float[batch,length,2] y)", body, constants)
+    found = run("check", "-", "--format", "json", stdin=text).files[0]["diagnostics"]
+    titles = [fix["title"] for diagnostic in found for fix in diagnostic["fixes"]]
+    assert titles[0] == "Free 'batch', and declare length=3: [3, 2] -> [-1, 2] on 'r', and 1 more node"

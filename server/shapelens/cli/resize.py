@@ -15,13 +15,13 @@ from shapelens.config.options import PHASES
 from shapelens.dialects.detect import FORMS
 from shapelens.engine.analysis import Analysis
 from shapelens.graph.model import Role
+from shapelens.repair.resize_request import requested
 from shapelens.repair.trial import finish
 from shapelens.reports.data import printable, start_of
 from shapelens.reports.resizing import change_lines
 from shapelens.reports.result import range_json
 from shapelens.resizing import resize as resizing
 from shapelens.resizing.factors import Refusal
-from shapelens.resizing.request import requested
 from shapelens.syntax.usage import UsageError
 from shapelens.text.edits import apply
 

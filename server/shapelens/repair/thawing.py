@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 
 from shapelens.engine.snapshot import Snapshot
 from shapelens.graph.diagnostic import Fix
+from shapelens.graph.model import Role
 from shapelens.repair.trial import Steps
 from shapelens.resizing.factors import Refusal
 from shapelens.resizing.resize import Resized, Shapes, declared_shapes, resize
@@ -13,7 +14,7 @@ from shapelens.shapes.dims import Dim, evaluate, show, symbol, symbols
 from shapelens.shapes.tensor import Shape
 from shapelens.sizes.cache import proof_of
 from shapelens.sizes.inputs import inputs_of, is_free, shapes_of
-from shapelens.sizes.pins import pins, traced
+from shapelens.sizes.pins import leading, pins, traced
 
 
 def at_sizes(shapes: Shapes, sizes: Mapping[str, Dim]) -> dict[str, Shape]:
@@ -27,19 +28,34 @@ def frozen_sizes(snapshot: Snapshot) -> Steps[dict[str, int]]:
     proof = yield from proof_of(snapshot)
     pinned = [] if proof.clash else pins(proof, proof.names)
     found = traced(proof, pinned) if pinned else None
-    return {name: found[0][name] for pin in pinned for name in pin.names} if found and found[1] else {}
+    if found is None:
+        return {}
+    sizes, is_told = found
+    ones = {name for name in leading(proof) if sizes[name] == 1}
+    # Where a product is frozen, a batch of 1 leaves it to the one other dim.
+    if is_told or all(len(product.names - ones) == 1 for pin in pinned for product in pin.products):
+        return {name: sizes[name] for pin in pinned for name in pin.names}
+    return {}
 
 
 def freeing(snapshot: Snapshot, names: Collection[str]) -> Steps[list[Fix]]:
-    """Frees these frozen symbols: with all the others if that can be done, since one constant often holds several."""
+    """Frees these frozen symbols with all the others, since one constant often holds several; or else fewer.
+
+    Those that stay frozen are then declared, or a -1 that was written for one dim would silently take up another.
+    """
     sizes, shapes = (yield from frozen_sizes(snapshot)), shapes_of(inputs_of(snapshot))
-    own = {name: size for name, size in sizes.items() if name in names}
-    for freed in [sizes, *[own] * (own != sizes)] if own else ():
+    own = tuple(name for name in sizes if name in names)
+    for freed in dict.fromkeys([tuple(sizes), own, *((name,) for name in own)]) if own else ():
+        held = {name: size for name, size in sizes.items() if name not in freed}
+        if held and snapshot.given:
+            continue
         try:
-            resized = yield from resize(snapshot, at_sizes(shapes, freed), shapes, declare=not snapshot.given)
+            resized = yield from resize(
+                snapshot, at_sizes(shapes, sizes), at_sizes(shapes, held), declare=not snapshot.given
+            )
         except Refusal:
             continue
-        return _fix([f"'{name}'" for name in freed], resized)
+        return _fix([f"'{name}'" for name in freed], resized, held)
     return []
 
 
@@ -66,12 +82,15 @@ def following_given(snapshot: Snapshot, own: Snapshot) -> Steps[list[Fix]]:
         resized = (yield from resize(snapshot, old, new, declare=False)) if words else None
     except Refusal:
         return []
-    return _fix(list(dict.fromkeys(words)), resized) if resized else []
+    return _fix(list(dict.fromkeys(words)), resized, {}) if resized else []
 
 
-def _fix(freed: list[str], resized: Resized) -> list[Fix]:
-    if not resized.changed:
+def _fix(freed: list[str], resized: Resized, held: Mapping[str, int]) -> list[Fix]:
+    changed = [each for each in resized.changed if each.site.node.role is not Role.INPUT]
+    if not changed:
         return []
-    first, more = resized.changed[0], len(resized.changed) - 1
+    first, more = changed[0], len(changed) - 1
+    declared = f", and declare {', '.join(f'{name}={size}' for name, size in held.items())}" if held else ""
     rest = f", and {more} more node{'s' * (more > 1)}" if more else ""
-    return [Fix(f"Free {' and '.join(freed)}: {first.words} on '{first.site.node.label}'{rest}", resized.edits)]
+    listed = " and ".join(filter(None, (", ".join(freed[:-1]), freed[-1])))
+    return [Fix(f"Free {listed}{declared}: {first.words} on '{first.site.node.label}'{rest}", resized.edits)]

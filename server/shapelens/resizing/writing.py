@@ -46,10 +46,10 @@ def rewritten(steps: Sequence[Step], flows: Flows, numbers: Mapping[str, Dim]) -
         for size, divisor in way.parts:
             if known := measures.get(size):
                 measures.setdefault(floordiv(size, divisor), known._replace(divisor=known.divisor * divisor))
-        if way.changes:
-            changes = [change._replace(dims=_dims(step, change, numbers)) for change in way.changes]
+        changes = [change._replace(dims=_dims(step, change, numbers)) for change in way.changes]
+        if changes and not _is_written(step, changes):
             entries = [[_entry(step, dim, measures) for dim in change.dims] for change in changes]
-            words = "; ".join(_words(step, change) for change in changes)
+            words = "; ".join(dict.fromkeys(_words(step, change) for change in changes))
             edits = flows.write(site, list(zip(changes, entries, strict=True)))
             if edits is None:
                 raise step.scene.refuse(f"needs a change that this file cannot state: {words}")
@@ -68,6 +68,14 @@ def _dims(step: Step, change: Change, numbers: Mapping[str, Dim]) -> Shape:
         swapped = len(step.ways[0].changes) > 1
         return spelt(step.flow, () if swapped else bound(step.scene.moved(0).tensor.shape, numbers), dims)
     return dims
+
+
+def _is_written(step: Step, changes: Sequence[Change]) -> bool:
+    """A target may come out as it stands, where its rule could not simplify what the -1 gives."""
+    flow = step.flow
+    if not isinstance(flow, Regrouped) or flow.operand is None or len(changes) > 1:
+        return False
+    return changes[0].dims == flow.written == step.scene.listed(flow.operand, flow.written)
 
 
 def _entry(step: Step, dim: Dim, measures: Mapping[Dim, Measure]) -> Entry:

@@ -110,9 +110,10 @@ def set_dims(site: Site, shape: Shape) -> list[Edit] | None:
     at = _shape_text(site)
     if site.node.role is not Role.INPUT and _is_shared([site]):
         return None
-    if at is None or any(isinstance(dim, int) and dim < 0 for dim in shape) or not _content_fits(_proto(site), shape):
+    least = -1 if site.node.role is Role.INPUT else 0  # an input's -1 leaves a dim open
+    if at is None or any(isinstance(d, int) and d < least for d in shape) or not _content_fits(_proto(site), shape):
         return None
-    return _set_shape(_writer(site), at, shape, keep_unknown=True)
+    return _set_shape(_writer(site), at, shape, keep_unknown=-1 not in shape)
 
 
 def _content_fits(proto: Message, shape: Shape) -> bool:
