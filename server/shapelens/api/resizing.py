@@ -8,11 +8,7 @@ from typing import Literal
 from shapelens.api.arguments import Graph, Inputs, Path, open_graph, options_for, sizes_layer
 from shapelens.api.editing import Edited
 from shapelens.engine.analysis import Analysis
-from shapelens.repair.resize_request import requested
 from shapelens.repair.trial import finish
-from shapelens.reports.resizing import change_lines
-from shapelens.resizing import resize as resizing
-from shapelens.resizing.factors import Refusal
 from shapelens.syntax.usage import UsageError
 from shapelens.text.edits import apply
 
@@ -40,6 +36,11 @@ def resize(
 
     The arguments are those of `analyze`. Raises ResizeError if it cannot be done, UsageError and OSError.
     """
+    from shapelens.repair.resize_request import requested
+    from shapelens.reports.resizing import change_lines
+    from shapelens.resizing import resize as resizing
+    from shapelens.resizing.factors import Refusal
+
     if not inputs and not dims:
         raise UsageError("give the new shapes as inputs= or dims=")
     source, name = open_graph(path, text)
