@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-_SUFFIXES = (".prototxt", ".pbtxt", ".textproto", ".txt", ".onnxtxt", ".recipe", ".migraphx")
+_SUFFIXES = (".prototxt", ".pbtxt", ".textproto", ".txt", ".onnxtxt", ".recipe", ".migraphx", ".cfg")
 
 
 class Form(NamedTuple):

@@ -1,7 +1,5 @@
 """Blocks of a Darknet .cfg, one a section. It only looks like INI: blanks mean nothing, and sections repeat."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple

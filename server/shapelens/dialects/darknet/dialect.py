@@ -1,7 +1,5 @@
 """Darknet's .cfg as a dialect."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
@@ -56,9 +54,6 @@ class Darknet(Dialect):
     def needs_reader(self, node: Node) -> bool:
         """A fork's section may be a head."""
         return node.op in KINDS and node.op not in RESULTS
-
-    def override(self, declared: Tensor, shape: Shape, dtype: str | None) -> Tensor:
-        return image(*shape).with_dtype(dtype or FLOAT)
 
     def attribute(self, node: Node, name: str) -> object:
         values = [_typed(piece) for piece in node.attrs[name].partition("#")[0].partition(";")[0].split(",")]

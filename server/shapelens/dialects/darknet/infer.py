@@ -1,10 +1,8 @@
 """Runs a section's rule, unless a fork may have changed it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
-from shapelens.dialects.darknet.catalog import ALIASES, KINDS
+from shapelens.dialects.darknet.catalog import FORKS_ACTIVATIONS, KINDS
 from shapelens.dialects.darknet.layer import FLOAT, Layer
 from shapelens.dialects.darknet.rules import rule
 from shapelens.dialects.darknet.slips import forks_keys
@@ -20,13 +18,15 @@ from shapelens.shapes.tensor import Tensor, show_shape
 from shapelens.syntax.spelling import closest
 
 _UNRANKED = (Tensor(FLOAT),)
-_SUGGESTED = [name for name in KINDS if name not in ALIASES]
 
 
 def infer(node: Node, inputs: Sequence[Tensor | None], context: Context) -> Sequence[Tensor]:
     compute, op = rule.get(node.op), Layer(node, inputs, context)
     if compute is None:
         raise _no_rule(node.op)
+    if (activation := node.attrs.get("activation")) in FORKS_ACTIVATIONS:
+        message = f"Only a fork has the activation '{activation}'; Darknet takes relu for it"
+        op.warn(Failure("unknown-enum-value", message, attribute="activation", once=True))
     foreign = forks_keys(node) if node.role is Role.OPERATOR else ()
     try:
         if not foreign:
@@ -44,7 +44,7 @@ def infer(node: Node, inputs: Sequence[Tensor | None], context: Context) -> Sequ
 
 
 def _no_rule(name: str) -> Failure:
-    meant = closest(name, _SUGGESTED)
+    meant = closest(name, (known for known in KINDS if len(known) > 4 or known == "yolo"))
     if meant and not name.startswith(meant):  # forks name their own by adding to one of Darknet's: route2
         return misspelt_operator(f"Darknet has no section [{name}]", meant)
     message = f"There is no rule for the section [{name}], so its shape is unknown"

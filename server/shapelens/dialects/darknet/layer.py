@@ -1,7 +1,5 @@
 """A section as its rule sees it."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 
 from shapelens.dialects.darknet.catalog import KINDS
@@ -27,6 +25,19 @@ def value_of(node: Node, name: str) -> int | str | None:
     if name in kind.numbers:
         return kind.numbers[name] if text is None else atoi(text)
     return text if name in kind.keys else None
+
+
+def entries(node: Node, key: str) -> int:
+    """These lists, unlike those of layers, stop at a `#`."""
+    text = value_of(node, key)
+    return 0 if text is None else str(text).partition("#")[0].count(",") + 1
+
+
+def head_channels(node: Node) -> tuple[int, str]:
+    """What a head needs, with the sum that gives it."""
+    classes, num, coords = (int(value_of(node, key) or 0) for key in ("classes", "num", "coords"))
+    masks, extra = entries(node, "mask"), {"yolo": 5, "Gaussian_yolo": 9}.get(node.op, coords + 1)
+    return (masks or num) * (classes + extra), f"{masks or num} anchors * ({classes} classes + {extra})"
 
 
 class Layer(Arguments):

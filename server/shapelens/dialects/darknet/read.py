@@ -1,12 +1,10 @@
 """From a section to its node, and where the node's parts are written."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from shapelens.dialects.darknet.catalog import KINDS
+from shapelens.dialects.darknet.catalog import CONVOLUTIONS, KINDS
 from shapelens.graph.model import Mark, Node, Role
 from shapelens.graph.positions import IMAGE
 from shapelens.syntax.darknet import Section, kind_of, squeezed
@@ -14,11 +12,12 @@ from shapelens.syntax.tree import At, Place
 
 NUMBER = re.compile(r"(?:[-+]\s*+)?[0-9](?:\s*+[0-9])*+")  # what atoi reads, once the blanks are gone
 _WINDOW_ROLES = {"size": "kernel", "padding": "pad"}
+_MENTIONS = ("share_index", "yolo_layer")
 
 
 class Reference(NamedTuple):
     key: str
-    number: int
+    name: str
     place: Place
     word: Place | None  # None where there is no number, which Darknet reads as 0
 
@@ -44,9 +43,9 @@ def number_place(at: At) -> Place:
     return Place(block, start, start + len(re.split("[#;]", at.field.raw or "")[0].rstrip()))
 
 
-def references(op: str, keys: dict[str, At]) -> Iterator[Reference]:
+def references(op: str, index: int, keys: dict[str, At]) -> Iterator[Reference]:
     """Every comma counts, even in a comment. A fork's section is taken to use these keys as Darknet's do."""
-    for key in ("layers", "from", "embedding_layer", "share_index", "yolo_layer"):
+    for key in ("layers", "from", "embedding_layer", *_MENTIONS):
         if key not in keys or (op in KINDS and key not in KINDS[op].keys):
             continue
         block, start, _ = keys[key].value_place
@@ -54,21 +53,9 @@ def references(op: str, keys: dict[str, At]) -> Iterator[Reference]:
         for piece in (keys[key].field.raw or "").split(",")[: None if is_list else 1]:
             match = NUMBER.match(piece, len(piece) - len(piece.lstrip()))
             word = match and Place(block, start + match.start(), start + match.end())
-            yield Reference(key, atoi(piece), word or keys[key].place, word)
+            meant = atoi(piece) + index * (atoi(piece) < 0)  # never the image
+            yield Reference(key, str(meant), word or keys[key].place, word)
             start += len(piece) + 1
-
-
-def _reads_previous(op: str, keys: dict[str, At]) -> bool:
-    return op not in ("route", "implicit") if op in KINDS else "layers" not in keys and not op.startswith("implicit")
-
-
-def _carries_data(reference: Reference) -> bool:
-    return reference.key not in ("share_index", "yolo_layer")
-
-
-def _meant(index: int, reference: Reference) -> str:
-    """No index names the image."""
-    return str(reference.number + index * (reference.number < 0))
 
 
 def read(at: At, section: Section) -> Node:
@@ -77,11 +64,12 @@ def read(at: At, section: Section) -> Node:
     attrs = {key: squeezed(line.field.raw or "") for key, line in reversed(keys.items())}
     if index is None:
         return Node(at, op, "", (), (IMAGE,), attrs, role=Role.INPUT)
-    name, written = str(index), list(references(op, keys))
-    inputs = [str(index - 1) if index else IMAGE] * _reads_previous(op, keys)
-    inputs += [_meant(index, reference) for reference in written if _carries_data(reference)]
-    owner = next((_meant(index, reference) for reference in written if reference.key == "share_index"), name)
-    groups = tuple({name: None, owner: None}) if KINDS.get(op) is KINDS["convolutional"] else ()
+    name, written = str(index), list(references(op, index, keys))
+    is_apart = op == "route" or op.startswith("implicit") or (op not in KINDS and "layers" in keys)
+    inputs = [] if is_apart else [str(index - 1) if index else IMAGE]
+    inputs += [reference.name for reference in written if reference.key not in _MENTIONS]
+    owner = next((reference.name for reference in written if reference.key == "share_index"), name)
+    groups = tuple({name: None, owner: None}) if op in CONVOLUTIONS else ()
     return Node(at, op, "", inputs, (name,), attrs, groups=groups, data=owner)
 
 
@@ -92,18 +80,13 @@ def marks(node: Node) -> Iterator[Mark]:
     yield Mark("op", None, header, Place(at.block, header.start + 1, header.end - section.name[1:].endswith("]")))
     for key, line in keys.items():
         yield Mark("attribute", key, line.place, key_place(line))
-    for key, role in _WINDOW_ROLES.items():
-        if key in keys:
-            yield Mark("attribute", role, keys[key].place)
+    yield from (Mark("attribute", role, keys[key].place) for key, role in _WINDOW_ROLES.items() if key in keys)
     if section.index is None:
         yield Mark("output", 0, header)
         return
     if section.numbered:
         yield Mark("name", None, Place(at.block, *section.numbered), Place(at.block, *section.numbered))
-    written = list(references(kind_of(section.name), keys))
-    data = list(filter(_carries_data, written))
-    for input, reference in enumerate(data, len(node.inputs) - len(data)):
-        yield Mark("input", input, reference.place, reference.word)
-    for reference in written:
-        if not _carries_data(reference):
-            yield Mark("mention", _meant(section.index, reference), reference.place, reference.word)
+    written = list(references(kind_of(section.name), section.index, keys))
+    data = [reference for reference in written if reference.key not in _MENTIONS]
+    yield from (Mark("input", i, one.place, one.word) for i, one in enumerate(data, len(node.inputs) - len(data)))
+    yield from (Mark("mention", one.name, one.place, one.word) for one in written if one.key in _MENTIONS)

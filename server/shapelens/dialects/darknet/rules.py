@@ -1,12 +1,7 @@
 """What each section gives. An image is [batch, channels, height, width], and a vector [batch, length]."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
-
-from shapelens.dialects.darknet.catalog import CHOICES
-from shapelens.dialects.darknet.heads import HEADS, entries, head_channels
-from shapelens.dialects.darknet.layer import FLOAT, Layer, image
+from shapelens.dialects.darknet.catalog import CHOICES, HEADS
+from shapelens.dialects.darknet.layer import FLOAT, Layer, entries, head_channels, image
 from shapelens.graph.arguments import Rule
 from shapelens.graph.registry import Registry
 from shapelens.graph.uses import DimsUse, WeightUse, WindowUse
@@ -199,12 +194,10 @@ def _vector(x: Tensor) -> Tensor:
     return Tensor(FLOAT, (x.dim(0), _length(x)))
 
 
-def _require(found: Dim, needed: int, unit: str, reason: str, likely: Sequence[Tensor]) -> None:
+def _require(found: Dim, needed: int, words: str, *likely: Tensor) -> None:
     if unequal(found, needed):
-        message = f"{OP} needs {reason} = {needed} {unit}, but {operand(0)} has {show(found)}"
-        raise Failure(
-            "shape-mismatch", message, attribute="classes", sides=[Side(0, 1)], dispute=(found, needed), likely=likely
-        )
+        said, sides = f"{OP} needs {needed} {words}, but {operand(0)} has {show(found)}", [Side(0, 1)]
+        raise Failure("shape-mismatch", said, attribute="classes", sides=sides, dispute=(found, needed), likely=likely)
 
 
 @rule(*HEADS)
@@ -213,7 +206,7 @@ def head(op: Layer) -> Tensor:
     y = image(x.dim(0), needed if needed > 0 else None, x.dim(2), x.dim(3))
     if entries(op.node, "counters_per_class") not in (0, op.integer("classes")):
         raise op.invalid("counters_per_class", f"one value for each of {op.integer('classes')} classes")
-    _require(x.dim(1), needed, "channels", reason, [y])
+    _require(x.dim(1), needed, f"channels, {reason}", y)
     return y
 
 
@@ -221,7 +214,7 @@ def head(op: Layer) -> Tensor:
 def detection(op: Layer) -> Tensor:
     side, coords, num, classes = map(op.integer, ("side", "coords", "num", "classes"))
     reason = f"{side}*{side} cells * ({num} boxes * {coords + 1} + {classes} classes)"
-    _require(_length(op[0]), side * side * ((1 + coords) * num + classes), "values", reason, ())
+    _require(_length(op[0]), side * side * ((1 + coords) * num + classes), f"values, {reason}")
     return _vector(op[0])
 
 

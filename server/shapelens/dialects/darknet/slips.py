@@ -1,11 +1,9 @@
 """Lines that Darknet accepts, but reads otherwise than they look."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 
-from shapelens.dialects.darknet.catalog import CHOICES, EVERY_KEY, KINDS, Kind
+from shapelens.dialects.darknet.catalog import CHOICES, EVERY_KEY, FORKS_ACTIVATIONS, KINDS, Kind
 from shapelens.dialects.darknet.read import atoi, key_place, keys_of, number_place
 from shapelens.graph.diagnostic import Diagnostic, Related
 from shapelens.graph.model import Node
@@ -21,7 +19,7 @@ _MISWRITTEN = re.compile(r"(\w++)[\s:]++(\S.*)")
 
 def misspelt(kind: Kind, key: str) -> str | None:
     """Another section's key is in the wrong place, however like one of this section's it looks."""
-    return None if key in EVERY_KEY else closest(key, sorted(kind.keys))
+    return None if key in EVERY_KEY else closest(key, kind.keys)
 
 
 def forks_keys(node: Node) -> list[str]:
@@ -82,7 +80,7 @@ def _misread(node: Node, kind: Kind, key: str, at: At, line_end: str) -> Iterato
         yield _warning(
             "invalid-value", f"Darknet takes this comment for a part of the {key}, and knows none such", *aside
         )
-    elif key == "activation" and squeezed(value) not in CHOICES[key]:
+    elif key == "activation" and squeezed(value) not in (*CHOICES[key], *FORKS_ACTIVATIONS):
         meant = closest(value, CHOICES[key])
         message = f"Darknet has no activation '{value}', and takes relu" + did_you_mean(meant)
         yield _warning("unknown-enum-value", message, place, meant)

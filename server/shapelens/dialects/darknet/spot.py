@@ -1,10 +1,8 @@
 """What belongs at a cursor."""
 
-from __future__ import annotations
-
 import re
 
-from shapelens.dialects.darknet.catalog import CHOICES, EVERY_LAYER, KINDS
+from shapelens.dialects.darknet.catalog import CHOICES, KINDS
 from shapelens.graph.spot import Spot, Word
 from shapelens.syntax.darknet import Count, kind_of, squeezed
 from shapelens.syntax.tree import Block
@@ -30,6 +28,5 @@ def spot(block: Block, text: str, offset: int) -> Spot | None:
     kind = KINDS.get(kind_of(block.field.name) if block.field and inside else block.state.last)
     if kind is None:
         return None
-    keys = sorted(kind.keys, key=lambda key: (key not in kind.numbers, key in EVERY_LAYER, key))
-    words = [Word(key, "" if kind.numbers.get(key) is None else f"default {kind.numbers[key]}") for key in keys]
+    words = [Word(key, "" if kind.numbers.get(key) is None else f"default {kind.numbers[key]}") for key in kind.keys]
     return Spot("attribute", start, end, words)

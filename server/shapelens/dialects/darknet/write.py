@@ -1,13 +1,10 @@
 """The least edits that give a section's keys other values."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from shapelens.dialects.darknet.catalog import KINDS
-from shapelens.dialects.darknet.heads import HEADS, head_channels
-from shapelens.dialects.darknet.layer import value_of
+from shapelens.dialects.darknet.catalog import CONVOLUTIONS, HEADS, KINDS
+from shapelens.dialects.darknet.layer import head_channels, value_of
 from shapelens.dialects.darknet.read import keys_of, number_place
 from shapelens.graph.model import Node
 from shapelens.graph.rewrite import Rewrite
@@ -43,7 +40,7 @@ def _before_like_heads(site: Site, channels: int) -> Iterator[Node]:
         heads = (reader.node for reader in one.readers() if reader.node.op in HEADS)
         return any(head.inputs[0] == one.node.outputs[0] and head_channels(head)[0] == channels for head in heads)
 
-    if KINDS.get(site.node.op) is not KINDS["convolutional"] or not feeds_head(site):
+    if site.node.op not in CONVOLUTIONS or not feeds_head(site):
         return
     found, seen = [site], {site.node}
     for one in found:
@@ -51,8 +48,7 @@ def _before_like_heads(site: Site, channels: int) -> Iterator[Node]:
             if other and other.node not in seen:
                 seen.add(other.node)
                 found.append(other)
-                is_convolution = KINDS.get(other.node.op) is KINDS["convolutional"]
-                if is_convolution and value_of(other.node, "filters") != channels and feeds_head(other):
+                if other.node.op in CONVOLUTIONS and value_of(other.node, "filters") != channels and feeds_head(other):
                     yield other.node
 
 
@@ -75,7 +71,7 @@ def _window_keys(node: Node, old: Window, new: Window) -> dict[str, int] | None:
             keys["pad"] = 1
         else:
             keys |= {"pad": 0, "padding": begin} if begin or "padding" in node.attrs else {"pad": 0}
-    return keys if KINDS[node.op].keys.issuperset(keys) else None
+    return keys if set(keys) <= set(KINDS[node.op].keys) else None
 
 
 def _set(node: Node, values: Mapping[str, int]) -> Rewrite:
