@@ -43,7 +43,8 @@ class Hang(BaseException):
 
 def parser_of(text: str) -> str:
     kind, _ = classify(text, "")
-    return {("onnx", "syntax"): "onnx", ("migraphx", "program"): "migraphx"}.get(kind or ("", ""), "protobuf")
+    parsers = {("onnx", "syntax"): "onnx", ("migraphx", "program"): "migraphx", ("darknet", "cfg"): "darknet"}
+    return parsers.get(kind or ("", ""), "protobuf")
 
 
 def read_seeds(folders: list[Path], parser: str) -> list[str]:
@@ -106,7 +107,7 @@ def target(findings: Path, is_model: bool) -> Callable[[bytes], None]:
 
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("parser", choices=["protobuf", "onnx", "migraphx", "model"])
+    options.add_argument("parser", choices=["protobuf", "onnx", "migraphx", "darknet", "model"])
     options.add_argument("work", type=Path, help="a folder for libFuzzer's corpus and for the findings")
     options.add_argument("seeds", type=Path, nargs="*", help="folders of graphs, besides examples/")
     options.add_argument("--seconds", type=int, default=600)
