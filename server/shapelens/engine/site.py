@@ -346,6 +346,10 @@ class Net:
         """The inputs, and all that depends on them."""
         return self._sites(_downstream(self._scope.inputs, len(self._scope.cells)))
 
+    def ends(self) -> list[Site]:
+        """The nodes that no other names, in no set order."""
+        return self._sites([cell for cell in self._scope.cells.values() if not cell.users])
+
     def callers(self) -> list[Site]:
         """The nodes that hold or call graphs."""
         return self._sites(self._scope.callers)

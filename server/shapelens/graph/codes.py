@@ -200,6 +200,12 @@ CODES = {
         + _changed("  rows = Constant<value_ints = [-1, @]>()", "4", "1")
         + "    y = Reshape(x, rows)\n  }\n",
     ),
+    "stale-index": Code(
+        "An edit made an index name another layer than before.",
+        "A warning in the editor, for YOLO and Darknet, after a layer is inserted or deleted. It goes when the index "
+        "is changed, the edit is undone or the file is closed.",
+        "Take the quick fix, which renumbers every such index and the index comments.",
+    ),
     "stride-exceeds-kernel": Code(
         "A window steps further than it reaches.",
         "A hint. The rows between two windows are never read. A 1x1 window with stride 2 is usual, and gets no hint.",
@@ -265,6 +271,14 @@ CODES = {
         "A hint. The window rounds down, and loses more than two rows or more than a tenth of them.",
         "Change the pad, the kernel or the input size so that the last window ends at the edge.",
         _conv("num_output: 4 kernel_size: 3 stride: 3", "num_output: 4 kernel_size: 3 stride: 3 pad: 1"),
+    ),
+    "unused-node": Code(
+        "Nothing reads a node's outputs, and they are not the graph's.",
+        "A warning in YOLO and Darknet, where it mostly means that a layer was inserted and the indices after it were "
+        "not renumbered. Elsewhere a hint, once for a dead chain, in a graph that names its results and has no error. "
+        "Inputs, constants, operators that may act by an effect, and whatever Caffe and TensorFlow can give out get none.",
+        "Renumber the stale indices, which one fix does. Otherwise read the node, or delete it.",
+        _textual("float[4] x") + "    a = Relu(x)\n" + _changed("  y = Neg(@)", "x", "a") + "  }\n",
     ),
     "used-before-definition": Code(
         "A tensor is used above the node that defines it.",

@@ -15,6 +15,7 @@ from shapelens.engine.site import is_error
 from shapelens.engine.snapshot import Finding, Snapshot
 from shapelens.graph.diagnostic import Diagnostic, Fix, Related
 from shapelens.graph.model import Node
+from shapelens.graph.positions import PositionNaming
 from shapelens.repair.advice import advise
 from shapelens.repair.blame import origins
 from shapelens.repair.candidate import Repair, Symptom
@@ -28,12 +29,14 @@ from shapelens.repair.respelling import Respeller, reanalysed, tally
 from shapelens.repair.search import Bench, Search
 from shapelens.repair.survey import Survey
 from shapelens.repair.trial import RECORD, ErrorKey, Steps, Trials, finish, warnings_of
+from shapelens.repair.unused import unused
 from shapelens.repair.variants import Variants
 from shapelens.shapes.failure import Failure
 from shapelens.syntax.tree import Place
 
 if TYPE_CHECKING:
     from shapelens.repair.given_sizes import WrongSize
+    from shapelens.repair.indices.renumbering import Meant
 
 BUDGET = 150_000  # steps for a file; the errors beyond it get no fixes
 MOST_RELATED = 5
@@ -57,18 +60,24 @@ def diagnose(analysis: Analysis, *, every_copy: bool = False) -> list[Diagnostic
 
 
 def diagnose_steps(
-    analysis: Analysis, recent: tuple[int, int] | None = None, *, respelling: bool = True, every_copy: bool = False
+    analysis: Analysis,
+    recent: tuple[int, int] | None = None,
+    *,
+    respelling: bool = True,
+    every_copy: bool = False,
+    meant: Meant | None = None,
 ) -> Steps[list[Diagnostic]]:
     """Yields between batches of work, and must be dropped if the settled analysis is edited meanwhile.
 
     `recent` is the span of the edit that brought the errors, where that is known. To verify another spelling takes an
     analysis of the whole file and tells nothing of causes, so without `respelling` such fixes are left out.
+    `meant` is what stale indices are known to mean.
     """
     yield
     snapshot = Snapshot(analysis)
     diagnostics = [finding.diagnostic for finding in snapshot.findings()]
     try:
-        diagnostics = yield from _Diagnosis(snapshot, recent, respelling, every_copy).run()
+        diagnostics = yield from _Diagnosis(snapshot, recent, respelling, every_copy).run(meant)
     except Exception as error:
         log_bug("the search for fixes")
         place = diagnostics[0].place if diagnostics else Place(analysis.document.blocks[0], 0, 0)
@@ -107,7 +116,7 @@ class _Diagnosis:
         # A fix for one of many errors is worth less.
         self._budget = budget // min(1 + len(told) // _CROWD, _LEAST_SHARE)
 
-    def run(self) -> Steps[list[Diagnostic]]:
+    def run(self, meant: Meant | None) -> Steps[list[Diagnostic]]:
         findings = self._snapshot.findings()
         # Upstream first: the fix for one error may cure those after it.
         ordered = sorted(findings, key=lambda f: (f.diagnostic.severity != "error", f.site.level if f.site else -inf))
@@ -144,7 +153,13 @@ class _Diagnosis:
             from shapelens.sizes.contracts import check_contract
 
             notes += self._snapshot.admit((yield from check_contract(self._snapshot)))
-        return said + [finding.diagnostic for finding in notes]
+        notes += yield from unused(self._snapshot)
+        said += [finding.diagnostic for finding in notes]
+        if isinstance(self._snapshot.dialect.naming, PositionNaming):
+            from shapelens.repair.indices.renumbering import with_renumbering
+
+            said = yield from with_renumbering(self._snapshot, self._bench.variants, said, meant)
+        return said
 
     def _explain(self, finding: Finding) -> Steps[tuple[Diagnostic, Repair | None]]:
         diagnostic = finding.diagnostic

@@ -1,0 +1,1 @@
+"""Stale indices, in the formats that name a layer by its position."""
