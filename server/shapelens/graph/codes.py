@@ -276,7 +276,7 @@ CODES = {
         "Nothing reads a node's outputs, and they are not the graph's.",
         "A warning in YOLO and Darknet, where it mostly means that a layer was inserted and the indices after it were "
         "not renumbered. Elsewhere a hint, once for a dead chain, in a graph that names its results and has no error. "
-        "Inputs, constants, operators that may act by an effect, and whatever Caffe and TensorFlow can give out get none.",
+        "Inputs, constants and operators with effects get none, nor do Caffe and TensorFlow, where any end is a result.",
         "Renumber the stale indices, which one fix does. Otherwise read the node, or delete it.",
         _textual("float[4] x") + "    a = Relu(x)\n" + _changed("  y = Neg(@)", "x", "a") + "  }\n",
     ),

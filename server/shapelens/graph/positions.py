@@ -12,7 +12,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from shapelens.graph.model import Node
+from shapelens.graph.model import Mark, Node
 from shapelens.graph.naming import Naming
 
 IMAGE = "image"  # the graph's input, which stands before layer 0
@@ -20,6 +20,12 @@ IMAGE = "image"  # the graph's input, which stands before layer 0
 
 class PositionNaming(Naming):
     """A reference is a layer's index, or if negative how far back that layer lies."""
+
+    names_nodes = True
+
+    def defined(self, node: Node, mark: Mark) -> tuple[str, int] | None:
+        """No name is written, so the operator stands for the layer."""
+        return (node.outputs[0], 0) if mark.kind == "op" and node.outputs else None
 
     def counts_plainly(self, layers: Sequence[Node]) -> bool:
         """Whether each of a file's layers is known to take one index. If not, its wiring is not judged."""

@@ -10,6 +10,7 @@ from shapelens.engine.places import find_mark
 from shapelens.engine.site import NamedTensor, Net, Site
 from shapelens.graph.dialect import Binding
 from shapelens.graph.model import Mark, Node
+from shapelens.graph.positions import PositionNaming, index_of
 from shapelens.graph.spot import Spot, Word
 from shapelens.ide.index import Index, Span
 from shapelens.syntax.tree import Place
@@ -46,7 +47,10 @@ def complete(index: Index, offset: int) -> Completion | None:
     typed = index.document.buffer.slice(span[0], offset)
     opening = typed[0] if typed.startswith(('"', "'")) else ""
     typed = typed.removeprefix(opening).casefold()
-    if spot.kind == "tensor":
+    if spot.kind == "tensor" and isinstance(index.dialect.naming, PositionNaming):
+        # A minus sign brings the relative indices.
+        choices, partial = list(_layers(index, place, is_relative=typed.startswith("-"))), True
+    elif spot.kind == "tensor":
         found_tensors, partial = _tensors(index, offset, typed)
         choices = list(_spelt(index, found_tensors, spot, place))
     else:
@@ -63,6 +67,18 @@ def _operators(index: Index, typed: str) -> tuple[list[Word], bool]:
         names = [name for name in names if typed in name.casefold()]
     names.sort(key=lambda name: (not name.casefold().startswith(typed), not dialect.has_rule(name)))
     return [Word(name) for name in names[:MAX_OPERATORS]], partial
+
+
+def _layers(index: Index, place: Place, *, is_relative: bool) -> Iterator[Choice]:
+    """Those before the cursor, the nearest first."""
+    start = index.document.start(place.block)
+    sites = (site for site in index.snapshot.main.in_file_order() if index_of(site.node) is not None)
+    earlier = [site for site in sites if site.span[0] < start]
+    for back, site in enumerate(reversed(earlier), 1):
+        name = site.node.outputs[0]
+        shapes = [str(listed.tensor) for listed in site.tensors() if listed.tensor.shape is not None]
+        for text in ([str(-back)] if is_relative or back == 1 else []) + ([] if is_relative else [name]):
+            yield Choice(Word(text, " ".join([site.node.written_op, *shapes]), f"Layer {name}"), text)
 
 
 def _spelt(index: Index, offers: list[_Offer], spot: Spot, place: Place) -> Iterator[Choice]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from shapelens.engine.site import NamedTensor
 from shapelens.graph.model import Mark, Node, Role
 from shapelens.graph.nesting import Nested
+from shapelens.graph.positions import PositionNaming, index_of
 from shapelens.ide.index import Index, Span
 from shapelens.ide.markup import one_line
 
@@ -23,10 +24,27 @@ class Hint(NamedTuple):
 
 
 def hints(index: Index, span: Span) -> Iterator[Hint]:
+    if isinstance(index.dialect.naming, PositionNaming):
+        yield from (hint for hint in _layer_hints(index, index.dialect.naming) if span[0] <= hint[0] <= span[1])
+        return
     for block in index.document.between(*span):
         for nested in index.items(block, span):
             if isinstance(nested.item, Node):
                 yield from (hint for hint in _node_hints(index, nested, nested.item) if span[0] <= hint[0] <= span[1])
+
+
+def _layer_hints(index: Index, naming: PositionNaming) -> Iterator[Hint]:
+    """A layer's index, where that is certain, and its shape."""
+    sites, buffer = (
+        [site for site in index.snapshot.main.in_file_order() if index_of(site.node) is not None],
+        index.document.buffer,
+    )
+    is_counted = naming.counts_plainly([site.node for site in sites])
+    for site in sites:
+        start, end = site.span
+        shapes = [index.spelling.tensor(listed.tensor, MAX_DIM) for listed in site.tensors() if _is_known(listed)]
+        if label := " ".join([f"#{index_of(site.node)}"] * is_counted + shapes):
+            yield Hint(min(end, buffer.line_end(buffer.position(start)[0])), one_line(label, MAX_LABEL))
 
 
 def _node_hints(index: Index, nested: Nested, node: Node) -> Iterator[Hint]:

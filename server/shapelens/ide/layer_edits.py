@@ -38,7 +38,9 @@ def _lines(layers: Layers, position: int) -> Span | None:
     buffer, (start, end) = layers.snapshot.buffer, layers.sites[position].span
     end = start + len(buffer.slice(start, end).rstrip())
     first, last = buffer.line_start(buffer.position(start)[0]), buffer.position(end)[0]
-    is_alone = _BEFORE.fullmatch(buffer.slice(first, start)) and _AFTER.fullmatch(buffer.slice(end, buffer.line_end(last)))
+    is_alone = _BEFORE.fullmatch(buffer.slice(first, start)) and _AFTER.fullmatch(
+        buffer.slice(end, buffer.line_end(last))
+    )
     return (first, buffer.line_start(last + 1)) if is_alone else None
 
 

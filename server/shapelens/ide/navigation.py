@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from shapelens.engine.places import find_mark
 from shapelens.graph.model import Graph, Node
+from shapelens.graph.positions import PositionNaming
 from shapelens.ide import names
 from shapelens.ide.index import Index, Span
 
@@ -22,7 +23,8 @@ def definition(index: Index, offset: int) -> Span | None:
         return _called(index, offset)
     if found := names.source(index, use):
         node, output = found.site.node, found.output
-        mark = find_mark(index.dialect, node, ("output", output), ("name", None), ("output", 0))
+        own = [("op", None)] if isinstance(index.dialect.naming, PositionNaming) else []
+        mark = find_mark(index.dialect, node, *own, ("output", output), ("name", None), ("output", 0))
         return index.span((mark.word or mark.place) if mark else node.at.name_place)
     for record in names.records(index, use):
         mark = find_mark(index.dialect, record, ("mention", use.name))

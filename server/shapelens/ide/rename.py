@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from shapelens.graph.model import Node, Record
+from shapelens.graph.positions import PositionNaming
 from shapelens.ide import names
 from shapelens.ide.index import Index, Marked, Span
 from shapelens.text.edits import Replacement
@@ -14,6 +15,7 @@ class RenameError(ValueError):
 
 def target(index: Index, offset: int) -> tuple[Span, str] | None:
     """The name that a rename at this offset would replace."""
+    _require_names(index)
     if (use := names.use_at(index, offset)) and use.marked.mark.word:
         return index.span(use.marked.word), use.name
     found = _node_name_at(index, offset)
@@ -21,6 +23,7 @@ def target(index: Index, offset: int) -> tuple[Span, str] | None:
 
 
 def rename(index: Index, offset: int, new: str) -> list[Replacement]:
+    _require_names(index)
     if not new.strip():
         raise RenameError("A name cannot be empty")
     if (use := names.use_at(index, offset)) and use.marked.mark.word:
@@ -37,6 +40,11 @@ def rename(index: Index, offset: int, new: str) -> list[Replacement]:
             raise RenameError(f"This format cannot hold the name '{new}'")
         replacements.append(index.document.replacement(edit))
     return replacements
+
+
+def _require_names(index: Index) -> None:
+    if isinstance(index.dialect.naming, PositionNaming):
+        raise RenameError("A layer goes by its position here, and has no name to change")
 
 
 def _node_name_at(index: Index, offset: int) -> tuple[Marked, Node] | None:

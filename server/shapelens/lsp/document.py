@@ -12,10 +12,13 @@ from pygls.exceptions import JsonRpcContentModified
 from shapelens.config.layers import Layer
 from shapelens.config.options import Options
 from shapelens.engine.analysis import Analysis
+from shapelens.engine.snapshot import Snapshot
 from shapelens.graph.diagnostic import Diagnostic
 from shapelens.graph.files import Files
+from shapelens.graph.positions import PositionNaming
 from shapelens.ide.causes import with_causes
 from shapelens.ide.index import Index
+from shapelens.ide.layer_history import LayerHistory
 from shapelens.lsp.collector import collector
 from shapelens.lsp.recent import Recent
 from shapelens.lsp.slices import IDLE, URGENT, drain
@@ -42,10 +45,14 @@ class OpenDocument:
         self.publishing: asyncio.Task[None] | None = None
         self._searches: dict[bool, asyncio.Task[list[Diagnostic]]] = {}  # by whether they verify spellings
         self._recent = Recent()
+        self._history = LayerHistory()
         self._fresh = True
 
     def edit(self, change: Replacement) -> None:
+        if not (self.edits or self._history.has_begun) and isinstance(self.analysis.dialect.naming, PositionNaming):
+            self._history.follow(Snapshot(self.analysis.settle()))  # the first edit came before the first analysis
         self.analysis.edit(*change)
+        self._history.edited(change)
         self._recent.edited(change)
         self.edits += 1
         self._drop_work()
@@ -107,6 +114,8 @@ class OpenDocument:
                 self._fresh = True
             else:
                 self._fresh = False
+                if self.analysis.settled:
+                    self._history.follow(Snapshot(self.analysis))
 
     def findings(self) -> list[Diagnostic]:
         diagnostics = [finding.diagnostic for finding in self.analysis.findings()]
@@ -129,7 +138,9 @@ class OpenDocument:
     async def _diagnose(self, respelling: bool) -> list[Diagnostic]:
         findings = self.findings()
         try:
-            diagnostics = await drain(diagnose_steps(self.analysis, self._recent.span, respelling=respelling), IDLE)
+            meant = self._history.follow(Snapshot(self.analysis))
+            steps = diagnose_steps(self.analysis, self._recent.span, respelling=respelling, meant=meant)
+            diagnostics = await drain(steps, IDLE)
             return with_causes(Index(self.analysis), diagnostics)
         except Exception:
             log.exception("the search for fixes failed")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -27,6 +28,12 @@ from shapelens.shapes.tensor import Tensor
 from shapelens.syntax.proto.decode import decode_message
 from shapelens.syntax.proto.writer import Writer
 from shapelens.syntax.tree import At, Block, Edit
+
+# Parts of the names of operators that change a variable, talk to other devices or steer the flow.
+_EFFECTS = re.compile(
+    "Assign|Apply|Scatter|Inplace|Update|Var|Ref|Hcom|Hvd|Send|Recv|Stream|Label|Switch|Merge|Enter|Exit|Next|Loop|"
+    "Assert|Print|NoOp|Identity|Data|Const|Queue|Stack|TensorArray|NPU|Memcpy|Atomic|Clean"
+)
 
 
 class Ge(ProtoDialect):
@@ -55,6 +62,10 @@ class Ge(ProtoDialect):
 
     def infer(self, node: Node, inputs: tuple[Tensor | None, ...], context: Context) -> Sequence[Tensor]:
         return infer(node, inputs, context)
+
+    def needs_reader(self, node: Node) -> bool:
+        op = node.op.removeprefix(self._form.op_prefix)
+        return self.has_rule(op) and not (node.bodies or node.calls or _EFFECTS.search(op))
 
     def reconcile(self, inferred: Tensor, recorded: Tensor) -> Tensor | None:
         return descs.reconcile(inferred, recorded)

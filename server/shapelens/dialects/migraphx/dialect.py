@@ -20,6 +20,8 @@ from shapelens.shapes.tensor import UNKNOWN, Shape, Tensor
 from shapelens.syntax.migraphx.parser import ProgramSyntax
 from shapelens.syntax.tree import Block, Edit
 
+_IN_PLACE = ("fill", "random_uniform", "concat_past_present", "insert_slice", "capture", "identity")
+
 
 class MIGraphX(Dialect):
     name = "migraphx"
@@ -37,6 +39,11 @@ class MIGraphX(Dialect):
 
     def infer(self, node: Node, inputs: tuple[Tensor | None, ...], context: Context) -> Sequence[Tensor]:
         return (infer(node, [x or UNKNOWN for x in inputs], context),)
+
+    def needs_reader(self, node: Node) -> bool:
+        """A target's own operators, such as `hip::copy`, and a few others write into an argument."""
+        is_plain = node.op.isidentifier() and node.op not in _IN_PLACE
+        return is_plain and node.op in OPERATORS and not node.calls
 
     def reconcile(self, inferred: Tensor, recorded: Tensor) -> Tensor | None:
         return tensors.reconcile(inferred, recorded)

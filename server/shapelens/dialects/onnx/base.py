@@ -61,6 +61,10 @@ class OnnxDialect(Dialect):
                 code = "shape-mismatch" if tensor.dtype == node.data.dtype else "type-mismatch"
                 yield node, Failure(code, message, attribute="shape")
 
+    def needs_reader(self, node: Node) -> bool:
+        """An operator of another domain may act by an effect, and so may one in a body."""
+        return node.data.full_name == node.op and self.has_rule(node.op) and not (node.bodies or node.calls)
+
     def reconcile(self, inferred: Tensor, recorded: Tensor) -> Tensor | None:
         return None if _contradicts(inferred, recorded) else merge_tensors(inferred, recorded)
 

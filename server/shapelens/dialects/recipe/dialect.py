@@ -51,6 +51,9 @@ class Recipe(ProtoDialect):
     def infer(self, node: Node, inputs: tuple[Tensor | None, ...], context: Context) -> Sequence[Tensor]:
         return infer(node, inputs, context)
 
+    def needs_reader(self, node: Node) -> bool:
+        return node.op in OPERATORS and not (node.bodies or node.calls)
+
     def reconcile(self, inferred: Tensor, recorded: Tensor) -> Tensor | None:
         if recorded.extra is Stated.SCALAR and inferred.shape is None:
             return inferred  # it may stand for "not stated"

@@ -1,4 +1,4 @@
-"""Quick fixes, and the refreshing of recorded shapes."""
+"""Quick fixes, the inserting and deleting of layers, and the refreshing of recorded shapes."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from lsprotocol import types
 
 from shapelens.graph.diagnostic import Diagnostic, Fix
 from shapelens.ide.index import Span
+from shapelens.ide.layer_edits import layer_edits
 from shapelens.lsp.publishing import to_lsp
 from shapelens.lsp.registry import document_feature
 from shapelens.lsp.rule_action import rule_action
@@ -26,6 +27,9 @@ async def on_actions(view: View, params: types.CodeActionParams) -> list[types.C
     actions = []
     if _is_wanted(QUICK_FIX, only):
         actions += _quick_fixes(view, await view.document.diagnosed(all_fixes=True), span)
+    if _is_wanted(REFACTOR, only):
+        edits = layer_edits(view.index, span[0])
+        actions += [types.CodeAction(title, REFACTOR, edit=view.workspace_edit(made)) for title, made in edits]
     # Editors ask at each move of the cursor, and refreshing reads the whole file.
     is_asked = bool(only) or params.context.trigger_kind == types.CodeActionTriggerKind.Invoked
     if _is_wanted(REFACTOR, only) and _lacks_shape(view, span[0]):

@@ -11,7 +11,10 @@ from shapelens.lsp.view import View
 
 @document_feature(types.TEXT_DOCUMENT_PREPARE_RENAME)
 async def on_prepare(view: View, params: types.PrepareRenameParams) -> types.PrepareRenamePlaceholder | None:
-    found = target(view.index, view.positions.offset(params.position))
+    try:
+        found = target(view.index, view.positions.offset(params.position))
+    except RenameError as error:
+        raise RequestFailed(str(error)) from error
     return types.PrepareRenamePlaceholder(view.positions.range(found[0]), found[1]) if found else None
 
 

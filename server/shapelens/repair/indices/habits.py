@@ -83,7 +83,9 @@ class Habits:
             ends_stage = self._effects[following][0] or sources[following][:1] != [following - 1] or following == reader
             if not ends_stage and (written >= 0 or written < -_FAR):
                 cost += _MID_STAGE
-            is_twice = (reader, target) in read or (following == reader and sources[reader][0:1] == [reader - 1] and len(sources[reader]) > 1)
+            is_twice = (reader, target) in read or (
+                following == reader and sources[reader][0:1] == [reader - 1] and len(sources[reader]) > 1
+            )
             cost += _RAW_JOIN * self._widens[target] + _TWICE * is_twice
             read.add((reader, target))
             near = written if -_FAR <= written < 0 else 0

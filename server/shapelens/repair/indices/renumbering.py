@@ -166,7 +166,10 @@ def _cause(reading: Reading) -> str:
 def _title(layers: Layers, targets: Targets, cause: str) -> str:
     snapshot = layers.snapshot
     changes = [
-        f"{snapshot.buffer.slice(*snapshot.document.span(place))} -> {text}" for place, text in layers.rewritten(targets)
+        f"{snapshot.buffer.slice(*snapshot.document.span(place))} -> {text}"
+        for place, text in layers.rewritten(targets)
     ]
     more = f", and {len(changes) - 4} more" * (len(changes) > 4)
-    return f"Renumber {len(changes)} {'index' if len(changes) == 1 else 'indices'}{cause} ({', '.join(changes[:4])}{more})"
+    return (
+        f"Renumber {len(changes)} {'index' if len(changes) == 1 else 'indices'}{cause} ({', '.join(changes[:4])}{more})"
+    )
