@@ -8,6 +8,7 @@
 ;;; Code:
 
 (require 'eglot)
+(require 'seq)
 
 (defvar shapelens-mode-syntax-table
   (let ((table (make-syntax-table prog-mode-syntax-table)))
@@ -21,7 +22,7 @@
     ("\\_<\\([[:alpha:]_][[:alnum:]_]*\\):" 1 font-lock-variable-name-face)))
 
 (define-derived-mode shapelens-mode prog-mode "Graph"
-  "Major mode for protobuf text, ONNX text and MIGraphX programs."
+  "Major mode for neural-network graphs kept as text."
   (setq-local comment-start "# ")
   (setq-local indent-tabs-mode nil)
   (setq-local font-lock-defaults '(shapelens-font-lock-keywords)))
@@ -33,11 +34,19 @@
                        "/\\(?:ge_proto_\\|dynamo_[^/]*_graph\\)[^/]*\\.txt\\'"))
   (add-to-list 'auto-mode-alist (cons pattern #'shapelens-mode)))
 
+(defun shapelens--holds-p (name &rest signs)
+  "Whether this file's name matches NAME, and its text all of SIGNS."
+  (and (string-match-p name (or buffer-file-name ""))
+       (save-restriction
+         (widen)
+         (seq-every-p (lambda (sign) (save-excursion (re-search-forward sign 65536 t))) signs))))
+
 (defun shapelens-graph-p ()
-  "Whether this is Caffe text named .pt, or the output of migraphx-driver."
+  "Whether this is a graph whose name does not tell so."
   (or (looking-at-p "Running \\[ MIGraphX Version")
-      (and (string-suffix-p ".pt" (or buffer-file-name ""))
-           (save-excursion (re-search-forward "^layers? *{" nil t)))))
+      (shapelens--holds-p "\\.pt\\'" "^layers? *{")
+      (shapelens--holds-p "\\.ya?ml\\'" "^backbone *:" "^head *:" "[[-] *-1\\>")
+      (shapelens--holds-p "\\.cfg\\'" "^\\[net\\(?:work\\)?]" "^\\[con[vn][a-z]*]")))
 
 (add-to-list 'magic-mode-alist (cons #'shapelens-graph-p #'shapelens-mode))
 

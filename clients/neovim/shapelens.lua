@@ -32,10 +32,27 @@ vim.filetype.add({
   },
 })
 
+-- YOLO's and Darknet's files keep their filetypes, and other files of these types are left alone.
+local signs = {
+  yaml = { "\n['\"]?backbone['\"]?%s*:", "\n['\"]?head['\"]?%s*:", "[%[%-]%s*%-1%f[%D]" },
+  cfg = { "\n%s*%[net%a*%]", "\n%s*%[con[vn]%a*%]" },
+}
+
+local function may_be_graph(buffer)
+  local head = "\n" .. table.concat(vim.api.nvim_buf_get_lines(buffer, 0, 1000, false), "\n")
+  return vim.iter(signs[vim.bo[buffer].filetype] or {}):all(function(sign)
+    return head:find(sign) ~= nil
+  end)
+end
+
 vim.lsp.config("shapelens", {
   cmd = { "shapelens", "serve" },
-  filetypes = { "pbtxt", "onnxtext", "migraphx" },
-  root_markers = { "shapelens.yaml", ".git" },
+  filetypes = { "pbtxt", "onnxtext", "migraphx", "yaml", "cfg" },
+  root_dir = function(buffer, attach)
+    if may_be_graph(buffer) then
+      attach(vim.fs.root(buffer, { "shapelens.yaml", ".git" }))
+    end
+  end,
   -- For example: inputs = { "data=1,3,224,224" }, phase = "train"
   settings = { shapelens = { inlayHints = true } },
   on_attach = function(_, buffer)

@@ -4,10 +4,10 @@ import type { Status, Tried } from "./protocol";
 import type { Connection } from "./server/connection";
 import type { Subscriptions } from "./subscriptions";
 
-export const NOTHING_TRIED: Tried = { inputs: [], phase: null };
+export const NOTHING_TRIED: Tried = { inputs: [], phase: null, scale: null };
 
-export function describeTried({ inputs, phase }: Tried): string {
-  return [...inputs, ...(phase ? [`phase ${phase}`] : [])].join(" · ");
+export function describeTried({ inputs, phase, scale }: Tried): string {
+  return [...inputs, ...(phase ? [`phase ${phase}`] : []), ...(scale ? [`scale ${scale}`] : [])].join(" · ");
 }
 
 /** What the server last said of each open document, and what is being tried on it. */

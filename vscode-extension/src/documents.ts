@@ -10,13 +10,38 @@ const names = contributes.languages.flatMap(({ extensions, filenamePatterns }) =
 ]);
 
 /** By name as well as by language, since another extension may have claimed the name for a language of its own. */
-export const SELECTOR = ["file", "untitled", DUMP_SCHEME].flatMap((scheme) => [
+export const OWN_SELECTOR = ["file", "untitled", DUMP_SCHEME].flatMap((scheme) => [
   ...contributes.languages.map(({ id }) => ({ scheme, language: id })),
   { scheme, pattern: `**/{${names.join(",")}}` },
 ]);
 
-export function isServed(document: vscode.TextDocument): boolean {
+/** YOLO's and Darknet's files keep their languages, and most files with these names are no graphs. */
+const SHARED_SELECTOR = [
+  { scheme: "file", pattern: "**/*.{yaml,yml,cfg}" },
+  { scheme: "untitled", language: "yaml" },
+];
+const SIGNS = [
+  [/^["']?backbone["']?\s*:/m, /^["']?head["']?\s*:/m, /[[-]\s*-1\b/],
+  [/^[ \t]*\[net(work)?\]/m, /^[ \t]*\[(conv|convolutional|conn|connected|max|maxpool)\]/m],
+];
+const HEAD = new vscode.Range(0, 0, 1000, 0);
+
+export const SELECTOR = [...OWN_SELECTOR, ...SHARED_SELECTOR];
+
+export function isOwn(document: vscode.TextDocument): boolean {
+  return vscode.languages.match(OWN_SELECTOR, document) > 0;
+}
+
+function isServed(document: vscode.TextDocument): boolean {
   return vscode.languages.match(SELECTOR, document) > 0;
+}
+
+/** Whether a document is worth starting a server for, which then tells what it is. */
+export function mayBeGraph(document: vscode.TextDocument): boolean {
+  if (!isServed(document)) return false;
+  if (isOwn(document)) return true;
+  const head = document.getText(HEAD);
+  return SIGNS.some((signs) => signs.every((sign) => sign.test(head)));
 }
 
 /** The editor that the status bar, the graph and the commands are about. It stays while the graph has the keyboard. */

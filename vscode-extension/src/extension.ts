@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { Analyses, NOTHING_TRIED } from "./analyses";
-import { Focus, isServed } from "./documents";
+import { Focus, mayBeGraph } from "./documents";
 import { Dumps } from "./dump";
 import { GraphPanel } from "./graph/panel";
 import { messageOf, Problem, showFailure } from "./notices";
@@ -8,7 +8,7 @@ import { Connection } from "./server/connection";
 import { Environment } from "./server/environment";
 import { locateServer } from "./server/locate";
 import { StatusBar } from "./statusBar";
-import { switchPhase, tryInput } from "./trying";
+import { chooseScale, switchPhase, tryInput } from "./trying";
 import type { Subscriptions } from "./subscriptions";
 
 let running: Connection | undefined;
@@ -40,6 +40,7 @@ export function activate(context: vscode.ExtensionContext): void {
     },
     tryInput: (given?: string, name?: string) => tryInput(analyses, target(given), name),
     switchPhase: () => switchPhase(analyses, target()),
+    chooseScale: () => chooseScale(analyses, target()),
     clearTried: () => analyses.try(target(), NOTHING_TRIED),
     openAsText: (model?: vscode.Uri) => dumps.open(model),
     restart: () => connection.restart(),
@@ -77,7 +78,7 @@ function registerCommands(
 /** The extension wakes in every window, to see files in others' languages. The server waits for the first graph. */
 function startWhenNeeded(connection: Connection, subscriptions: Subscriptions): void {
   const start = (document: vscode.TextDocument) => {
-    if (connection.state === "unused" && isServed(document)) void connection.restart();
+    if (connection.state === "unused" && mayBeGraph(document)) void connection.restart();
   };
   const relocate = () => {
     if (connection.state !== "unused") void connection.restart();
@@ -85,6 +86,7 @@ function startWhenNeeded(connection: Connection, subscriptions: Subscriptions): 
   vscode.workspace.textDocuments.forEach(start);
   subscriptions.push(
     vscode.workspace.onDidOpenTextDocument(start),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => start(document)),
     vscode.workspace.onDidGrantWorkspaceTrust(relocate),
     vscode.workspace.onDidChangeConfiguration((event) => {
       // The client passes this event on to the server, and would show an error if it were stopped halfway.

@@ -16,6 +16,7 @@ export type Phase = "train" | "test";
 export interface Tried {
   inputs: string[];
   phase: Phase | null;
+  scale: string | null;
 }
 
 export interface GraphInput {
@@ -28,6 +29,8 @@ export interface Status {
   uri: string;
   dialect: string | null;
   phase: Phase;
+  scale: string | null;
+  scales: string[];
   errors: number;
   warnings: number;
   inputs: GraphInput[];

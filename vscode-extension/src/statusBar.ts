@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { type Analyses, describeTried } from "./analyses";
-import type { Focus } from "./documents";
+import { type Focus, isOwn, mayBeGraph } from "./documents";
 import type { Status } from "./protocol";
 import type { Connection } from "./server/connection";
 import type { Subscriptions } from "./subscriptions";
@@ -14,11 +14,14 @@ const DIALECTS: Record<string, string> = {
   ge: "Ascend GE",
   recipe: "ONE recipe",
   migraphx: "MIGraphX",
+  yolo: "YOLO",
+  darknet: "Darknet",
 };
 
-/** The two items, and the context keys that decide which commands are on offer. */
+/** The items, and the context keys that decide which commands are on offer. */
 export class StatusBar {
   private readonly summary = vscode.window.createStatusBarItem("summary", vscode.StatusBarAlignment.Left, 1);
+  private readonly scale = vscode.window.createStatusBarItem("scale", vscode.StatusBarAlignment.Left, 0.5);
   private readonly trial = vscode.window.createStatusBarItem("trial", vscode.StatusBarAlignment.Left, 0);
 
   constructor(
@@ -30,11 +33,15 @@ export class StatusBar {
     this.summary.name = "shapelens";
     this.summary.tooltip = "Show the commands of shapelens";
     this.summary.command = { title: "Commands", command: "workbench.action.quickOpen", arguments: [">shapelens: "] };
+    this.scale.name = "shapelens: Scale";
+    this.scale.tooltip = "Choose the scale";
+    this.scale.command = "shapelens.chooseScale";
     this.trial.name = "shapelens: Tried Shapes";
     this.trial.command = "shapelens.clearTried";
     this.trial.backgroundColor = WARNING;
     subscriptions.push(
       this.summary,
+      this.scale,
       this.trial,
       analyses.onDidChange(() => this.update()),
       focus.onDidChange(() => this.update()),
@@ -51,12 +58,19 @@ export class StatusBar {
     this.summary.backgroundColor = stopped ? WARNING : undefined;
     this.trial.text = `$(beaker) Trying ${tried.length > MAX_TRIED_LENGTH ? `${tried.slice(0, MAX_TRIED_LENGTH)}…` : tried} $(close)`;
     this.trial.tooltip = `Shapes and problems are those for ${tried}. Click to go back to the file's own.`;
-    this.summary[uri ? "show" : "hide"]();
+    this.scale.text = `Scale ${status?.scale}`;
+    this.summary[isOurs(this.focus.editor?.document, status) ? "show" : "hide"]();
+    this.scale[status?.scale ? "show" : "hide"]();
     this.trial[tried ? "show" : "hide"]();
 
     void vscode.commands.executeCommand("setContext", "shapelens.dialect", status?.dialect);
     void vscode.commands.executeCommand("setContext", "shapelens.trying", tried !== "");
+    void vscode.commands.executeCommand("setContext", "shapelens.scaled", Boolean(status?.scale));
   }
+}
+
+function isOurs(document: vscode.TextDocument | undefined, status: Status | undefined): boolean {
+  return document !== undefined && (isOwn(document) || (status ? status.dialect !== null : mayBeGraph(document)));
 }
 
 function summarize(status: Status | undefined): string {

@@ -29,6 +29,17 @@ export async function switchPhase(analyses: Analyses, uri: string): Promise<void
   if (errors.length > 0) throw new Error(`Cannot switch the phase: ${errors.join("; ")}`);
 }
 
+export async function chooseScale(analyses: Analyses, uri: string): Promise<void> {
+  const status = analyses.statuses.get(uri);
+  const items = [
+    ...(status?.scales ?? []).map((scale) => ({ label: scale, description: scale === status?.scale ? "shown" : "", scale })),
+    { label: "Default", description: "as the settings and the file's name say, or else every scale", scale: null },
+  ];
+  const chosen = await vscode.window.showQuickPick(items, { title: "Analyse this file at which scale?" });
+  const errors = chosen ? await analyses.try(uri, { scale: chosen.scale }) : [];
+  if (errors.length > 0) throw new Error(`Cannot choose the scale: ${errors.join("; ")}`);
+}
+
 function nameIn(spec: string): string {
   return spec.slice(0, Math.max(spec.lastIndexOf("="), 0));
 }

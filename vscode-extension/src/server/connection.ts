@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
-import { LanguageClient, type LanguageClientOptions, State } from "vscode-languageclient/node";
-import { DUMP_SCHEME, SELECTOR } from "../documents";
+import { DocumentFormattingRequest, LanguageClient, type LanguageClientOptions, State } from "vscode-languageclient/node";
+import { DUMP_SCHEME, OWN_SELECTOR, SELECTOR } from "../documents";
 import { messageOf, showFailure } from "../notices";
 import type { Requests, Status } from "../protocol";
 import { newestHints } from "./hints";
@@ -72,6 +72,7 @@ export class Connection {
     client.onNotification("shapelens/status", (status: Status) => {
       if (client === this.client) this.statusCame.fire(status);
     });
+    formatOwnOnly(client);
     await client.start();
   }
 
@@ -86,6 +87,13 @@ export class Connection {
     this.state = state;
     this.stateChanged.fire();
   }
+}
+
+/** With a second formatter for YAML, VS Code would stop formatting any such file until the user had chosen one. */
+function formatOwnOnly(client: LanguageClient): void {
+  const formatting = client.getFeature(DocumentFormattingRequest.method);
+  const initialize = formatting.initialize.bind(formatting);
+  formatting.initialize = (capabilities) => initialize(capabilities, OWN_SELECTOR);
 }
 
 function clientOptions(log: vscode.LogOutputChannel, client: () => LanguageClient): LanguageClientOptions {
