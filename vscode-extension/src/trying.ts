@@ -32,7 +32,11 @@ export async function switchPhase(analyses: Analyses, uri: string): Promise<void
 export async function chooseScale(analyses: Analyses, uri: string): Promise<void> {
   const status = analyses.statuses.get(uri);
   const items = [
-    ...(status?.scales ?? []).map((scale) => ({ label: scale, description: scale === status?.scale ? "shown" : "", scale })),
+    ...(status?.scales ?? []).map((scale) => ({
+      label: scale,
+      description: scale === status?.scale ? "shown" : "",
+      scale,
+    })),
     { label: "Default", description: "as the settings and the file's name say, or else every scale", scale: null },
   ];
   const chosen = await vscode.window.showQuickPick(items, { title: "Analyse this file at which scale?" });
@@ -48,7 +52,8 @@ function nameIn(spec: string): string {
 function askForShape(start: string, apply: (text: string) => Promise<string[]>): void {
   const box = vscode.window.createInputBox();
   box.title = "Try an input shape";
-  box.prompt = "NAME=DIMS[:DTYPE], where a dim is a number, a name or ?; or SYMBOL=SIZE, as in batch=2. Leave it empty for the file's own shape.";
+  box.prompt =
+    "NAME=DIMS[:DTYPE], where a dim is a number, a name or ?; or SYMBOL=SIZE, as in batch=2. Leave it empty for the file's own shape.";
   box.placeholder = "data=1,3,224,224";
   box.value = start;
   box.valueSelection = [start.lastIndexOf("=") + 1, start.length];

@@ -190,7 +190,7 @@ CODES = {
         _textual("float[length] x")
         + _changed("  four = Constant<value_ints = [@]>()", "4", "-1")
         + _changed("  rows = Constant<value_ints = [-1, @]>()", "3", "1")
-        + "    a = Reshape(x, four)\n    y = Reshape(x, rows)\n  }\n",
+        + "    a = Reshape(x, four)\n    b = Reshape(x, rows)\n    y = Add(a, b)\n  }\n",
     ),
     "size-requirement": Code(
         "A free dim must be a multiple, has a limit, or must match another.",
@@ -276,7 +276,7 @@ CODES = {
         "Nothing reads a node's outputs, and they are not the graph's.",
         "A warning in YOLO and Darknet, where it mostly means that a layer was inserted and the indices after it were "
         "not renumbered. Elsewhere a hint, once for a dead chain, in a graph that names its results and has no error. "
-        "Inputs, constants and operators with effects get none, nor do Caffe and TensorFlow, where any end is a result.",
+        "Inputs, constants and operators with effects get none, nor do Caffe and TensorFlow, where ends are results.",
         "Renumber the stale indices, which one fix does. Otherwise read the node, or delete it.",
         _textual("float[4] x") + "    a = Relu(x)\n" + _changed("  y = Neg(@)", "x", "a") + "  }\n",
     ),

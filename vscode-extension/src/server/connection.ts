@@ -1,5 +1,10 @@
 import * as vscode from "vscode";
-import { DocumentFormattingRequest, LanguageClient, type LanguageClientOptions, State } from "vscode-languageclient/node";
+import {
+  DocumentFormattingRequest,
+  LanguageClient,
+  type LanguageClientOptions,
+  State,
+} from "vscode-languageclient/node";
 import { DUMP_SCHEME, OWN_SELECTOR, SELECTOR } from "../documents";
 import { messageOf, showFailure } from "../notices";
 import type { Requests, Status } from "../protocol";
