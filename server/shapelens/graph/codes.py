@@ -42,8 +42,8 @@ def _layer(form: str, wrong: str, right: str) -> str:
     return _INPUT + _changed(f"layer {{ {form} }}", wrong, right)
 
 
-def _textual(inputs: str) -> str:
-    return f'  <ir_version: 8, opset_import: ["" : 17]>\n  net ({inputs}) => (y) {{\n'
+def _textual(inputs: str, outputs: str = "y") -> str:
+    return f'  <ir_version: 8, opset_import: ["" : 17]>\n  net ({inputs}) => ({outputs}) {{\n'
 
 
 _JOIN = '  layer { name: "join" type: "Concat" bottom: "x" bottom: "conv" top: "join" }\n'
@@ -187,10 +187,10 @@ CODES = {
         "No size of the inputs meets the needs of all nodes.",
         "Each node would work at some size, but they exclude each other. The related places show the other nodes.",
         "Change one of the nodes.",
-        _textual("float[length] x")
+        _textual("float[length] x", "a, y")
         + _changed("  four = Constant<value_ints = [@]>()", "4", "-1")
         + _changed("  rows = Constant<value_ints = [-1, @]>()", "3", "1")
-        + "    a = Reshape(x, four)\n    b = Reshape(x, rows)\n    y = Add(a, b)\n  }\n",
+        + "    a = Reshape(x, four)\n    y = Reshape(x, rows)\n  }\n",
     ),
     "size-requirement": Code(
         "A free dim must be a multiple, has a limit, or must match another.",
