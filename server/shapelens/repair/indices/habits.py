@@ -21,7 +21,7 @@ _MID_STAGE = 1.5  # a far reference mostly names the last layer at its resolutio
 _FAR = 4  # layers
 _RAW_JOIN = 1.0  # and seldom a concatenation
 _TWICE = 4.0
-_UNEVEN_SUM = 2.0
+_UNEVEN = 2.5
 _NEW_PATTERN = 0.7
 _PATTERNS = 0.6
 
@@ -70,36 +70,48 @@ class Habits:
 
     def oddness(self, targets: Targets, inserted: Collection[int]) -> float:
         """Of the wiring as it was before these layers came."""
-        sources, cost, last = self._layers.sources, 0.0, len(self._kinds) - 1
+        sources, cost = self._layers.sources, 0.0
         patterns: list[Hashable] = []
         read: set[tuple[int, int]] = set()
         for (reader, _, written, _), target in zip(self._layers.references, targets, strict=True):
             if not 0 <= target < reader:
                 patterns += [(reader, target), (target, reader)]
                 continue
-            following = target + 1
-            while following in inserted and following < last:
-                following += 1
-            ends_stage = self._effects[following][0] or sources[following][:1] != [following - 1] or following == reader
-            if not ends_stage and (written >= 0 or written < -_FAR):
+            following = self._next(target, inserted)
+            is_far = not -_FAR <= written < 0
+            if is_far and following != reader and not self._ends_stage(following, inserted):
                 cost += _MID_STAGE
             is_twice = (reader, target) in read or (
                 following == reader and sources[reader][0:1] == [reader - 1] and len(sources[reader]) > 1
             )
             cost += _RAW_JOIN * self._widens[target] + _TWICE * is_twice
             read.add((reader, target))
-            near = written if -_FAR <= written < 0 else 0
+            near = 0 if is_far else written
             op = self._ops[reader]
             patterns += [(op, near, self._ops[target]), (op, near, self._kinds[target], self._kinds[following])]
         return cost + _PATTERNS * sum(_NEW_PATTERN - lgamma(count) for count in Counter(patterns).values())
 
     def unevenness(self, targets: Targets, outputs: Sequence[Tensor]) -> float:
-        """Of the sums that take other channels than they give, which Darknet allows."""
-        return _UNEVEN_SUM * sum(
-            outputs[reader] == outputs[reader - 1] and outputs[reader].shape != outputs[target].shape
-            for (reader, input, _, _), target in zip(self._layers.references, targets, strict=True)
-            if input and 0 <= target < reader and outputs[reader].shape and outputs[target].shape
-        )
+        """Of the joins of a layer and the one before the reader, where these differ in channels."""
+        layers, cost = self._layers, 0.0
+        for (reader, input, _, _), target in zip(layers.references, targets, strict=True):
+            if input and 0 <= target < reader and layers.sources[reader][0] == reader - 1:
+                ours, theirs = outputs[reader - 1].dim(1), outputs[target].dim(1)
+                cost += _UNEVEN * (ours is not None and theirs is not None and ours != theirs)
+        return cost
+
+    def _ends_stage(self, following: int, inserted: Collection[int]) -> bool:
+        """Whether the size changes at this layer, or after it has set the channels for that, or a branch starts."""
+        after = self._next(following, inserted)
+        is_branch = self._layers.sources[following][:1] != [following - 1]
+        prepares = self._effects[following][1] and self._effects[after] == (True, False)
+        return self._effects[following][0] or is_branch or prepares
+
+    def _next(self, index: int, inserted: Collection[int]) -> int:
+        index += 1
+        while index in inserted:
+            index += 1
+        return min(index, len(self._kinds) - 1)
 
 
 def _triples(kinds: Sequence[int]) -> list[tuple[int, int, int]]:
