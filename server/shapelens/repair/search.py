@@ -20,6 +20,7 @@ from shapelens.repair.survey import Survey, window_input
 from shapelens.repair.survey import input_sizes as window_sizes
 from shapelens.repair.trial import RECORD, Steps, Trials, Verdict, warnings_of
 from shapelens.repair.variants import Variants
+from shapelens.shapes.failure import Failure
 from shapelens.shapes.tensor import Shape
 from shapelens.syntax.tree import Edit
 
@@ -153,6 +154,8 @@ class Search:
         harm = yield from self._variants.harm(edits, contained=self._contained)
         if harm is None and (other := side_effect(trials, self._symptom, changes, edits, verdict)):
             harm = Harm(f"also changes '{other.node.label}'")
+        if harm is None and isinstance(self._symptom.fault, Failure) and self._symptom.fault.tolerated:
+            harm = Harm("changes a network that some builds run")
         title = titles.with_harm(title, harm)
         self._found.append(Repair(cost, changes, title, tuple(edits), verdict, retrains, suspect, harm))
 

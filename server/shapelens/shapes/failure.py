@@ -49,6 +49,7 @@ class Failure(Exception):
     `likely` are the outputs to go on with, and `certain` is the part of them that holds however the mistake is mended.
     `suggestion` is a name to write in place of the marked one.
     `subject` is the name that it is about, for `Dialect.review`; by default that of the marked input.
+    `tolerated` is for what other builds of the framework run as it stands, so that no fix is safe.
     `once` is for a fault of the whole file that many nodes meet: only the first of a graph is shown.
     """
 
@@ -67,6 +68,7 @@ class Failure(Exception):
         severity: Severity = "error",
         suggestion: str | None = None,
         subject: str | None = None,
+        tolerated: bool = False,
         once: bool = False,
     ) -> None:
         super().__init__(message)
@@ -82,6 +84,7 @@ class Failure(Exception):
         self.severity = severity
         self.suggestion = suggestion
         self.subject = subject
+        self.tolerated = tolerated
         self.once = once
 
     def as_warning(self) -> Failure:

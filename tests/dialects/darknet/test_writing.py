@@ -47,6 +47,12 @@ def test_a_window_is_mended_where_it_is_written(wrong, right):
     assert mended(block(wrong)) == block(right)
 
 
+@pytest.mark.parametrize(("keys", "safe"), [("size=3 pad=1 stride=2", False), ("size=3", True)])
+def test_no_safe_fix_unstrides_a_resnet(keys, safe):
+    (error,) = errors(analyse(cfg("convolutional size=3 pad=1", f"conv {keys}", "shortcut from=-2")))
+    assert error.fixes[0].safe is safe
+
+
 def test_a_size_that_a_route_cannot_take():
     text = DETECTOR.replace("=256", "=260")
     assert mended(text) == DETECTOR

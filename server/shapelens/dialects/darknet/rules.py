@@ -162,8 +162,12 @@ def route(op: Layer) -> Tensor:
 
 @rule("shortcut")
 def shortcut(op: Layer) -> Tensor:
-    """Channels may differ: those that both have are added."""
-    y = same_shape([op.image(), *op.named("from")], skip=1)
+    """Channels may differ. Only an assert guards the sizes: builds without it halve `from`, as ResNets need."""
+    try:
+        y = same_shape([op.image(), *op.named("from")], skip=1)
+    except Failure as failure:
+        failure.tolerated = any(x.dim(2) == mul(op[0].dim(2), 2) for x in op.tensors)
+        raise
     if (weighted := op.text("weights_type", "none")) != "none":
         op.choice("weights_type", *CHOICES["weights_type"])
         op.note(WeightUse("weights", (len(op.inputs), y.dim(1) if weighted == "per_channel" else 1)))
