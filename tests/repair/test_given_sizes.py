@@ -14,10 +14,10 @@ CELLS = """g (float[1, 3, h, w] x) => (float[1, 400] best, int64[1, 400] at) <in
 
 def test_a_sound_network_blames_the_given_size_first():
     (error,) = errors(analyse(hourglass(32), inputs=["data=1,8,30,30"]))
-    cause = error.related[0].message
+    cause = error.message.partition(" (Concat")[0]
     assert cause.startswith("'data' cannot be [1, 8, 30, 30]: height must be ")
     assert cause.endswith("the nearest sizes that work are [1, 8, 28, 28] and [1, 8, 32, 32]")
-    assert error.message.startswith(cause)
+    assert error.related[0].message == "the size given for this input is at fault"
     assert not error.fixes
 
 
@@ -35,8 +35,8 @@ def test_all_errors_of_one_wrong_size_are_told_once():
 
 def test_a_far_size_is_found_with_equal_axes_kept_equal():
     (error,) = errors(analyse(HEAD + CELLS, inputs=["x=1,3,32,32"]))
-    assert error.related[0].message.endswith("the nearest size that works is [1, 3, 320, 320]")
-    assert error.related[0].message.count("must") == 1
+    assert "the nearest size that works is [1, 3, 320, 320] (" in error.message
+    assert error.message.count("must") == 1
     assert not error.fixes
 
 

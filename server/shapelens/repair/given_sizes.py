@@ -36,7 +36,9 @@ class WrongSize(NamedTuple):
         """With the size first, and only the fixes that leave the network as it was trained."""
         sparing = (repair for repair in repairs if not (repair.retrains or repair.breaks) and _sets_target(repair))
         fixes = tuple(Fix(repair.title, repair.edits) for repair in sparing)
-        return diagnostic._replace(message=f"{self.cause.message} ({diagnostic.message})", fixes=fixes)
+        short = self.cause._replace(message="the size given for this input is at fault")
+        related = tuple(short if one == self.cause else one for one in diagnostic.related)
+        return diagnostic._replace(message=f"{self.cause.message} ({diagnostic.message})", related=related, fixes=fixes)
 
 
 def _moves_window(repair: Repair) -> bool:

@@ -27,10 +27,11 @@ def clauses(name: str, sizes: Sizes) -> list[Clause]:
     """Conditions that together say a set. Each may have another node behind it."""
     name = identifier(name)
     parts = list(_parts(name, sizes))
-    if len(parts) == 1:
-        return parts[0]
+    if len(parts) < 2:
+        return parts[0] if parts else []
     condition = " or ".join(_wrapped(part) for part in parts)
-    return [Clause(condition, ", or ".join(" and ".join(c.words for c in part) for part in parts), sizes)]
+    usual, *others = [" and ".join(clause.words for clause in part) for part in parts]
+    return [Clause(condition, f"{usual} (or {', or '.join(others)})", sizes)]
 
 
 def _wrapped(part: Sequence[Clause]) -> str:
@@ -100,9 +101,7 @@ def _remainders(name: str, period: int, mask: int) -> list[Clause]:
         words = f"{first} to {last} more than a multiple of {period}"
     else:
         condition = f"({name} + {period - first}) % {period} < {len(kept)}"
-        words = f"a multiple of {period}, or up to {period - first} less" + f" or {last - period} more" * (
-            last > period
-        )
+        words = f"a multiple of {period} or up to {period - first} less" + f" or {last - period} more" * (last > period)
     return [Clause(condition, words, Sizes.of(period, [(1, HORIZON, mask)]))]
 
 
