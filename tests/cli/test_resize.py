@@ -82,4 +82,4 @@ def test_verify_stops_a_model_that_mixes_samples(monkeypatch):
 def test_verify_names_its_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     done = run(*FREE, "--verify")
-    assert (done.status, "shapelens[verify]" in done.err, os.path.exists("new.onnx")) == (2, True, False)
+    assert (done.status, "pip install onnxruntime" in done.err, os.path.exists("new.onnx")) == (2, True, False)

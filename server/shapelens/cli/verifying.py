@@ -73,7 +73,7 @@ class _Model:
         try:
             runtime = import_module("onnxruntime")
         except ImportError as error:
-            raise UsageError("--verify needs onnxruntime: pip install 'shapelens[verify]'") from error
+            raise UsageError("--verify needs onnxruntime: pip install onnxruntime") from error
         options = runtime.SessionOptions()
         options.log_severity_level = 4
         self._word = word
