@@ -14,6 +14,7 @@ TITLES = {
     "recipe": "ONE recipes",
     "migraphx": "MIGraphX",
     "darknet": "Darknet",
+    "yolo": "YOLO",
 }
 HEAD = """\
 # Operators

@@ -149,6 +149,7 @@ def analyze(
     inputs: Inputs = (),
     dims: Mapping[str, int] | None = None,
     phase: Literal["train", "test"] | None = None,
+    scale: str | None = None,
     dialect: str | None = None,
     ignore_declared: bool = False,
     strict_type: bool = False,
@@ -166,7 +167,7 @@ def analyze(
     What is wrong with the graph is in the result. A wrong call raises UsageError, and an unreadable file OSError.
     """
     source, name = open_graph(path, text)
-    layer = sizes_layer(inputs, dims) | {"phase": phase, "dialect": dialect}
+    layer = sizes_layer(inputs, dims) | {"phase": phase, "scale": scale, "dialect": dialect}
     flags = {"ignore_declared": ignore_declared, "strict_type": strict_type, "strict_lens": strict_lens}
     analysis = Analysis(source.text, name, options_for(name, layer | flags, config)).settle()
     diagnostics = diagnose(analysis)

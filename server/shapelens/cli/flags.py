@@ -80,6 +80,7 @@ def analysis_options(command: Command) -> Command:
         click.option("--strict-type", is_flag=True, help="An --input of another type than the file's is an error."),
         click.option("--strict-lens", is_flag=True, help="An --input of other dims than the file's is an error."),
         click.option("--phase", type=click.Choice(PHASES), help="Caffe's phase.  [default: test]"),
+        click.option("--scale", metavar="LETTER", help="A YOLO file's scale.  [default: that in its name, or all]"),
         click.option("--dialect", type=click.Choice(list(FORMS)), help="Skip detection."),
         click.option("--ignore-declared", is_flag=True, help="Neither use nor check the shapes that the file records."),
         click.option(

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 from shapelens.config.contract import contract_from_json, contract_to_json
-from shapelens.config.options import PHASES, SEVERITIES, InputShape, Options, parse_binding, parse_input
+from shapelens.config.options import PHASES, SEVERITIES, InputShape, Options, parse_binding, parse_input, parse_scale
 from shapelens.dialects.detect import FORMS
 from shapelens.syntax.usage import UsageError, one_of
 
@@ -44,6 +44,8 @@ def options_from_json(layer: Layer, base: Options = _DEFAULTS) -> Options:
             changes[key] = tuple(sorted((dict(base.severity) | given).items()))
         elif key == "operators":
             changes[key] = tuple(sorted((dict(base.operators) | _rules(_typed(key, value, dict))).items()))
+        elif key == "scale":
+            changes[key] = parse_scale(_typed(key, value, str))
         elif key in ("phase", "dialect"):
             changes[key] = one_of(value, PHASES if key == "phase" else FORMS, key)
         else:

@@ -43,6 +43,7 @@ class Options(NamedTuple):
     operators: tuple[tuple[str, str], ...] = ()  # names, each with its rule as JSON text; see custom.rules
     dims: tuple[tuple[str, int], ...] = ()  # symbols of the inputs, each with its size
     contract: Contract = Contract()
+    scale: str | None = None  # of a YOLO file
 
 
 def _parse_dim(text: str) -> Dim:
@@ -78,6 +79,12 @@ def parse_binding(text: str) -> tuple[str, int]:
     if not name or not re.fullmatch("[0-9]{1,18}", size):
         raise UsageError(f"dim '{text}': write a symbol and a whole number, as in batch=2")
     return identifier(name), int(size)
+
+
+def parse_scale(text: str) -> str:
+    if not re.fullmatch(r"\w{1,16}", text):
+        raise UsageError(f"scale '{text[:80]}': write the name of an entry of a YOLO file's scales, as in n")
+    return text
 
 
 def show_binding(name: str, size: int) -> str:

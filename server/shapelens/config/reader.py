@@ -10,7 +10,7 @@ import yaml
 
 from shapelens.config.contract import contract_to_json
 from shapelens.config.contract_reader import read_contract
-from shapelens.config.options import PHASES, SEVERITIES, parse_binding, parse_input
+from shapelens.config.options import PHASES, SEVERITIES, parse_binding, parse_input, parse_scale
 from shapelens.config.patterns import Patterns, is_valid
 from shapelens.custom.reader import read_operators
 from shapelens.dialects.detect import FORMS
@@ -19,8 +19,8 @@ from shapelens.syntax.yaml_nodes import blamed_on, choice, compose, entries, is_
 from shapelens.text.files import encode, read_text
 
 MAX_CONFIG_BYTES = 256 << 10
-TOP_KEYS = ("exclude", "include", "phase", "severity", "operators", "overrides")
-OVERRIDE_KEYS = ("files", "inputs", "dims", "phase", "dialect", "severity", "operators", "contract")
+TOP_KEYS = ("exclude", "include", "phase", "scale", "severity", "operators", "overrides")
+OVERRIDE_KEYS = ("files", "inputs", "dims", "phase", "scale", "dialect", "severity", "operators", "contract")
 
 
 def read_config(path: str) -> dict[str, Any]:
@@ -88,6 +88,11 @@ def _shape(node: yaml.Node) -> str:
     return scalar(node, 'dims, as in [1, 3, 224, 224] or "batch,128:int64"')
 
 
+def _scale(node: yaml.Node) -> str:
+    with blamed_on(node):
+        return parse_scale(scalar(node, "a scale, such as n"))
+
+
 def _severity(node: yaml.Node) -> dict[str, str]:
     found = entries(node, "severities by code, as in 'unknown-operator: off'", GRADED, "code")
     return {code: choice(level, SEVERITIES, "severity") for code, level in found.items()}
@@ -97,6 +102,7 @@ _OPTIONS: dict[str, Callable[[yaml.Node], object]] = {
     "inputs": _inputs,
     "dims": _dims,
     "phase": lambda node: choice(node, PHASES, "phase"),
+    "scale": _scale,
     "dialect": lambda node: choice(node, FORMS, "dialect"),
     "severity": _severity,
     "operators": read_operators,

@@ -23,6 +23,7 @@ FORMS = {
     "recipe": ("recipe",),
     "migraphx": ("program",),
     "darknet": ("cfg",),
+    "yolo": ("ultralytics", "yolov5", "ultralytics+backbone", "yolov5+backbone"),
 }
 HEAD = 1 << 18
 MAX_FIELDS = 2_000
@@ -69,6 +70,10 @@ _CFG_LAYER = re.compile(
     r"|softmax|crnn|conv_lstm|(?:conv|conn|connected|local|rnn|gru|lstm)"
     r"(?=[^\[]{0,400}?[\r\n][ \t]*+(?:filters|output)[ \t]*+=[ \t]*+\d))[ \t]*+\]"
 )
+_YOLO_KEYS = [re.compile(rf"""{key}(?<![^\r\n\ufeff"']{key})["']?[ \t]*+:""") for key in ("backbone", "head")]
+_YOLO_ROW = re.compile(  # in brackets, or a part a line as PyYAML writes it
+    rf"""(?:\[\s*+(?:-?\d++|\[[-\d,\s]*+\])\s*+,\s*+\d++\s*+,|- -?\d++{BLANK}- \d++{BLANK}-)\s*+["']?[A-Za-z_]"""
+)
 
 
 class Detection(NamedTuple):
@@ -93,6 +98,8 @@ def detect(buffer: Buffer, filename: str, forced: str | None = None) -> Detectio
 
 def classify(head: str, filename: str) -> tuple[tuple[str, str] | None, int]:
     """The dialect and form of a text that starts with `head`, and how much of it was read to tell."""
+    if all(key.search(head) for key in _YOLO_KEYS) and _YOLO_ROW.search(head):
+        return ("yolo", _yolo_form(head)), HEAD
     if opening := _CFG_OPENING.match(head):
         layer = _CFG_LAYER.search(head, opening.end())
         return (("darknet", "cfg"), layer.end() + 512) if layer else (None, HEAD)
@@ -117,6 +124,12 @@ def classify(head: str, filename: str) -> tuple[tuple[str, str] | None, int]:
         if path == "ir_version":
             likely = "onnx", "model"
     return ("migraphx", "program") if INSTRUCTION.search(head) else likely, HEAD
+
+
+def _yolo_form(head: str) -> str:
+    from shapelens.dialects.yolo.form import form_of
+
+    return form_of(head)
 
 
 def _torchair_or_tensorflow(fields: Iterator[tuple[str, str, int]]) -> tuple[tuple[str, str], int]:

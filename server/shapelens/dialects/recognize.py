@@ -11,7 +11,7 @@ from shapelens.text.files import decode
 
 OWN_SUFFIXES = (".prototxt", ".pbtxt", ".onnxtxt", ".onnxtext", ".migraphx")
 # Other programs use these too, so the text must tell.
-SHARED_SUFFIXES = (".txt", ".recipe", ".textproto", ".txtpb", ".pbtext", ".prototext", ".pt", ".cfg")
+SHARED_SUFFIXES = (".txt", ".recipe", ".textproto", ".txtpb", ".pbtext", ".prototext", ".pt", ".cfg", ".yaml", ".yml")
 LOG_SUFFIXES = (".log", ".out")  # only as the output of migraphx-driver
 _DRIVER_START = 2048  # characters in which the driver must have spoken; a log that only quotes it later is not its own
 _DRIVER_HEAD = 16 << 20  # bytes in which its program must start
@@ -40,6 +40,8 @@ def is_graph_file(path: str) -> bool:
             return bool(INSTRUCTION.search(head) or INSTRUCTION.search(_head(path, _DRIVER_HEAD)))
     except OSError:
         head = ""
+    if suffix in (".yaml", ".yml"):
+        return (classify(head, "")[0] or ("",))[0] == "yolo"
     if suffix == ".cfg":
         return classify(head, "")[0] == ("darknet", "cfg")
     # GE's dumps go by their names, but too many programs have recipes for that name to count against the text.

@@ -97,7 +97,7 @@ class Analysis:
         self._faulty: set[Block] = set()
         self._silence = Silence(self.document)
         self._findings: list[Finding] | None = None
-        self.environment = Environment(self.dialect, self.options, self.reads)
+        self.environment = Environment(self.dialect, self.options, self.reads, self.filename)
         self.scope = Scope(self.environment, Call())
         self._revisions = deque([_Revision(self.buffer, 0, 0)])
 

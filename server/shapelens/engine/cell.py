@@ -25,6 +25,7 @@ class Outcome(NamedTuple):
     facts_read: tuple[Hashable, ...] = ()
     bodies: tuple[Scope, ...] = ()
     complete: bool = True  # the node has no outputs but these
+    assumption: str = ""  # why the rule is only a guess
 
     @property
     def weights(self) -> tuple[WeightUse, ...]:
@@ -45,6 +46,7 @@ class State(NamedTuple):
     outputs: tuple[Tensor, ...]
     stale: bool = False  # an override or a mistake lies upstream, so records no longer apply
     faults: tuple[Failure | WrongRecord, ...] = ()
+    assumption: str = ""  # one on which its outputs rest, made here or upstream
 
     def output(self, index: int) -> Tensor:
         return self.outputs[index] if index < len(self.outputs) else UNKNOWN

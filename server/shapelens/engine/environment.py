@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from shapelens.config.options import InputShape, Options
 from shapelens.engine.cell import Outcome
 from shapelens.engine.reads import Reads
-from shapelens.graph.context import Watcher
+from shapelens.graph.context import Outside, Watcher
 from shapelens.graph.dialect import Dialect
 from shapelens.graph.files import Question
 from shapelens.graph.model import Fact, Graph, Node, Record
@@ -27,7 +27,8 @@ def position(item: Fact | Record | Node) -> int:
 
 
 class Environment:
-    def __init__(self, dialect: Dialect, options: Options, reads: Reads) -> None:
+    def __init__(self, dialect: Dialect, options: Options, reads: Reads, filename: str) -> None:
+        self.filename = filename
         self.reads = reads
         self.dialect = dialect
         self.options = options
@@ -47,6 +48,8 @@ class Environment:
         found = self.declarations.get(key)
         if found:
             return found[-1].value
+        if type(key) is Outside:
+            return self.filename if key is Outside.FILENAME else self.options.scale
         return self.reads.answer(key) if type(key) is Question else default
 
     def facts(self, key: Hashable) -> tuple[Any, ...]:
@@ -70,7 +73,7 @@ class Environment:
 
     def varied(self, facts: Mapping[Fact, Fact]) -> Environment:
         """This environment with some facts replaced."""
-        other = Environment(self.dialect, self.options, self.reads)
+        other = Environment(self.dialect, self.options, self.reads, self.filename)
         other.overrides, other.keys_read = self.overrides, self.keys_read
         other.declarations = dict(self.declarations)
         for key in {fact.key for fact in facts}:

@@ -33,6 +33,7 @@ class RuleRun:
         self._reports: tuple[Failure, ...] = ()
         self._uses: tuple[Use, ...] = ()
         self._remarks: tuple[str, ...] = ()
+        self._assumption = ""
         self._facts_read: tuple[Hashable, ...] = ()
         self._bodies: tuple[Scope, ...] = ()
         self._certain = view.certain_only or view.environment.watcher is not None
@@ -66,9 +67,8 @@ class RuleRun:
         outputs = self._view.environment.dialect.naming.fitted(node, outputs)
         complete = refusal is None and all(report.code != "unknown-operator" for report in self._reports)
         complete = complete and node.rule is None  # a user's rule need not list every output
-        return Outcome(
-            outputs, refusal, self._reports, self._uses, self._remarks, self._facts_read, self._bodies, complete
-        )
+        said = self._reports, self._uses, self._remarks
+        return Outcome(outputs, refusal, *said, self._facts_read, self._bodies, complete, self._assumption)
 
     def _outputs(self, inputs: tuple[Tensor | None, ...]) -> tuple[Tensor, ...]:
         node = self._node
@@ -162,6 +162,11 @@ class RuleRun:
 
     def report(self, failure: Failure) -> None:
         self._reports += (failure,)
+
+    def assume(self, reason: str) -> None:
+        if self._view.environment.watcher:
+            raise Failure("unknown-operator", f"There is no rule for {OP}", severity="information")
+        self._assumption = reason
 
     def remark(self, text: str) -> None:
         self._remarks += (text,)

@@ -133,7 +133,7 @@ class Snapshot:
         """The same nodes inferred afresh, with these shapes for the inputs of these names, and without records."""
         present = self._analysis.environment
         options = self.options._replace(ignore_declared=True, strict_lens=False, strict_type=False)
-        environment = Environment(self.dialect, options, present.reads)
+        environment = Environment(self.dialect, options, present.reads, self.filename)
         environment.declarations, environment.watcher = present.declarations, watcher
         environment.overrides = dict(present.overrides)
         for name, shape in inputs.items():

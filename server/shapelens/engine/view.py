@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
+from shapelens.engine.assumptions import has_refused, softened
 from shapelens.engine.bugs import apology, log_bug
 from shapelens.engine.cell import Cell, Outcome, State, WrongRecord, is_error
 from shapelens.engine.environment import Environment
@@ -72,11 +73,14 @@ class View(ABC):
         """The cell's state now. The rule runs only if there is no `previous` state, or its inputs were others."""
         node = self.node(cell)
         faults: Faults = []
-        inputs, stale = self._gather(cell, node, faults)
-        if previous is not None and previous.inputs == inputs and not previous.outcome.bodies:
+        inputs, stale, assumption = self._gather(cell, node, faults)
+        if previous is not None and previous.inputs == inputs and not (previous.outcome.bodies or previous.assumption):
             outcome = previous.outcome
         else:
             outcome = self._outcome(cell, node, inputs, stale)
+        assumption = outcome.assumption or assumption
+        if assumption and has_refused(outcome) and not self._is_refused_anyway(cell, node, outcome, inputs):
+            outcome = softened(outcome, assumption)
         outputs, refusal = outcome.outputs, outcome.refusal
         faults += outcome.reports
         if refusal is not None:
@@ -91,9 +95,15 @@ class View(ABC):
             stale = stale or overridden
         recorded = node.records or not self.declared.keys().isdisjoint(node.outputs)
         if recorded and not (stale or self.environment.options.ignore_declared):
-            outputs = self._reconcile(node, outputs, None if failed else faults)
+            outputs = self._reconcile(node, outputs, None if failed or assumption else faults)
             stale = self.certain_only and any(isinstance(fault, WrongRecord) and is_error(fault) for fault in faults)
-        return State(inputs, outcome, outputs, stale, tuple(faults))
+        return State(inputs, outcome, outputs, stale, tuple(faults), assumption)
+
+    def _is_refused_anyway(self, cell: Cell, node: Node, outcome: Outcome, inputs: tuple[Tensor | None, ...]) -> bool:
+        """Whether a rule that is no guess also refuses its node without the inputs that rest on one."""
+        links = zip(cell.links, inputs, strict=True)
+        sure = tuple(UNKNOWN if link and self.state(link[0]).assumption else x for link, x in links)
+        return not outcome.assumption and has_refused(self._outcome(cell, node, sure, True))
 
     def suppose(self, cell: Cell, inputs: tuple[Tensor | None, ...]) -> Outcome:
         """What a cell's rule would give for other inputs."""
@@ -103,14 +113,14 @@ class View(ABC):
     def knows_no_more(self, cell: Cell) -> bool:
         """Whether a cell's inputs are now as its state has them, but for parts that have become unknown."""
         faults: Faults = []
-        inputs, stale = self._gather(cell, self.node(cell), faults)
+        inputs, stale, assumption = self._gather(cell, self.node(cell), faults)
         state = self.state(cell)
         same_kind = not faults and stale == state.stale and len(inputs) == len(state.inputs)
-        return same_kind and all(map(_knows_less, inputs, state.inputs))
+        return same_kind and not (assumption or state.assumption) and all(map(_knows_less, inputs, state.inputs))
 
-    def _gather(self, cell: Cell, node: Node, faults: Faults) -> tuple[tuple[Tensor | None, ...], bool]:
+    def _gather(self, cell: Cell, node: Node, faults: Faults) -> tuple[tuple[Tensor | None, ...], bool, str]:
         inputs: list[Tensor | None] = []
-        stale = self.call.stale
+        stale, assumption = self.call.stale, ""
         for link in cell.links:
             index = len(inputs)
             if link is None:
@@ -123,7 +133,7 @@ class View(ABC):
                 inputs.append(UNKNOWN)
                 continue
             state = self.state(source)
-            stale = stale or state.stale
+            stale, assumption = stale or state.stale, assumption or state.assumption
             if port < len(state.outputs):
                 inputs.append(state.outputs[port])
                 continue
@@ -133,7 +143,7 @@ class View(ABC):
                 has = f"{count} output{'s' * (count != 1)}"
                 message = f"'{source.node.label}' has {has}, so there is no output {port}"
                 faults.append(Failure("undefined-name", message, input=index))
-        return tuple(inputs), stale
+        return tuple(inputs), stale, assumption
 
     def _outcome(self, cell: Cell, node: Node, inputs: tuple[Tensor | None, ...], stale: bool) -> Outcome:
         if node in self.arguments:
@@ -218,7 +228,9 @@ def _knows_less(new: Tensor | None, old: Tensor | None) -> bool:
 
 def passes_on(old: State, new: State) -> bool:
     """Whether a cell's users can tell the two states apart."""
-    return old.outputs != new.outputs or old.stale != new.stale or old.outcome.complete != new.outcome.complete
+    if old.outputs != new.outputs or old.assumption != new.assumption:
+        return True
+    return old.stale != new.stale or old.outcome.complete != new.outcome.complete
 
 
 def is_faulty(state: State) -> bool:

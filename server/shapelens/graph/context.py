@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
+from enum import Enum
 from typing import Any, Protocol, TypeAlias
 
 from shapelens.graph.model import Graph, Node
@@ -13,6 +14,13 @@ from shapelens.shapes.tensor import Tensor
 
 Inputs: TypeAlias = tuple[Tensor | None, ...]
 Outputs: TypeAlias = tuple[Tensor, ...]
+
+
+class Outside(Enum):
+    """Keys of facts that the text does not hold."""
+
+    FILENAME = "the file's name"
+    SCALE = "the scale that the user asks for"
 
 
 class FileFacts(Protocol):
@@ -56,6 +64,12 @@ class Context(FileFacts, Protocol):
 
     def report(self, failure: Failure) -> None:
         """A finding that does not stop the rule."""
+
+    def assume(self, reason: str) -> None:
+        """Says, before its checks, that the rule is a guess. What follows from it is shown so, and is never an error.
+
+        A proof takes no guess, so there this raises Failure, as for an operator without a rule.
+        """
 
     def remark(self, text: str) -> None:
         """A line for the node's hover."""

@@ -70,6 +70,14 @@ class Dialect(ABC):
         """The options besides the phase that make this file another graph, with all their values, for safe fixes."""
         return {}
 
+    def unchosen(self, facts: FileFacts) -> Mapping[str, Sequence[str]]:
+        """The other values of the variants that nobody has chosen. The file is checked at each of them too."""
+        return {}
+
+    def choices(self, facts: FileFacts) -> Mapping[str, str]:
+        """The present value of each variant."""
+        return {}
+
     # Inference
 
     @abstractmethod
@@ -123,6 +131,10 @@ class Dialect(ABC):
     def read_as(self, node: Node, op: str) -> bool:
         """Turns a node that was just read into one of a known operator, less the attributes that this lacks."""
         return False
+
+    def likenesses(self, node: Node) -> Sequence[str]:
+        """The known operators that a node without a rule may well be like."""
+        return ()
 
     def made(self, dtype: str | None, shape: Shape | None) -> Tensor:
         """The output of a user's rule."""
@@ -187,6 +199,10 @@ class Dialect(ABC):
 
     def document(self, op: str, facts: FileFacts) -> Word | None:
         """What an operator does."""
+        return None
+
+    def argument(self, node: Node, name: str, facts: FileFacts) -> Word | None:
+        """What the attribute of a mark means, where the text does not name it."""
         return None
 
     def inner_port(self, node: Node, output: int) -> str | None:

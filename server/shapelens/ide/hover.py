@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from shapelens.graph.model import Node
 from shapelens.graph.nesting import Nested
@@ -39,12 +39,21 @@ def _explain(index: Index, offset: int, markup: Markup) -> tuple[Span, Sections]
         start, end = index.span(nested.item.at.name_place)
         if start <= offset <= end:
             return (start, end), _node(index, nested, nested.item, markup)
-    span, word = _word_at(index, offset)
+    span, word = _argument_at(index, offset) or _word_at(index, offset)
     sections = [summaries.word_lines(word, markup)] if word else []
     if marks and (found := index.node_at(offset)):
         sections += [summaries.work_lines(index, found, markup), summaries.output_lines(index, found, markup)]
         span = span if word else index.span(marks[0].mark.place)
     return span, sections
+
+
+def _argument_at(index: Index, offset: int) -> tuple[Span, Word] | None:
+    for marked in index.marks_at(offset):
+        mark, node = marked.mark, marked.nested.item
+        is_attribute = mark.kind == "attribute" and isinstance(node, Node)
+        if is_attribute and (word := index.dialect.argument(cast(Node, node), str(mark.key), index.snapshot)):
+            return index.span(mark.place), word
+    return None
 
 
 def _word_at(index: Index, offset: int) -> tuple[Span, Word | None]:

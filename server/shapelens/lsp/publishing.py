@@ -100,12 +100,15 @@ async def _publish(server: Server, document: OpenDocument) -> None:
 
 def _status(document: OpenDocument, findings: Sequence[Diagnostic]) -> dict[str, Any]:
     analysis, counts = document.analysis, Counter(found.severity for found in findings)
-    inputs = lenses.inputs(Index(analysis))
+    index = Index(analysis)
+    inputs = lenses.inputs(index)
     return {
         "uri": document.uri,
         "version": document.version,
         "dialect": analysis.dialect.name,
         "phase": analysis.options.phase,
+        "scale": analysis.dialect.choices(index.snapshot).get("scale"),
+        "scales": list(analysis.dialect.variants(index.snapshot).get("scale", ())),
         "errors": counts["error"],
         "warnings": counts["warning"],
         "tried": document.tried.get("inputs") or [],

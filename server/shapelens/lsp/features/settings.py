@@ -44,7 +44,7 @@ async def _ask(server: Server) -> None:
 def adopt(server: Server, section: dict[str, Any]) -> None:
     """A wrong setting is named and left out."""
     layer = {}
-    for key in ("phase", "inputs", "dims"):
+    for key in ("phase", "scale", "inputs", "dims"):
         try:
             options_from_json({key: section.get(key) or None})
             layer[key] = section.get(key) or None

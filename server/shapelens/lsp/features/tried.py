@@ -1,4 +1,4 @@
-"""Input shapes and a phase that are tried on one document, without touching its text."""
+"""Input shapes, a phase and a scale that are tried on one document, without touching its text."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ async def set_options(server: Server, params: Any) -> dict[str, list[str]]:
     document = server.document(parameter(params, "uri", str))
     if document is None:
         return {"errors": ["the document is not open"]}
-    changes = {key: params[key] for key in ("inputs", "dims", "phase") if key in params}
+    changes = {key: params[key] for key in ("inputs", "dims", "phase", "scale") if key in params}
     try:
         asked = options_from_json(changes)
     except UsageError as error:
