@@ -148,6 +148,8 @@ async def test_a_tried_shape_shows_everywhere_until_cleared(editor):
         "version": 1,
         "dialect": "caffe",
         "phase": "test",
+        "scale": None,
+        "scales": [],
         "errors": 1,
         "warnings": 0,
         "tried": ["data=1,3,2,2"],
