@@ -41,7 +41,7 @@ def listing(operators: list[str], lead: str = "") -> str:
 
 def page() -> str:
     rows, sections = [HEAD], []
-    for name in FORMS:
+    for name in filter(TITLES.__contains__, FORMS):  # Triton's steps call models, not operators
         ruled, others = coverage(name)
         rows.append(f"| [{TITLES[name]}](dialects/{name}.md) | {len(ruled)} | {len(others)} |")
         sections += [f"## {TITLES[name]}", listing(ruled), *([listing(others, "Without a rule: ")] if others else [])]

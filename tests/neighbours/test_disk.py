@@ -53,7 +53,7 @@ def test_a_model(analysis: Analysis, tmp_path: Path) -> None:
     files = near(analysis)
     digest, weights, refusal = files.model("m.onnx"), files.weights("m.onnx"), files.refusal("m.onnx", {"x": [2, 4]})
     assert digest and weights and refusal
-    assert (str(digest.inputs["x"].tensor), str(digest.outputs["y"].tensor)) == ("float32[?, 4]", "float32[2, 2]")
+    assert (str(digest.inputs["x"].tensor), str(digest.outputs["y"].tensor)) == ("float32[any, 4]", "float32[2, 2]")
     assert list(map(str, weights["to"])) == ["int64[2]"]
     assert refusal == ("fold", "n must be 1", [("x", 0)])
     assert files.refusal("m.onnx", {"x": [1, 4]}) is None

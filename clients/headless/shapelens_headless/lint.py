@@ -46,7 +46,7 @@ async def lint_all(
 async def _report(client: Client, uri: str, target: Target, timeout: float) -> Any:
     """A remote server opens no path, so it is told of other files until it needs no more."""
     disk = Disk(target.path)
-    params = {"uri": uri, "options": options_to_json(target.options), "files": []}
+    params: Json = {"uri": uri, "options": options_to_json(target.options), "files": []}
     for _ in range(MAX_ROUNDS):
         file = await client.request("shapelens/report", params, timeout)
         if not (isinstance(file, dict) and file.get("needs")):

@@ -14,6 +14,7 @@ from shapelens.engine.snapshot import Snapshot
 from shapelens.graph import diagnostic
 from shapelens.graph.model import Role
 from shapelens.ide.origins import origin_at
+from shapelens.neighbours.disk import Disk
 from shapelens.repair.diagnose import diagnose
 from shapelens.repair.spelling import Spelling
 from shapelens.repair.trial import finish
@@ -169,7 +170,7 @@ def analyze(
     source, name = open_graph(path, text)
     layer = sizes_layer(inputs, dims) | {"phase": phase, "scale": scale, "dialect": dialect}
     flags = {"ignore_declared": ignore_declared, "strict_type": strict_type, "strict_lens": strict_lens}
-    analysis = Analysis(source.text, name, options_for(name, layer | flags, config)).settle()
+    analysis = Analysis(source.text, name, options_for(name, layer | flags, config), Disk(name)).settle()
     diagnostics = diagnose(analysis)
     if (wrong := usage_errors(analysis, diagnostics)) and (inputs or dims or analysis.dialect.name):
         raise UsageError("; ".join(wrong))

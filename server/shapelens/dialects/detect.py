@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatch
 from functools import cache
 from importlib import import_module
-from os.path import basename
+from os.path import basename, dirname
 from typing import NamedTuple
 
 from shapelens.graph.dialect import Dialect
@@ -24,6 +24,7 @@ FORMS = {
     "migraphx": ("program",),
     "darknet": ("cfg",),
     "yolo": ("ultralytics", "yolov5", "ultralytics+backbone", "yolov5+backbone"),
+    "triton": ("config",),
 }
 HEAD = 1 << 18
 MAX_FIELDS = 2_000
@@ -48,6 +49,7 @@ _BY_NAME = {
     "*.onnxtext": ("onnx", "syntax"),
     "ge_proto_*.txt": ("ge", "model"),
     "ge_onnx_*.pbtxt": ("ge", "onnx"),
+    "config.pbtxt": ("triton", "config"),
 }
 
 _STRING = r""""(?:[^"\\\r\n]++|\\.)*+"?|'(?:[^'\\\r\n]++|\\.)*+'?"""
@@ -123,6 +125,8 @@ def classify(head: str, filename: str) -> tuple[tuple[str, str] | None, int]:
             return _TELLING[path], max(end + 1, 512)
         if path == "ir_version":
             likely = "onnx", "model"
+        elif path in ("platform", "backend", "max_batch_size") and basename(dirname(filename)) == "configs":
+            likely = "triton", "config"
     return ("migraphx", "program") if INSTRUCTION.search(head) else likely, HEAD
 
 

@@ -11,7 +11,7 @@ from shapelens.config.options import Options
 from shapelens.dialects.detect import detect
 from shapelens.engine import overrides
 from shapelens.engine.body_edit import edit_body
-from shapelens.engine.bugs import log_bug
+from shapelens.engine.bugs import apology, log_bug
 from shapelens.engine.cell import Cell
 from shapelens.engine.environment import Environment
 from shapelens.engine.findings import MAX_NODE_FAULTS, Finding, scope_findings
@@ -285,7 +285,7 @@ class Analysis:
         muted = self._silence.muted(self.options)
         inferred, left_out = scope_findings(self.scope, unreadable, broken, muted)
         # Only now, since a block that could not be read is no sounder for being silenced.
-        findings = regraded(findings + self._reviewed(inferred), muted, self.options)
+        findings = regraded(self._audited(findings + self._reviewed(inferred)), muted, self.options)
 
         def order(finding: Finding) -> tuple[tuple[int, int], str]:
             return self.document.span(finding.diagnostic.place), finding.diagnostic.message
@@ -302,6 +302,19 @@ class Analysis:
     def admit(self, findings: Iterable[Finding]) -> list[Finding]:
         """Further findings, as the dialect, the file's comments and the settings let them stand."""
         return regraded(self._reviewed(findings), self._silence.muted(self.options), self.options)
+
+    def _audited(self, findings: list[Finding]) -> list[Finding]:
+        found = [finding.diagnostic for finding in findings]
+        try:
+            audited = self.dialect.audit(self.document, self.environment, found)
+        except Exception as error:
+            log_bug("checking a whole file")
+            start = Place(self.document.blocks[0], 0, 0)
+            audited = [*found, Diagnostic("internal-error", "information", apology("check this file", error), start)]
+        if audited is found:
+            return findings
+        behind = {id(finding.diagnostic): finding for finding in findings}
+        return [behind.get(id(diagnostic)) or Finding(diagnostic) for diagnostic in audited]
 
     def _reviewed(self, findings: Iterable[Finding]) -> list[Finding]:
         reviews = ((finding, self.dialect.review(finding.diagnostic, self.environment)) for finding in findings)

@@ -137,7 +137,7 @@ def describe(scope: Scope, cell: Cell, fault: Failure | WrongRecord) -> Diagnost
         inferred = dialect.show(fault.inferred)
         return Diagnostic(
             _code(fault),
-            fault.record.severity,
+            dialect.record_severity(fault.record, fault.inferred, scope.environment),
             f"'{name}' is recorded as {recorded}, but {node.written_op} gives {inferred}",
             record_place(dialect, node, fault.output, fault.record),
             node.label,

@@ -83,6 +83,11 @@ CODES = {
         "Write the graph again, or delete the file.",
         "  # The deployed network.\n" + _input("1, 3, 8, 8", "+"),
     ),
+    "ensemble-mismatch": Code(
+        "A Triton ensemble disagrees with a model that it calls.",
+        "The member lacks a tensor or a version, takes smaller batches, or has another type or shape.",
+        "Change the ensemble, or else the member's config.",
+    ),
     "fragile-branches": Code(
         "Two branches that are joined agree only at some input sizes.",
         "A hint. A pool and a convolution round in different ways, so the join fails when the input changes.",
@@ -122,6 +127,13 @@ CODES = {
         "Give a value in the range that the message names.",
         _conv("num_output: 4 kernel_size: 3 stride: 0", "num_output: 4 kernel_size: 3 stride: 1"),
     ),
+    "invalid-config": Code(
+        "Triton refuses this config, whatever the model.",
+        "It is a warning where another release of Triton, or another layout of the folders, may take it.",
+        "The message names the rule.",
+        _changed("max_batch_size: @", "-1", "0"),
+        "--dialect triton",
+    ),
     "invalid-graph": Code(
         "The graph breaks a rule of its format.",
         "Examples are an ONNX model without an opset, or a Caffe layer that works in place and cannot.",
@@ -154,6 +166,21 @@ CODES = {
         "Add the attribute.",
         _conv("kernel_size: 3", "num_output: 4 kernel_size: 3"),
     ),
+    "missing-file": Code(
+        "A file or folder that a Triton config needs is not there.",
+        "It is an error only where the files around it show that the repository is complete.",
+        "Add or rename the file, or correct its name in the config.",
+    ),
+    "model-mismatch": Code(
+        "A Triton config disagrees with the ONNX model that it serves.",
+        "A name, a type, a shape or the number of inputs differs, so the model does not load.",
+        "Write what the model has, or export the model again.",
+    ),
+    "not-checked": Code(
+        "A part of a Triton config could not be checked.",
+        "The model is absent or a Git LFS pointer, a member is elsewhere, or a value is a placeholder.",
+        "Check the repository as it is deployed.",
+    ),
     "opencv-graph": Code(
         "A TensorFlow file is taken for a network of OpenCV's dnn module, and only its text is checked.",
         "One of OpenCV's own layers shows it. Such a file leaves weights and types to another, so what TensorFlow "
@@ -176,6 +203,11 @@ CODES = {
         "Either the record is out of date, or the node is wrong. `--ignore-declared` sets all records aside.",
         "Refresh the record, or mend the node.",
         _PROGRAM + "- y = relu(x) -> float_type, {2, 4}, {4, 1}\n+ y = relu(x) -> float_type, {2, 3}, {3, 1}\n",
+    ),
+    "refused-size": Code(
+        "A Triton config allows a size that its model refuses.",
+        "The model loads, and a request with that batch or those dims fails at the node that is named.",
+        "Allow only sizes that work, or free the model with `shapelens resize`.",
     ),
     "shape-mismatch": Code(
         "Sizes that must fit each other do not.",

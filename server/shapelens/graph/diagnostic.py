@@ -30,6 +30,7 @@ class Diagnostic(NamedTuple):
     fixes: tuple[Fix, ...] = ()
     replacement: str | None = None  # text for `place` that may mend it; a fix once verified
     subject: str | None = None  # the name that it is about
+    drafts: tuple[Fix, ...] = ()  # edits that may mend it, the likeliest first; fixes once verified
 
 
 def from_parse_error(block: Block, parse_error: ParseError, severity: Severity = "error") -> Diagnostic:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from shapelens.graph.context import Context, FileFacts
 from shapelens.graph.conversions import Conversions
 from shapelens.graph.diagnostic import Diagnostic
+from shapelens.graph.files import Elsewhere
 from shapelens.graph.model import Fact, Graph, Item, Mark, Node, Record, Role
 from shapelens.graph.naming import Naming
 from shapelens.graph.rewrite import Rewrite
@@ -17,8 +18,9 @@ from shapelens.graph.site import Site
 from shapelens.graph.spot import Spot, Word
 from shapelens.graph.uses import Adjustable, WeightUse
 from shapelens.shapes.compare import contradicts, merge_tensors
-from shapelens.shapes.failure import Failure
+from shapelens.shapes.failure import Failure, Severity
 from shapelens.shapes.tensor import Shape, Tensor
+from shapelens.syntax.document import Document
 from shapelens.syntax.tree import Block, Edit, Syntax
 
 if TYPE_CHECKING:
@@ -47,6 +49,7 @@ class Dialect(ABC):
     naming = Naming()
     records_define = False  # a name with a record needs no producer
     resizes_inputs = False  # the framework runs an input at other sizes than the numbers that it declares
+    hides_rules = False  # its operators stand for whole models, so what they require is not known
     may_shadow = True  # a nested graph may define a name that a graph around it has
     structural_facts: frozenset[Hashable] = frozenset()  # those that `enabled` reads
     tensor_word = "tensor"
@@ -110,6 +113,10 @@ class Dialect(ABC):
         """The inferred tensor with its gaps filled from the record, or None if they contradict each other."""
         return None if contradicts(inferred, recorded) else merge_tensors(inferred, recorded)
 
+    def record_severity(self, record: Record, inferred: Tensor, facts: FileFacts) -> Severity:
+        """Of a record that `inferred` contradicts."""
+        return record.severity
+
     def override(self, declared: Tensor, shape: Shape, dtype: str | None) -> Tensor:
         """A graph input with the shape that the user asks for."""
         return declared.with_shape(shape).with_dtype(dtype or declared.dtype)
@@ -117,6 +124,10 @@ class Dialect(ABC):
     def review(self, diagnostic: Diagnostic, facts: FileFacts) -> Diagnostic | None:
         """The last word on each diagnostic, for what only the whole file can tell."""
         return diagnostic
+
+    def audit(self, document: Document, facts: FileFacts, found: Sequence[Diagnostic]) -> Sequence[Diagnostic]:
+        """All that is said of a file, given what the engine found. It runs at each edit, so it suits small files."""
+        return found
 
     # Custom operators
 
@@ -203,6 +214,10 @@ class Dialect(ABC):
 
     def argument(self, node: Node, name: str, facts: FileFacts) -> Word | None:
         """What the attribute of a mark means, where the text does not name it."""
+        return None
+
+    def elsewhere(self, node: Node, offset: int, facts: FileFacts) -> Elsewhere | None:
+        """What is named at an offset of a node's block, if another file defines it."""
         return None
 
     def inner_port(self, node: Node, output: int) -> str | None:

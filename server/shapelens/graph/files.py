@@ -7,7 +7,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple, Protocol
 
 from shapelens.graph.context import FileFacts
+from shapelens.shapes.dims import symbol
 from shapelens.shapes.tensor import Tensor
+
+VARIES = symbol("any")
 
 
 class Question(NamedTuple):
@@ -23,18 +26,19 @@ class Files(Protocol):
         """Plain JSON data, so that a client can send it. None is unknown."""
 
 
-class Entry(NamedTuple):
-    """A model's input or output. A dim that is no number is None."""
+class Terminal(NamedTuple):
+    """A model's input or output. A dim that varies is VARIES, and one that is unknown None."""
 
     tensor: Tensor  # an output as it is inferred without the file's records
     declared: Tensor | None = None  # of an output
     has_default: bool = False  # an input that is a weight too
     is_tensor: bool = True
+    is_evident: bool = True  # its shape follows from shapes and constants alone, so a runtime infers it too
 
 
 class Digest(NamedTuple):
-    inputs: Mapping[str, Entry]
-    outputs: Mapping[str, Entry]
+    inputs: Mapping[str, Terminal]
+    outputs: Mapping[str, Terminal]
     ir_version: int | None = None
     error: str | None = None  # why the file could not be read
 
@@ -45,6 +49,14 @@ class Refusal(NamedTuple):
     node: str
     words: str
     axes: Sequence[tuple[str, int]]  # the inputs' axes that it is about
+
+
+class Elsewhere(NamedTuple):
+    """A span of another file."""
+
+    path: str
+    text: str
+    span: tuple[int, int]
 
 
 class Neighbours:
@@ -79,7 +91,9 @@ class Neighbours:
         found = self._ask("model", path)
         if found is None:
             return None
-        inputs, outputs = ({name: _entry(*rest) for name, *rest in found.get(key, ())} for key in ("inputs", "outputs"))
+        inputs, outputs = (
+            {name: _terminal(*rest) for name, *rest in found.get(key, ())} for key in ("inputs", "outputs")
+        )
         return Digest(inputs, outputs, found.get("ir_version"), found.get("error"))
 
     def refusal(self, path: str, inputs: Mapping[str, Sequence[int | None]]) -> Refusal | None:
@@ -94,13 +108,13 @@ class Neighbours:
 
 
 def tensor_data(tensor: Tensor) -> list[Any]:
-    shape = None if tensor.shape is None else [dim if isinstance(dim, int) else None for dim in tensor.shape]
+    shape = None if tensor.shape is None else [dim if isinstance(dim, int | None) else -1 for dim in tensor.shape]
     return [tensor.dtype, shape]
 
 
 def _tensor(data: Sequence[Any]) -> Tensor:
-    return Tensor(data[0], None if data[1] is None else tuple(data[1]))
+    return Tensor(data[0], None if data[1] is None else tuple(VARIES if dim == -1 else dim for dim in data[1]))
 
 
-def _entry(tensor: Sequence[Any], declared: Sequence[Any] | None, has_default: bool, is_tensor: bool) -> Entry:
-    return Entry(_tensor(tensor), _tensor(declared) if declared else None, has_default, is_tensor)
+def _terminal(tensor: Sequence[Any], declared: Sequence[Any] | None, *flags: bool) -> Terminal:
+    return Terminal(_tensor(tensor), _tensor(declared) if declared else None, *flags)

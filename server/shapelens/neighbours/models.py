@@ -61,13 +61,38 @@ def _results(site: Site) -> list[list[Any]]:
         records = site.net.records(name)
         own = [record for record in records if record.at.block is site.node.at.block] or records
         inferred = origin.site.certain.output(origin.output) if origin else UNKNOWN
-        rows.append(_entry(name, inferred, own[-1].tensor if own else None, False))
+        before = list(origin.site.upstream(len(site.net.nodes))) if origin else []
+        if any(_is_narrowed(one, name) for one in before):
+            inferred = Tensor(inferred.dtype, inner=inferred.inner)
+        rows.append(_entry(name, inferred, own[-1].tensor if own else None, False, all(map(_is_evident, before))))
     return rows
 
 
-def _entry(name: str, tensor: Tensor, declared: Tensor | None, has_default: bool) -> list[Any]:
+def _is_narrowed(site: Site, result: str) -> bool:
+    """Whether a record on the way to a result states a size that is not inferred. A runtime may go on from that."""
+    return any(
+        isinstance(stated, int) and stated != site.output(output).dim(axis)
+        for output, name in enumerate(site.node.outputs)
+        if name != result and site.node.role is Role.OPERATOR
+        for record in site.net.records(name)
+        for axis, stated in enumerate(record.tensor.shape or ())
+    )
+
+
+def _is_evident(site: Site) -> bool:
+    """Runtimes often lose computed values, the results of bodies, and a size that is cut from an open dim."""
+    computes = site.node.inputs and any(output.value is not None for output in site.outputs)
+    most = max((_open_dims(x) for x in site.inputs if x), default=0)
+    return not (computes or site.bodies or site.faults or any(_open_dims(y) < most for y in site.outputs))
+
+
+def _open_dims(tensor: Tensor) -> int:
+    return sum(not isinstance(dim, int) for dim in tensor.shape or ())
+
+
+def _entry(name: str, tensor: Tensor, declared: Tensor | None, has_default: bool, is_evident: bool = True) -> list[Any]:
     is_tensor = (declared or tensor).inner is None
-    return [name, tensor_data(tensor), tensor_data(declared) if declared else None, has_default, is_tensor]
+    return [name, tensor_data(tensor), tensor_data(declared) if declared else None, has_default, is_tensor, is_evident]
 
 
 def _weights(snapshot: Snapshot) -> dict[str, Any]:

@@ -21,6 +21,7 @@ from shapelens.repair.blame import origins
 from shapelens.repair.candidate import Repair, Symptom
 from shapelens.repair.conversions import explain_conversions
 from shapelens.repair.copies import Copies
+from shapelens.repair.drafts import verified
 from shapelens.repair.input_sizes import Resizer
 from shapelens.repair.ranking import is_clear
 from shapelens.repair.records import Refresher
@@ -168,6 +169,8 @@ class _Diagnosis:
         if self._trials.spent > self._budget:
             self._unsearched.add(diagnostic.place)
             return diagnostic, None
+        if diagnostic.drafts:
+            return diagnostic._replace(fixes=(yield from verified(self._trials, diagnostic))), None
         if not (self._respelling or diagnostic.replacement is None):
             return diagnostic, None
         if diagnostic.replacement is not None and (fix := (yield from self._respeller.fix(diagnostic))):

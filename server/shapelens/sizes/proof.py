@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from shapelens.engine.site import Net
 from shapelens.engine.snapshot import Snapshot
-from shapelens.graph.model import Node
+from shapelens.graph.model import Node, Role
 from shapelens.shapes.dims import Dim, Expr
 from shapelens.shapes.notation import identifier
 from shapelens.shapes.tensor import Shape
@@ -88,4 +88,6 @@ def prove(snapshot: Snapshot, inputs: Mapping[str, Shape], budget: int = BUDGET)
     net = yield from snapshot.supposing(inputs, prover)
     unknown = (port.site.node for port in net.named_inputs().values() if not is_followed(port.site.output(port.output)))
     solver, gaps = prover.concluded()
+    if snapshot.dialect.hides_rules:
+        gaps = (*[Gap("model", node) for node in net.nodes if node.role is Role.OPERATOR][:1], *gaps)
     return Proof(inputs, solver, (*[Gap("input", node) for node in unknown][:1], *gaps), prover.clash, net)

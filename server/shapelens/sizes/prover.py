@@ -16,10 +16,11 @@ from shapelens.sizes.comparisons import Choice, Relation, meeting, reduced
 from shapelens.sizes.factors import names_in
 from shapelens.sizes.solver import Joint, Solver
 
-GapKind: TypeAlias = Literal["input", "operator", "error", "unknown", "branch", "empty", "unstated"]
+GapKind: TypeAlias = Literal["input", "model", "operator", "error", "unknown", "branch", "empty", "unstated"]
 
 _GAPS: dict[GapKind, str] = {
     "input": "the input '{node}' has no full shape; give one with --input",
+    "model": "'{node}' stands for a model, whose own file has its requirements",
     "operator": "no rule could be applied to {op} at '{node}'",
     "error": "'{node}' has an error at every size",
     "unknown": "the size that {op} gives at '{node}' depends on the data, or could not be worked out",

@@ -17,13 +17,14 @@ from shapelens.dialects.onnx.writer import FormWriter
 from shapelens.graph.context import Context, FileFacts
 from shapelens.graph.conversions import Conversions
 from shapelens.graph.dialect import Binding, Dialect, Member
+from shapelens.graph.files import Neighbours
 from shapelens.graph.model import Node, Record, Role
 from shapelens.graph.rewrite import Rewrite
 from shapelens.graph.site import Site
 from shapelens.graph.spot import Word
 from shapelens.graph.uses import Adjustable
 from shapelens.shapes.compare import contradicts, merge_tensors
-from shapelens.shapes.failure import Failure
+from shapelens.shapes.failure import Failure, Severity
 from shapelens.shapes.tensor import Tensor
 from shapelens.syntax.tree import Edit
 
@@ -64,6 +65,12 @@ class OnnxDialect(Dialect):
     def needs_reader(self, node: Node) -> bool:
         """An operator of another domain may act by an effect, and so may one in a body."""
         return node.data.full_name == node.op and self.has_rule(node.op) and not (node.bodies or node.calls)
+
+    def record_severity(self, record: Record, inferred: Tensor, facts: FileFacts) -> Severity:
+        """In a Triton repository the runtime is ONNX Runtime, which loads a wrong shape, but no wrong type."""
+        files = Neighbours(facts)
+        is_served = (files.name(".") or "").isdecimal() and files.kind("../config.pbtxt") == "file"
+        return "warning" if is_served and record.tensor.dtype == inferred.dtype else record.severity
 
     def reconcile(self, inferred: Tensor, recorded: Tensor) -> Tensor | None:
         return None if _contradicts(inferred, recorded) else merge_tensors(inferred, recorded)

@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
+from urllib.parse import quote, urljoin
+
 from lsprotocol import types
 
+from shapelens.ide.elsewhere import elsewhere
 from shapelens.ide.navigation import definition, highlights, references
 from shapelens.lsp.registry import document_feature
 from shapelens.lsp.view import View
+from shapelens.text.buffer import Buffer
 
 
 @document_feature(types.TEXT_DOCUMENT_DEFINITION)
 async def on_definition(view: View, params: types.DefinitionParams) -> types.Location | None:
-    span = definition(view.index, view.positions.offset(params.position))
+    offset = view.positions.offset(params.position)
+    if other := elsewhere(view.index, offset):
+        uri = urljoin(view.document.uri, quote(other.path, errors="surrogateescape"))
+        return types.Location(uri, view.server.positions(Buffer(other.text)).range(other.span))
+    span = definition(view.index, offset)
     return types.Location(view.document.uri, view.positions.range(span)) if span else None
 
 

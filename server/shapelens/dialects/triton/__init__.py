@@ -1,0 +1,1 @@
+"""The model configuration of Triton Inference Server."""
