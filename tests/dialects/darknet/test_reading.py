@@ -116,6 +116,7 @@ FOREIGN = ["[metadata]\nname = x\n", "[net]\nwidth=3\n[route]\nvia=a\n[region]\n
 @pytest.mark.parametrize("text", FOREIGN)
 def test_other_cfg_files_are_passed_over(tmp_path, text):
     assert classify(text, "a.cfg")[0] is None
+    assert diagnose(analyse(text, "a.cfg")) == []
     (tmp_path / "other.cfg").write_text(text)
     (tmp_path / "net.cfg").write_text(DETECTOR)
     assert [found["dialect"] for found in run("check", "--format", "json", str(tmp_path)).files] == ["darknet"]

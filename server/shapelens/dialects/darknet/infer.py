@@ -13,7 +13,6 @@ from shapelens.graph.model import Node, Role
 from shapelens.graph.uses import WeightUse
 from shapelens.shapes.dims import Dim, differ
 from shapelens.shapes.failure import OP, Failure, misspelt_operator
-from shapelens.shapes.requirements import advisory
 from shapelens.shapes.tensor import Tensor, show_shape
 from shapelens.syntax.spelling import closest
 
@@ -27,20 +26,16 @@ def infer(node: Node, inputs: Sequence[Tensor | None], context: Context) -> Sequ
     if (activation := node.attrs.get("activation")) in FORKS_ACTIVATIONS:
         message = f"Only a fork has the activation '{activation}'; Darknet takes relu for it"
         op.warn(Failure("unknown-enum-value", message, attribute="activation", once=True))
-    foreign = forks_keys(node) if node.role is Role.OPERATOR else ()
+    for key in forks_keys(node) if node.role is Role.OPERATOR else ():
+        message = f"Darknet does not read '{key}' in [{OP}]; if a fork does, its shapes may be others"
+        op.warn(Failure("unknown-field", message, attribute=key, once=True))
+        context.assume(f"'{key}' is assumed to change no shape")
+    if node.op == "reorg" and not op.has("stride"):
+        context.assume("[reorg] without a stride is assumed to do nothing, as in Darknet but not in YOLOR")
     try:
-        if not foreign:
-            return apply_rule(compute, op)
-        message = f"Darknet does not read '{foreign[0]}' in [{OP}]. A fork may, so such a layer's shape is unknown"
-        context.report(Failure("unknown-field", message, attribute=foreign[0], severity="warning", once=True))
-        try:
-            with advisory():
-                compute(op)
-        except Failure as failure:
-            op.warn(failure)
+        return apply_rule(compute, op)
     except Undecided:
-        pass
-    return _UNRANKED
+        return _UNRANKED
 
 
 def _no_rule(name: str) -> Failure:
