@@ -69,6 +69,25 @@ vim.cmd("silent write")
 local mended = table.concat(broken, "\n"):gsub("pad: 0", "pad: 1")
 assert(table.concat(vim.fn.readfile(path), "\n") == mended, "the fix changed something else")
 
+local function opened(suffix, lines)
+  local name = vim.fn.tempname() .. suffix
+  vim.fn.writefile(lines, name)
+  vim.cmd.edit(name)
+  return vim.api.nvim_get_current_buf()
+end
+
+local other = opened(".yaml", { "backbone: resnet", "head: linear" })
+for suffix, lines in pairs({
+  [".yaml"] = { "backbone:", "  - [-1, 1, Conv, [16, 3, 2]]", "head:", "  - [[0], 1, Detect, [2]]" },
+  [".cfg"] = { "[net]", "width=640", "height=640", "channels=3", "[convolutional]", "filters=16", "stride=2" },
+}) do
+  local buffer = opened(suffix, lines)
+  await("a layer's index in " .. suffix, function()
+    return holds(vim.lsp.inlay_hint.get({ bufnr = buffer }), "#0 float32[1, 16, 320, 320]")
+  end)
+end
+assert(#vim.lsp.get_clients({ bufnr = other }) == 0, "other YAML is served")
+
 client:stop()
 await("the server's end", function()
   return vim.lsp.get_client_by_id(client.id) == nil

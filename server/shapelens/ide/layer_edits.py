@@ -55,7 +55,7 @@ def _insertions(layers: Layers, position: int, lines: Span) -> Iterator[LayerEdi
         return
     added = Replacement(lines[1], lines[1], text.replace("\n", line_end[0]))
     moved = [index + (index > position) for index in range(len(layers.sites))]
-    title = f"Insert a layer after layer {position}"
+    title = f"Insert a {snapshot.dialect.node_word} after {snapshot.dialect.node_word} {position}"
     if position in following[0]:
         targets = [moved[target] for target in layers.targets]
         yield LayerEdit(title, [added, *_renumbered(layers, targets, moved)])
@@ -77,7 +77,8 @@ def _deletion(layers: Layers, position: int, lines: Span) -> Iterator[LayerEdit]
         end = buffer.line_start(buffer.position(end)[0] + 1)
     moved = [None if index == position else index - (index > position) for index in range(len(layers.sites))]
     targets = [target - (target >= position) for target in layers.targets]
-    yield LayerEdit(f"Delete layer {position}", [Replacement(start, end, ""), *_renumbered(layers, targets, moved)])
+    title = f"Delete {layers.snapshot.dialect.node_word} {position}"
+    yield LayerEdit(title, [Replacement(start, end, ""), *_renumbered(layers, targets, moved)])
 
 
 def _renumbered(layers: Layers, targets: Sequence[int], moved: Sequence[int | None]) -> Iterator[Replacement]:

@@ -143,8 +143,10 @@ def _suspects(layers: Layers, reading: Reading) -> list[Related]:
 
 
 def _stale(layers: Layers, targets: Targets) -> list[Related]:
+    noun, sites = layers.snapshot.dialect.node_word, layers.sites
+
     def named(index: int) -> str:
-        return f"layer {index} ({layers.sites[index].node.written_op})" if 0 <= index < len(layers.sites) else "nothing"
+        return f"{noun} {index} ({sites[index].node.written_op})" if 0 <= index < len(sites) else "nothing"
 
     return [
         Related(word, f"index {written} now names {named(now)}, but was written for {named(target)}")
