@@ -13,14 +13,14 @@ from shapelens.repair.trial import Steps
 
 MOST_SHIFTS = 4  # unless index comments show more
 MOST_LAYERS = 600
-_BEAM = 8
+_BEAM = 6
 _REFUSED = 12.0  # costs, on the scale of those in habits.py
 _UNREAD = 9.0
 _WASTED = 0.3  # for each layer that only an unread one depends on
 _COMMENT = 5.0  # for each step in the index comments that no shift explains
 _FRESH_COMMENTS = 1.0  # they were renumbered, though the indices were not
 _ONLY_LAST = 5.0  # all indices were renumbered but those of the last layer
-_HOPELESS = 12.0  # above the best cost
+_HOPELESS = 6.0  # above the best cost
 
 
 class Shifts(NamedTuple):
@@ -68,17 +68,16 @@ class Search:
             starts.append(Shifts(since=last))
         for start in dict.fromkeys(starts):
             beam = yield from self._best([start])
-            for _ in range(MOST_SHIFTS if start[:2] == ((), ()) else 1):
-                for reading in beam:
-                    best[reading.targets] = min(reading, best.get(reading.targets, reading))
-                following = yield from self._best({more: None for one in beam for more in self._more(one.shifts)})
-                if not following or following[0].cost > min(best.values()).cost + _HOPELESS:
+            found = beam.copy()
+            for depth in range(MOST_SHIFTS if start[:2] == ((), ()) else 1):
+                hopeful = [one.shifts for one in beam if one.cost < beam[0].cost + _HOPELESS]
+                following = yield from self._best({more: None for shifts in hopeful for more in self._more(shifts)})
+                found += following
+                # One of two shifts may seem to do harm by itself.
+                if not following or (depth and following[0].cost > beam[0].cost):
                     break
-                is_done = following[0].cost > beam[0].cost and not self._wirings.faults(beam[0].targets)
                 beam = following
-                if is_done:
-                    break
-            for reading in beam:
+            for reading in found:
                 best[reading.targets] = min(reading, best.get(reading.targets, reading))
         best.pop(layers.targets, None)
         return sorted(best.values())
