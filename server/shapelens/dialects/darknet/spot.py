@@ -8,6 +8,7 @@ from shapelens.syntax.darknet import Count, kind_of, squeezed
 from shapelens.syntax.tree import Block
 
 _WORD = re.compile(r"\w*+")
+_BEFORE_INDEX = re.compile(r"(?:layers|from|share_index)=(?:-?\d+,)*-?")
 
 
 def spot(block: Block, text: str, offset: int) -> Spot | None:
@@ -20,6 +21,8 @@ def spot(block: Block, text: str, offset: int) -> Spot | None:
         return Spot("operator", start, end)
     if before.endswith("=") and before[:-1] in CHOICES:
         return Spot("value", start, end, [Word(choice) for choice in CHOICES[before[:-1]]])
+    if _BEFORE_INDEX.fullmatch(before):
+        return Spot("tensor", start - line[: len(line) - (offset - start)].endswith("-"), end)
     if before:
         return None
     # A line that is still empty lies before the next block's header, and belongs to the section above.
