@@ -71,7 +71,8 @@ def test_only_the_head_was_forgotten():
 
 
 def test_a_wrong_stride_is_not_blamed_on_the_indices():
-    assert mended(ROWS.replace("[32, 3, 2]]  # 9", "[32, 3, 1]]  # 9")) == ROWS
+    result = mended(ROWS.replace("[32, 3, 2]]  # 9", "[32, 3, 1]]  # 9"))
+    assert lists(result) == lists(ROWS)
 
 
 def test_a_half_typed_row_leaves_nothing_unread():

@@ -16,8 +16,9 @@ DELETION = 5.0
 _LEAST = 1.5  # for either, however well it explains the order of the layers
 _ORDER = 0.5  # the weight of that explanation
 _OTHER_CHANNELS = 2.5  # an inserted layer mostly keeps its input's shape
+_STAPLE = 1.5  # and is seldom the block that the network is built of
 _OTHER_SIZE = 6.0
-_MID_STAGE = 1.5  # a far reference mostly names the last layer at its resolution
+_MID_STAGE = 2.5  # a far reference mostly names the last layer at its resolution
 _FAR = 4  # layers
 _RAW_JOIN = 1.0  # and seldom a concatenation
 _TWICE = 4.0
@@ -36,6 +37,8 @@ class Habits:
         self._ops = [site.node.op for site in layers.sites]
         self._effects = list(_effects(layers))
         self._widens = [_widens(site) for site in layers.sites]
+        blocks = Counter(site.node.op for site in layers.sites if _kind(site) == (site.node.op,))
+        self._staples = {op for op, count in blocks.items() if count > 2}
         self._order = [-1, -1, *self._kinds, -1, -1]
         self._triples = Counter(_triples(self._order))
         self._pairs = Counter(triple[:2] for triple in self._triples.elements())
@@ -47,7 +50,8 @@ class Habits:
         around = self._order[index : index + 5]
         gain = self._gain(around, around[:2] + around[3:])
         resizes, changes_channels = self._effects[index]
-        return max(INSERTION - _ORDER * gain, _LEAST) + _OTHER_SIZE * resizes + _OTHER_CHANNELS * changes_channels
+        cost = max(INSERTION - _ORDER * gain, _LEAST) + _STAPLE * (self._ops[index] in self._staples)
+        return cost + _OTHER_SIZE * resizes + _OTHER_CHANNELS * changes_channels
 
     def deletion(self, index: int) -> float:
         """Of a layer before this one."""

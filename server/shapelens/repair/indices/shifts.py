@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
+from operator import ne
 from typing import NamedTuple
 
 from shapelens.repair.indices.habits import DELETION, INSERTION, Habits
@@ -13,14 +14,15 @@ from shapelens.repair.trial import Steps
 
 MOST_SHIFTS = 4  # unless index comments show more
 MOST_LAYERS = 600
-_BEAM = 6
+_BEAM = 6  # readings that are followed up, or in a small file as many as _WORK allows
+_WORK = 600  # readings times layers
 _REFUSED = 12.0  # costs, on the scale of those in habits.py
 _UNREAD = 9.0
 _WASTED = 0.3  # for each layer that only an unread one depends on
+_CHANGE = 0.15  # for each index that is changed
 _COMMENT = 5.0  # for each step in the index comments that no shift explains
 _FRESH_COMMENTS = 1.0  # they were renumbered, though the indices were not
 _ONLY_LAST = 5.0  # all indices were renumbered but those of the last layer
-_HOPELESS = 6.0  # above the best cost
 
 
 class Shifts(NamedTuple):
@@ -56,7 +58,8 @@ class Search:
         indices = range(len(layers.sites))
         self._insertions = {index: cost for index in indices if (cost := habits.insertion(index)) is not None}
         self._deletions = {index: habits.deletion(index) for index in indices}
-        self._unread: dict[Targets, float] = {}
+        self._width = max(_BEAM, _WORK // len(indices))
+        self._wiring_costs: dict[Targets, float] = {}
         self._are_comments_fresh = all(index == comment.number for index, comment in layers.comments.items())
 
     def run(self) -> Steps[list[Reading]]:
@@ -70,11 +73,12 @@ class Search:
             beam = yield from self._best([start])
             found = beam.copy()
             for depth in range(MOST_SHIFTS if start[:2] == ((), ()) else 1):
-                hopeful = [one.shifts for one in beam if one.cost < beam[0].cost + _HOPELESS]
+                hopeful = [one.shifts for one in beam if one.cost < beam[0].cost + self._width]
                 following = yield from self._best({more: None for shifts in hopeful for more in self._more(shifts)})
                 found += following
                 # One of two shifts may seem to do harm by itself.
-                if not following or (depth and following[0].cost > beam[0].cost):
+                is_stuck = self._width > _BEAM and self._wirings.faults(min(found).targets)
+                if not following or (depth and following[0].cost > beam[0].cost and not is_stuck):
                     break
                 beam = following
             for reading in found:
@@ -119,11 +123,11 @@ class Search:
                 yield
         found: list[Reading] = []
         for outline in sorted(outlines.values()):
-            if len(found) == _BEAM and outline.cost >= found[-1].cost:
+            if len(found) == self._width and outline.cost >= found[-1].cost:
                 break
             refused, outputs = self._wirings.flow(outline.targets)
             cost = outline.cost + _REFUSED * len(refused) + self._habits.unevenness(outline.targets, outputs)
-            found = sorted([*found, outline._replace(cost=cost)])[:_BEAM]
+            found = sorted([*found, outline._replace(cost=cost)])[: self._width]
             yield
         return found
 
@@ -133,10 +137,11 @@ class Search:
         targets = self._targets(shifts, former)
         if targets is None:
             return None
-        if targets not in self._unread:
+        if targets not in self._wiring_costs:
+            changed = sum(map(ne, targets, self._layers.targets))
             ends, count = self._wirings.unread(targets)
-            self._unread[targets] = _UNREAD * len(ends) + _WASTED * min(count, 10)
-        cost = self._price(shifts) + self._unread[targets] + self._habits.oddness(targets, shifts.inserted)
+            self._wiring_costs[targets] = _UNREAD * len(ends) + _WASTED * min(count, 10) + _CHANGE * changed
+        cost = self._price(shifts) + self._wiring_costs[targets] + self._habits.oddness(targets, shifts.inserted)
         return Reading(cost + self._comment_cost(shifts, former), shifts, targets)
 
     def _price(self, shifts: Shifts) -> float:
