@@ -115,3 +115,5 @@ async def test_completion_of_an_index_shows_the_earlier_layers(editor):
     assert [item.label for item in absolute] == ["-1", "4", "3", "2", "1", "0"]
     assert absolute[2].detail == "shortcut float32[1, 8, 64, 64]"
     assert [item.label for item in (await file.ask("completion", "from=-|3")).items] == ["-1", "-2", "-3"]
+    rows = editor.open(ROWS.replace("[-1, 2]", "[-1, ]"), "untitled:completion.yaml")
+    assert [item.label for item in (await rows.ask("completion", "[[-1, |]")).items][:3] == ["-1", "6", "5"]

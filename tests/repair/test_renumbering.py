@@ -41,9 +41,9 @@ def test_an_insertion_leaves_a_row_unread_and_one_fix_renumbers_indices_and_comm
 
 
 def test_without_comments_the_fix_is_not_safe():
-    text = bare(below(ROWS, "# 3", ROW))
+    text = bare(below(ROWS, "# 0", ROW))
     assert not said(text)[1][0].fixes[0].safe
-    assert lists(mended(text)) == ["[-1, 2]", "[-1, 6]", "[9, 12]"]
+    assert lists(mended(text)) == ["[-1, 3]", "[-1, 6]", "[9, 12]"]
 
 
 def test_it_is_not_safe_where_an_index_may_mean_the_new_row():
@@ -73,6 +73,12 @@ def test_only_the_head_was_forgotten():
 def test_a_wrong_stride_is_not_blamed_on_the_indices():
     result = mended(ROWS.replace("[32, 3, 2]]  # 9", "[32, 3, 1]]  # 9"))
     assert lists(result) == lists(ROWS)
+
+
+@pytest.mark.parametrize("comment", [r"]]  # layer \1", "]]  # \u7b2c\\1\u5c42"])
+def test_index_comments_may_have_a_word(comment):
+    text = re.sub(r"]]  # (\d+)", comment, below(ROWS, "# 3", ROW))
+    assert said(text)[1][0].fixes[0].safe
 
 
 def test_a_half_typed_row_leaves_nothing_unread():

@@ -15,6 +15,7 @@ from shapelens.graph.model import Node
 from shapelens.graph.spot import Spot, Word
 from shapelens.syntax.yolo.values import OPAQUE
 
+_BEFORE_INDEX = re.compile(r"\[\s*+(?:\[\s*+(?:-?\d++\s*+,\s*+)*+)?(-?\d*+)")
 _BEFORE_MODULE = re.compile(r"""\[\s*+(?:-?\d++|\[[-\d,\s]*+\])\s*+,\s*+\d++\s*+,\s*+["']?([\w.]*+)""")
 
 
@@ -53,5 +54,7 @@ def _shown(value: Any) -> str:
 
 def spot(text: str, start: int, offset: int) -> Spot | None:
     """In the text of a row's block, whose field begins at `start`."""
+    if index := _BEFORE_INDEX.fullmatch(text, start, offset):
+        return Spot("tensor", index.start(1), len(text) - len(text[offset:].lstrip("0123456789")))
     match = _BEFORE_MODULE.match(text, start)
     return Spot("operator", *match.span(1)) if match and match.start(1) <= offset <= match.end(1) else None

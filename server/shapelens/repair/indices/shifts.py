@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from operator import ne
 from typing import NamedTuple
 
 from shapelens.repair.indices.habits import DELETION, INSERTION, Habits
@@ -19,7 +18,6 @@ _WORK = 600  # readings times layers
 _REFUSED = 12.0  # costs, on the scale of those in habits.py
 _UNREAD = 9.0
 _WASTED = 0.3  # for each layer that only an unread one depends on
-_CHANGE = 0.15  # for each index that is changed
 _COMMENT = 5.0  # for each step in the index comments that no shift explains
 _FRESH_COMMENTS = 1.0  # they were renumbered, though the indices were not
 _ONLY_LAST = 5.0  # all indices were renumbered but those of the last layer
@@ -138,9 +136,8 @@ class Search:
         if targets is None:
             return None
         if targets not in self._wiring_costs:
-            changed = sum(map(ne, targets, self._layers.targets))
             ends, count = self._wirings.unread(targets)
-            self._wiring_costs[targets] = _UNREAD * len(ends) + _WASTED * min(count, 10) + _CHANGE * changed
+            self._wiring_costs[targets] = _UNREAD * len(ends) + _WASTED * min(count, 10)
         cost = self._price(shifts) + self._wiring_costs[targets] + self._habits.oddness(targets, shifts.inserted)
         return Reading(cost + self._comment_cost(shifts, former), shifts, targets)
 

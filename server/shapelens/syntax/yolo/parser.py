@@ -33,9 +33,9 @@ _IN_BRACKETS = re.compile(
     rf"""(?P<stop>[\r\n](?:{_KEY}|[ \t]*+(?:{_DASH}|{_ROW_START})))|(?<!\S)#[^\r\n]*+"""
     r"""|(?P<text>"[^"\r\n]*+"|'[^'\r\n]*+'|[^\s\[\]"']++|["'])|(?P<open>\[)|(?P<close>\])"""
 )
-# As in `# 9`, `# 0-P1/2` and `# 16 (P3/8)`, but not `# 80x80` or `# 1/8`.
-_INDEX = r"(\d{1,4}+)(?![\w%]|[./]\d|[ \t]*+[x*\u00d7][ \t]*+\d)"
-_NUMBER_AFTER = re.compile(rf"[ \t,]*+#[ \t]*+(?:(?:row|layer)[ \t]++)?{_INDEX}", re.IGNORECASE)
+# As in `# 9`, `# 0-P1/2`, `# 16 (P3/8)` and the Chinese for `# layer 9`, but not `# 80x80` or `# 1/8`.
+_INDEX = r"(\d{1,4}+)(?![^\W\u5c42]|%|[./]\d|[ \t]*+[x*\u00d7][ \t]*+\d)"
+_NUMBER_AFTER = re.compile(rf"[ \t,]*+#[ \t]*+(?:(?:row|layer)[ \t]++|\u7b2c)?{_INDEX}", re.IGNORECASE)
 _NUMBER_ABOVE = re.compile(rf"#[ \t]*+(?:row|layer)[ \t]++{_INDEX}[^\r\n]*+[-\s]*+\Z", re.IGNORECASE)
 
 
@@ -241,8 +241,8 @@ class _Scanner:
         size = row.size if row else end - start
         field = Field(ROW, size, 0, None, row.children, row.offsets, True) if row else Field(ROW, size, 0)
         number = _NUMBER_AFTER.match(self.text, start + size, end)
-        if not self.text.startswith("[", start):  # a part a line
-            number = _NUMBER_AFTER.search(self.text, start, _end(_REST, self.text, start))
+        if (first_end := _end(_REST, self.text, start)) < start + size:  # a row of several lines
+            number = _NUMBER_AFTER.search(self.text, start, first_end) or number
         number = number or _NUMBER_ABOVE.search(self.text, max(self.position, start - 200), start)
         span = number and (number.start(1) - self.position, number.end(1) - self.position)
         field.decoded = Row(row.decoded if row else OPAQUE, span)
