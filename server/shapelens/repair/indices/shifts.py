@@ -20,7 +20,7 @@ _UNREAD = 9.0
 _WASTED = 0.3  # for each layer that only an unread one depends on
 _COMMENT = 5.0  # for each step in the index comments that no shift explains
 _FRESH_COMMENTS = 1.0  # they were renumbered, though the indices were not
-_ONLY_LAST = 5.0  # all indices were renumbered but those of the last layer
+_ONLY_LAST = 4.0  # all indices were renumbered but those of the last layer
 
 
 class Shifts(NamedTuple):
