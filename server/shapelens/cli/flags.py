@@ -81,6 +81,11 @@ def analysis_options(command: Command) -> Command:
         click.option("--strict-lens", is_flag=True, help="An --input of other dims than the file's is an error."),
         click.option("--phase", type=click.Choice(PHASES), help="Caffe's phase.  [default: test]"),
         click.option("--scale", metavar="LETTER", help="A YOLO file's scale.  [default: that in its name, or all]"),
+        click.option(
+            "--weights",
+            type=click.Path(exists=True, dir_okay=False),
+            help="The .caffemodel to check a Caffe net against.  [default: the one of its stem, if any]",
+        ),
         click.option("--dialect", type=click.Choice(list(FORMS)), help="Skip detection."),
         click.option("--ignore-declared", is_flag=True, help="Neither use nor check the shapes that the file records."),
         click.option(

@@ -36,6 +36,9 @@ def judge_inputs(targets: Sequence[Target], files: Sequence[Json], settings: Set
         if problems and wrong:
             source = "" if names & given else f" (from {settings.config_for(target.path).path})"
             file["error"] = "; ".join(problems) + source
+    if settings.layer.get("weights") and all(file["dialect"] != "caffe" for file in files):
+        for file in files:
+            file.setdefault("error", "--weights is for Caffe nets, and this is none")
 
 
 def exit_status(files: Sequence[Json], strict: bool = False) -> int:

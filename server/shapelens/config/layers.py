@@ -7,7 +7,16 @@ from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 from shapelens.config.contract import contract_from_json, contract_to_json
-from shapelens.config.options import PHASES, SEVERITIES, InputShape, Options, parse_binding, parse_input, parse_scale
+from shapelens.config.options import (
+    PHASES,
+    SEVERITIES,
+    InputShape,
+    Options,
+    parse_binding,
+    parse_input,
+    parse_scale,
+    weights_path,
+)
 from shapelens.dialects.detect import FORMS
 from shapelens.syntax.usage import UsageError, one_of
 
@@ -39,6 +48,8 @@ def options_from_json(layer: Layer, base: Options = _DEFAULTS) -> Options:
             changes[key] = tuple(dict([*base.dims, *map(parse_binding, map(str, _typed(key, value, list)))]).items())
         elif key == "contract":
             changes[key] = contract_from_json(_typed(key, value, dict), base.contract)
+        elif key == "weights":
+            changes[key] = weights_path(_typed(key, value, str))
         elif key == "severity":
             given = {code: one_of(level, SEVERITIES, "severity") for code, level in _typed(key, value, dict).items()}
             changes[key] = tuple(sorted((dict(base.severity) | given).items()))

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 import re
 from itertools import accumulate
 from typing import NamedTuple
 
 from shapelens.config.contract import Contract
+from shapelens.graph.trained import CAFFEMODEL
 from shapelens.shapes.dims import Dim, parse_dim, show
 from shapelens.shapes.dtypes import KNOWN
 from shapelens.shapes.notation import identifier
@@ -44,6 +46,7 @@ class Options(NamedTuple):
     dims: tuple[tuple[str, int], ...] = ()  # symbols of the inputs, each with its size
     contract: Contract = Contract()
     scale: str | None = None  # of a YOLO file
+    weights: str | None = None  # the whole path of a .caffemodel, with forward slashes
 
 
 def _parse_dim(text: str) -> Dim:
@@ -71,6 +74,13 @@ def _with_commas(dims: str) -> str:
     if dims.startswith("(") and depths[-1] == 0 and all(depths[:-1]):
         dims = dims[1:-1].strip().removesuffix(",")
     return re.sub("[xX\u00d7]", ",", dims) if _CROSSED.fullmatch(dims) else dims
+
+
+def weights_path(written: str, folder: str = "") -> str:
+    """`folder` is where a relative path starts; by default the current one."""
+    if not written.lower().endswith(CAFFEMODEL):
+        raise UsageError(f"weights '{written}': the name of a file of weights ends in {CAFFEMODEL}")
+    return os.path.abspath(os.path.join(folder, written)).replace(os.sep, "/")
 
 
 def parse_binding(text: str) -> tuple[str, int]:

@@ -10,7 +10,7 @@ import yaml
 
 from shapelens.config.contract import contract_to_json
 from shapelens.config.contract_reader import read_contract
-from shapelens.config.options import PHASES, SEVERITIES, parse_binding, parse_input, parse_scale
+from shapelens.config.options import PHASES, SEVERITIES, parse_binding, parse_input, parse_scale, weights_path
 from shapelens.config.patterns import Patterns, is_valid
 from shapelens.custom.reader import read_operators
 from shapelens.dialects.detect import FORMS
@@ -20,7 +20,7 @@ from shapelens.text.files import encode, read_text
 
 MAX_CONFIG_BYTES = 256 << 10
 TOP_KEYS = ("exclude", "include", "phase", "scale", "severity", "operators", "overrides")
-OVERRIDE_KEYS = ("files", "inputs", "dims", "phase", "scale", "dialect", "severity", "operators", "contract")
+OVERRIDE_KEYS = ("files", "inputs", "dims", "phase", "scale", "weights", "dialect", "severity", "operators", "contract")
 
 
 def read_config(path: str) -> dict[str, Any]:
@@ -46,6 +46,9 @@ def _override(path: str, node: yaml.Node) -> tuple[Patterns, dict[str, Any]]:
     patterns, layer = _patterns(os.path.dirname(os.path.abspath(path)), found["files"]), _layer(found)
     if "contract" in found:
         layer["contract"] = contract_to_json(read_contract(found["contract"], os.path.basename(path)))
+    if "weights" in found:
+        with blamed_on(found["weights"]):
+            layer["weights"] = weights_path(scalar(found["weights"], "a path"), os.path.dirname(path))
     return patterns, layer
 
 

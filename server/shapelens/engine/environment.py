@@ -48,6 +48,8 @@ class Environment:
         found = self.declarations.get(key)
         if found:
             return found[-1].value
+        if key is Outside.WEIGHTS:
+            return self.options.weights
         if type(key) is Outside:
             return self.filename if key is Outside.FILENAME else self.options.scale
         return self.reads.answer(key) if type(key) is Question else default

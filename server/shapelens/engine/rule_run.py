@@ -106,6 +106,10 @@ class RuleRun:
         self.shareable = False
         return self._view.call.bindings
 
+    def own_name(self) -> str:
+        self.shareable = False
+        return self._node.name
+
     def recorded(self, output: int) -> Tensor | None:
         self.shareable = self.shareable and self._view.environment.dialect.records_define
         records = self._view.records_of(self._node, output)

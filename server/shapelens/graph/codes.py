@@ -304,6 +304,16 @@ CODES = {
         "Change the pad, the kernel or the input size so that the last window ends at the edge.",
         _conv("num_output: 4 kernel_size: 3 stride: 3", "num_output: 4 kernel_size: 3 stride: 3 pad: 1"),
     ),
+    "unreadable-weights": Code(
+        "A `.caffemodel` could not be read, so the net is not checked against it.",
+        "An error if you named the file, and a note if it was only found beside the net.",
+        "Fetch the file again. For a Git LFS pointer, run `git lfs pull`.",
+    ),
+    "untrained-layer": Code(
+        "The `.caffemodel` has nothing under the name of a layer that learns.",
+        "A hint. Caffe loads the net and leaves this layer as its fillers made it, which is right for fine-tuning.",
+        "Give the layer the name that it was trained under.",
+    ),
     "unused-node": Code(
         "Nothing reads a node's outputs, and they are not the graph's.",
         "A warning in YOLO and Darknet, where it mostly means that a layer was inserted and the indices after it were "
@@ -317,6 +327,11 @@ CODES = {
         "Caffe, ONNX and MIGraphX run their nodes in the order of the file.",
         "Move the producer up.",
         _ONNX + f'+ {_RELU}\n  node {{ op_type: "Tanh" input: "y" output: "z" }}\n- {_RELU}\n',
+    ),
+    "weights-mismatch": Code(
+        "A `.caffemodel` holds other blobs than a layer implies.",
+        "Caffe refuses to load it. It is a warning if the file was only found beside the net.",
+        "Change the setting or the input size back, or rename the layer to train it anew.",
     ),
     "window-in-padding": Code(
         "A window lies wholly in the padding.",

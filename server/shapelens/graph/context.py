@@ -21,6 +21,7 @@ class Outside(Enum):
 
     FILENAME = "the file's name"
     SCALE = "the scale that the user asks for"
+    WEIGHTS = "the path of the weights that the user names"
 
 
 class FileFacts(Protocol):
@@ -36,6 +37,9 @@ class Context(FileFacts, Protocol):
 
     def bindings(self) -> Any:
         """What the caller of this graph passed to `infer`; None in the main graph and in one that stands alone."""
+
+    def own_name(self) -> str:
+        """For a rule whose result depends on it. Nodes that are alike then no longer share that result."""
 
     def recorded(self, output: int) -> Tensor | None:
         """The file's record of an output, even with --ignore-declared. The engine merges records by itself."""

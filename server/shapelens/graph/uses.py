@@ -75,6 +75,12 @@ class WeightUse(NamedTuple):
     name: str
     shape: Shape | None
     key: Hashable = None  # nodes that share one weight give it one key
+    trained: Shape | None = None  # as a file of weights has it
+
+    @property
+    def fits(self) -> bool:
+        """Whether a file of weights is known to have just this shape."""
+        return self.trained is not None and self.shape == self.trained
 
 
 class Holder(NamedTuple):

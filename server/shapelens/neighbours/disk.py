@@ -10,6 +10,8 @@ from typing import Any
 from shapelens.dialects.models import is_model
 from shapelens.dialects.recognize import OWN_SUFFIXES
 from shapelens.graph.files import Question
+from shapelens.graph.trained import CAFFEMODEL
+from shapelens.neighbours.caffemodel import about_caffemodel
 from shapelens.text.files import read_text
 
 MAX_TEXT_BYTES = 4 << 20
@@ -27,6 +29,9 @@ class Disk:
 
     def answer(self, question: Question) -> Any:
         kind, written, detail = question
+        if kind == "caffemodel" and (written or self._is_placed):
+            beside = os.path.splitext(self._graph)[0] + CAFFEMODEL
+            return about_caffemodel(os.path.join(os.path.dirname(beside), written or beside), required=bool(written))
         if not self._is_placed:
             return None
         path = os.path.normpath(os.path.join(os.path.dirname(self._graph), written)) if written else self._graph

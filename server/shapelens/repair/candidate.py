@@ -47,7 +47,8 @@ class Symptom:
         dims = [tensor.dim(axis) for tensor, axis in self._sides]
         if isinstance(self.fault, Failure) and self.fault.dispute:
             dims = list(self.fault.dispute)
-        pairs = zip(dims[::2], dims[1::2], strict=False)
+        stated = self.fault.sizes if isinstance(self.fault, Failure) else ()
+        pairs = stated or list(zip(dims[::2], dims[1::2], strict=False))
         known = [(a, b) for a, b in pairs if isinstance(a, int) and isinstance(b, int) and a != b]
         return list(dict.fromkeys([*known, *(pair[::-1] for pair in known)]))
 

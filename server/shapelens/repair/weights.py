@@ -14,7 +14,7 @@ from shapelens.shapes.compare import shapes_differ
 def retrains(trial: Trial, changes: Sequence[Change]) -> bool:
     """A node that failed has no weights to compare, so there the role of the change tells."""
     shaping = [change.site for change in changes if change.role in ("kernel", "group", "width")]
-    return any(trial.of(site).weights for site in shaping) or any(
+    return any(not weight.fits for site in shaping for weight in trial.of(site).weights) or any(
         changes_weights(trial, *step) for step in trial.reached()
     )
 
@@ -33,7 +33,7 @@ def _implied(site: Site, inferred: Inference) -> bool:
     if inferred.weights == site.weights:
         return False
     pairs = zip(site.certain.weights, inferred.weights, strict=False)
-    return any(shapes_differ(old.shape, new.shape) for old, new in pairs)
+    return any(shapes_differ(old.shape, new.shape) and not new.fits for old, new in pairs)
 
 
 def _listed(site: Site, inferred: Inference) -> bool:

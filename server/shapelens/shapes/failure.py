@@ -46,6 +46,7 @@ class Failure(Exception):
     a window's setting by its role (kernel, stride, dilation, pad, output_padding), and the dialect marks that.
     `sides` are the dims at fault, from which blame walks upstream.
     `dispute` is the size of a lone side, and the size that the rule needs there.
+    `sizes` are pairs that should be equal, where the sides alone do not tell them.
     `likely` are the outputs to go on with, and `certain` is the part of them that holds however the mistake is mended.
     `suggestion` is a name to write in place of the marked one.
     `subject` is the name that it is about, for `Dialect.review`; by default that of the marked input.
@@ -63,6 +64,7 @@ class Failure(Exception):
         output: int | None = None,
         sides: Sequence[Side] = (),
         dispute: tuple[Dim, Dim] | None = None,
+        sizes: Sequence[tuple[int, int]] = (),
         likely: Sequence[Tensor] = (),
         certain: Sequence[Tensor] = (),
         severity: Severity = "error",
@@ -79,6 +81,7 @@ class Failure(Exception):
         self.output = output
         self.sides = tuple(sides)
         self.dispute = dispute
+        self.sizes = tuple(sizes)
         self.likely = tuple(likely)
         self.certain = tuple(certain)
         self.severity = severity

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import mmap
 import os
 import re
 from collections.abc import Iterator
 from itertools import islice
 
 from shapelens.dialects.models import SAVED_MODEL, is_protobuf
+from shapelens.sources.opening import mapped
 from shapelens.sources.proto.wire import SIZED, VARINT, Data, Span, glimpse
 
 _LEADING = 16  # fields of a message that are looked at
@@ -73,9 +73,7 @@ def is_binary_graph(path: str) -> bool:
     if not is_protobuf(path):
         return False
     try:
-        if not os.path.getsize(path):
-            return kind_of(b"", path) is not None
-        with open(path, "rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        with mapped(path) as data:
             return kind_of(data, path) is not None
     except OSError:
         return path.lower().endswith(".pb")

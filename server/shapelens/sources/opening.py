@@ -7,6 +7,8 @@ import mmap
 import os
 import re
 import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import BinaryIO
 
 from shapelens.dialects.models import is_protobuf, may_be_model, model_dialect
@@ -14,7 +16,7 @@ from shapelens.sources.source import Source, TextSource, TfliteSource
 from shapelens.text.files import read_stream
 
 MAX_MODEL_BYTES = 4 << 30
-_LFS_POINTER = b"version https://git-lfs"
+LFS_POINTER = b"version https://git-lfs"
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _UTF16 = (b"\xff\xfe", b"\xfe\xff")
 
@@ -43,11 +45,21 @@ def read_graph(path: str) -> str:
     return open_source(path).text
 
 
+@contextmanager
+def mapped(path: str) -> Iterator[bytes | mmap.mmap]:
+    """A file's bytes, which are read only as they are touched. Raises OSError."""
+    if not os.path.getsize(path):
+        yield b""
+        return
+    with open(path, "rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        yield data
+
+
 def _model(data: bytes | mmap.mmap, path: str, status: os.stat_result | None) -> Source:
     head = data[:256]
     if not head:
         raise OSError("the file is empty")
-    if head.startswith(_LFS_POINTER):
+    if head.startswith(LFS_POINTER):
         raise OSError("the file is a Git LFS pointer, not the model; run 'git lfs pull'")
     kind = model_dialect(path)
     if is_protobuf(path):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from shapelens.dialects.caffe import foreign, forks, groups, phases
+from shapelens.dialects.caffe import foreign, forks, groups, phases, trained
 from shapelens.dialects.caffe.catalog import TYPES
 from shapelens.dialects.caffe.infer import infer
 from shapelens.dialects.caffe.layer import FLOAT, blob
@@ -71,6 +71,8 @@ class Caffe(ProtoDialect):
     def review(self, diagnostic: Diagnostic, facts: FileFacts) -> Diagnostic | None:
         if diagnostic.code in foreign.CODES:
             return foreign.first_only(diagnostic, facts)
+        if diagnostic.code in (trained.MISMATCH, trained.UNREADABLE):
+            return trained.graded(diagnostic, facts)
         if diagnostic.code == "undefined-name":
             return phases.explain_missing(diagnostic, facts)
         if diagnostic.code == "duplicate-name" and diagnostic.subject in facts.facts("input"):

@@ -10,6 +10,7 @@ from shapelens.dialects.caffe.schema import LAYER
 from shapelens.graph.arguments import Arguments
 from shapelens.graph.context import Context
 from shapelens.graph.model import Node
+from shapelens.graph.trained import Blob, caffemodel
 from shapelens.graph.uses import DimsKind, DimsUse, WeightUse
 from shapelens.shapes.checks import limit_rank, normalise_axis, require_rank
 from shapelens.shapes.convolution import Convolution
@@ -78,13 +79,29 @@ def missing_field(node: Node, name: str) -> Failure:
     return Failure("missing-attribute", f"{OP} needs {name} in {block_name(node)}", attribute=block_name(node))
 
 
+def _at_rank_of(shape: Shape | None, trained: Blob) -> Shape | None:
+    """An old blob has four dims, and fits a shape of fewer if it starts with 1s (Blob::ShapeEquals)."""
+    if trained.dims is None:
+        return None
+    dims = tuple(trained.dims)
+    while trained.is_legacy and len(dims) > len(shape or ()) and dims[0] == 1:
+        dims = dims[1:]
+    return dims
+
+
 class Layer(Arguments):
     """Its inputs are the bottoms, and its attributes the fields of its type's own block."""
 
     def __init__(self, node: Node, inputs: Sequence[Tensor | None], context: Context) -> None:
         super().__init__(node, inputs, context)
         self.tops = len(node.outputs)
-        self.weights = 0
+        self.learned: list[WeightUse] = []
+        self.trained = caffemodel(context)
+        self.blobs = self.trained.blobs(context.own_name()) if self.trained else None
+
+    @property
+    def weights(self) -> int:
+        return len(self.learned)
 
     def value(self, name: str) -> Any:
         return field_value(self.node, name)
@@ -125,12 +142,13 @@ class Layer(Arguments):
 
     def learn(self, name: str, shape: Shape | None) -> None:
         """The next weight blob, which is shared by the name in its `param`."""
-        specs = self.node.data.get("param", ())
-        key = specs[self.weights].get("name") if self.weights < len(specs) else None
+        specs, index = self.node.data.get("param", ()), len(self.learned)
+        key = specs[index].get("name") if index < len(specs) else None
         if key:
             unstated(*shape or ())  # the layers that share it are compared only after all have run
-        self.note(WeightUse(name, shape, key or None))
-        self.weights += 1
+        trained = _at_rank_of(shape, self.blobs[index]) if self.blobs and index < len(self.blobs) else None
+        self.learned.append(WeightUse(name, shape, key or None, trained))
+        self.note(self.learned[-1])
 
     def learn_with_bias(self, weights: Shape | None, outputs: Dim) -> None:
         self.learn("weights", weights)

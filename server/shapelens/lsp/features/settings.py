@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from contextlib import suppress
 from typing import Any
 
@@ -44,7 +45,9 @@ async def _ask(server: Server) -> None:
 def adopt(server: Server, section: dict[str, Any]) -> None:
     """A wrong setting is named and left out."""
     layer = {}
-    for key in ("phase", "scale", "inputs", "dims"):
+    if isinstance(weights := section.get("weights"), str) and weights:
+        section = section | {"weights": os.path.join(*server.roots()[:1], weights)}
+    for key in ("phase", "scale", "inputs", "dims", "weights"):
         try:
             options_from_json({key: section.get(key) or None})
             layer[key] = section.get(key) or None
