@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import batch, bodies, files, models, server
+from benchmarks import batch, bodies, files, models, overview, server
 from benchmarks.graphs import SPELLINGS
 
 PARTS = {
@@ -21,6 +21,7 @@ PARTS = {
         batch.repair,
         batch.copies,
         models.models,
+        overview.graph,
     )
 }
 

@@ -55,14 +55,14 @@ def graph_view(
     """The graph around an offset, or the main one. Past `limit` boxes, those nearest to the offset."""
     graph = None if offset is None else index.graph_at(offset)
     net = index.net(graph)
-    problems = _problems(index, net, diagnostics)
-    drawn = {site for site in net.sites() if site in problems or not _is_hidden(site)}
-    selected = None if offset is None else _drawn_for(_site_at(index, net, offset), drawn)
+    problems = gravest_problems(index, net, diagnostics)
+    drawn = {site for site in net.sites() if site in problems or not is_hidden(site)}
+    selected = None if offset is None else _drawn_for(site_at(index, net, offset), drawn)
     shown = drawn
     if limit is not None and len(drawn) > limit:
         centre = selected or _nearest(index, drawn, problems, offset)
         shown = _reach(centre, lambda site: filter(drawn.__contains__, (*_sources(site), *site.dependents())), limit)
-    ids, suspects = _ids(shown), _suspects(index, net, diagnostics)
+    ids, suspects = stable_ids(shown), suspect_sites(index, net, diagnostics)
     boxes, arrows = [], []
     for site, box_id in ids.items():
         node, constants = site.node, []
@@ -84,8 +84,12 @@ def graph_view(
                 constants,
             )
         )
-    name = graph.name if graph else index.snapshot.filename.replace("\\", "/").rpartition("/")[2]
+    name = net_name(index, net)
     return GraphView(name, len(drawn), ids[selected] if selected else None, boxes, list(dict.fromkeys(arrows)))
+
+
+def net_name(index: Index, net: Net) -> str:
+    return net.graph.name if net.graph else index.snapshot.filename.replace("\\", "/").rpartition("/")[2]
 
 
 def _sources(site: Site) -> list[Site]:
@@ -99,7 +103,7 @@ def _inputs(site: Site) -> Iterator[tuple[Site, str, str | None]]:
             yield port.site, name, str(tensor) if tensor and (tensor.dtype or tensor.shape is not None) else None
 
 
-def _is_hidden(site: Site) -> bool:
+def is_hidden(site: Site) -> bool:
     """Constants, what only passes one on, and an input that a constant stands in for."""
     role = site.node.role
     if role is Role.OPERATOR:
@@ -113,7 +117,7 @@ def _is_hidden(site: Site) -> bool:
     return role is not Role.OUTPUT
 
 
-def _site_at(index: Index, net: Net, offset: int) -> Site | None:
+def site_at(index: Index, net: Net, offset: int) -> Site | None:
     """The node of this graph at an offset, which may lie deep inside it."""
     found = index.node_at(offset)
     if found and found.net == net:
@@ -135,20 +139,20 @@ def _nearest(index: Index, drawn: set[Site], problems: dict[Site, Diagnostic], o
     return min(drawn, key=lambda site: abs(index.span(site.node.at.place)[0] - offset))
 
 
-def _problems(index: Index, net: Net, diagnostics: Sequence[Diagnostic]) -> dict[Site, Diagnostic]:
+def gravest_problems(index: Index, net: Net, diagnostics: Sequence[Diagnostic]) -> dict[Site, Diagnostic]:
     """The gravest of each node."""
     problems: dict[Site, Diagnostic] = {}
     for diagnostic in sorted(diagnostics, key=lambda diagnostic: _SEVERITIES.index(diagnostic.severity)):
-        if site := _site_at(index, net, index.span(diagnostic.place)[0]):
+        if site := site_at(index, net, index.span(diagnostic.place)[0]):
             problems.setdefault(site, diagnostic)
     return problems
 
 
-def _suspects(index: Index, net: Net, diagnostics: Sequence[Diagnostic]) -> set[Site]:
+def suspect_sites(index: Index, net: Net, diagnostics: Sequence[Diagnostic]) -> set[Site]:
     suspects: set[Site] = set()
     for error in diagnostics:
         if error.severity == "error" and error.related:
-            cause, effect = (_site_at(index, net, index.span(p)[0]) for p in (error.related[0].place, error.place))
+            cause, effect = (site_at(index, net, index.span(p)[0]) for p in (error.related[0].place, error.place))
             if cause and effect and cause != effect:
                 suspects |= _between(cause, effect)
     return suspects
@@ -172,7 +176,7 @@ def _reach(start: Site, neighbours: Callable[[Site], Iterable[Site]], limit: int
     return found
 
 
-def _ids(sites: Iterable[Site]) -> dict[Site, str]:
+def stable_ids(sites: Iterable[Site]) -> dict[Site, str]:
     """By name, so that they survive edits; in file order."""
     counts: Counter[str] = Counter()
     ids = {}

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from lsprotocol import types
 
 from shapelens.ide.graph_view import Box, graph_view
+from shapelens.ide.overview.data import DEFAULT_LIMIT, Overview
+from shapelens.lsp.document import Outdated
 from shapelens.lsp.registry import feature, parameter
 from shapelens.lsp.server import Server
+from shapelens.lsp.slices import IDLE, drain
 from shapelens.lsp.view import View
-
-DEFAULT_LIMIT = 300
 
 
 @feature("shapelens/graph")
@@ -33,6 +36,32 @@ async def on_graph(server: Server, params: Any) -> dict[str, Any] | None:
         "nodes": [_node(view, box) for box in found.boxes],
         "edges": [arrow._asdict() for arrow in found.arrows],
     }
+
+
+@feature("shapelens/overview")
+async def on_overview(server: Server, params: Any) -> dict[str, Any] | None:
+    """Of the newest version. A client that names the `key` of what it has drawn is spared the same graph again."""
+    uri, drawn = parameter(params, "uri", str), parameter(params, "drawn", str, required=False)
+    position = parameter(params, "position", types.Position, required=False)
+    limit = parameter(params, "limit", int, required=False) or DEFAULT_LIMIT
+    while document := server.document(uri):
+        diagnostics = await document.newest_diagnosed()
+        view = View(server, document)
+        index, offset = view.index, view.positions.offset(position) if position else None
+        graph = None if offset is None else index.graph_at(offset)
+        locate = partial(index.document.buffer.position, encoding=view.positions.encoding)
+        overview = Overview(index, index.net(graph), locate)
+        key = f"{document.stamp}:{limit}:{index.span(graph.at.place)[0] if graph else ''}"
+        answer = {
+            "version": document.version,
+            "key": key,
+            "selected": None if offset is None else overview.number_at(offset),
+        }
+        if key == drawn:
+            return answer | {"graph": None}
+        with suppress(Outdated):
+            return answer | {"graph": await drain(overview.steps(diagnostics, limit), IDLE, view.check)}
+    return None
 
 
 def _node(view: View, box: Box) -> dict[str, Any]:
