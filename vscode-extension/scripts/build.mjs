@@ -28,7 +28,7 @@ function licences(bundles) {
 rmSync("dist", { recursive: true, force: true });
 const bundles = await Promise.all([
   bundle({ extension: "src/extension.ts" }, { platform: "node", external: ["vscode"] }),
-  bundle(["webview/graph.ts", "webview/graph.css"], { platform: "browser" }),
+  bundle(["webview/graph.ts"], { platform: "browser" }),
 ]);
 writeFileSync("dist/third-party-licences.txt", licences(bundles).join("\n\n----------\n\n"));
 copyFileSync("../LICENSE", "LICENSE");

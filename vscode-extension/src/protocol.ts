@@ -1,4 +1,5 @@
 // The server's additions to LSP, as docs/server.md describes them.
+import type { Overview } from "./graph/messages";
 
 export interface Position {
   line: number;
@@ -36,36 +37,10 @@ export interface Status {
   inputs: GraphInput[];
 }
 
-export interface GraphNode {
-  id: string;
-  name: string;
-  op: string;
-  role: "operator" | "input" | "output" | "constant";
-  selectionRange: Range;
-  severity: "error" | "warning" | "information" | "hint" | null;
-  message: string | null;
-  suspect: boolean;
-  constants: { name: string; shape: string | null }[];
-}
-
-export interface GraphEdge {
-  source: string;
-  target: string;
-  name: string;
-  shape: string | null;
-  suspect: boolean;
-}
-
-export interface Graph {
-  version: number;
-  name: string;
-  total: number;
-  selected: string | null;
-  nodes: GraphNode[];
-  edges: GraphEdge[];
-}
-
 export interface Requests {
   "shapelens/setOptions": { params: Tried & { uri: string }; result: { errors: string[] } };
-  "shapelens/graph": { params: { uri: string; position?: Position; limit?: number }; result: Graph | null };
+  "shapelens/overview": {
+    params: { uri: string; position?: Position; limit?: number; drawn?: string };
+    result: { version: number; key: string; selected: number | null; graph: Overview | null } | null;
+  };
 }

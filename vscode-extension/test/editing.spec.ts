@@ -70,7 +70,7 @@ test("the error has a squiggle", async () => {
 test("the graph shows the error, the path from its cause, and the cursor's node", async () => {
   await code.command("shapelens: Show Graph");
   await expect(code.node("join")).toHaveClass(/error.*selected/);
-  await expect(code.graph.locator("#problem")).toContainText("Concat needs equal heights");
+  await expect(code.graph.locator("#panel .problem")).toContainText("Concat needs equal heights");
   await expect(code.graph.locator(".node.suspect .name")).toHaveText([
     "down2",
     "down2_relu",
@@ -78,7 +78,7 @@ test("the graph shows the error, the path from its cause, and the cursor's node"
     "up1_relu",
     "join",
   ]);
-  await expect(code.graph.locator(".edge text").first()).toHaveText("float32[1, 3, 64, 64]");
+  await expect(code.node("data").locator(".shape")).toHaveText("[1, 3, 64, 64]");
 });
 
 test("a quick fix is applied and saved, and the graph follows without moving", async () => {
@@ -91,12 +91,14 @@ test("a quick fix is applied and saved, and the graph follows without moving", a
   expect((await code.node("join").boundingBox())?.y).toBeCloseTo(before?.y ?? NaN, -1);
 });
 
-test("search finds a node, and a click on it moves the cursor", async () => {
+test("search finds a node, and a click on it or on a link in its panel moves the cursor", async () => {
   await code.searchGraph("pooling");
-  await expect(code.node("pool1")).toHaveClass(/match/);
+  await expect(code.node("pool1")).toHaveClass(/selected/);
   await code.node("pool1").click();
   await expect(code.statusBar).toContainText(`Ln ${lineOf('name: "pool1"')},`);
-  await expect(code.node("pool1")).toHaveClass(/selected/);
+  await code.graph.getByRole("list", { name: "Users" }).getByRole("button", { name: "down2" }).click();
+  await expect(code.statusBar).toContainText(`Ln ${lineOf('name: "down2"')},`);
+  await expect(code.node("down2")).toHaveClass(/selected/);
 });
 
 test("a lens that was out of sight during the edit works as soon as it is back", async () => {
@@ -150,13 +152,16 @@ test("the phase switches", async () => {
   await expect(code.statusBar).toContainText("Caffe · train");
 });
 
-test("of a large graph, the cursor's neighbourhood is drawn, with names as plain text", async () => {
+test("of a large graph, the cursor's group is open, with names as plain text", async () => {
   await code.openFile("long.prototxt");
-  await expect(code.graph.locator("#extent")).toContainText("300 of 3,001 nodes");
-  await expect(code.node(MARKUP).locator(".name")).toHaveText(MARKUP);
+  await code.goToLine(1, 10);
+  await expect(code.graph.locator("#extent")).toHaveText("3,001 nodes");
+  await expect(code.graph.getByRole("searchbox")).toHaveValue("");
+  await expect(code.node(MARKUP).locator(".title")).toHaveText(MARKUP);
   await code.goToLine(2001, 10);
   await expect(code.node("n2000")).toHaveClass(/selected/);
   await expect(code.node("n2000")).toBeInViewport();
+  await expect(code.graph.locator(".node")).toHaveCount(301);
 });
 
 test("a file in another extension's language is served", async () => {

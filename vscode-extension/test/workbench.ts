@@ -47,7 +47,7 @@ export class Workbench {
   }
 
   node(name: string): Locator {
-    return this.graph.getByRole("button", { name, exact: true });
+    return this.graph.locator("#nodes").getByRole("button", { name, exact: true });
   }
 
   /** With its inlay hints. */

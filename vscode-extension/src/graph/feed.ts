@@ -1,14 +1,13 @@
 import * as vscode from "vscode";
 import { type Analyses, describeTried } from "../analyses";
 import { messageOf } from "../notices";
-import type { Graph } from "../protocol";
 import type { Connection } from "../server/connection";
-import type { ToPage } from "./messages";
+import type { Overview, ToPage } from "./messages";
 
 /** Keeps the page supplied with one document's graph. One request runs at a time, and later wishes merge. */
 export class GraphFeed {
   uri = "";
-  graph: Graph | undefined;
+  drawn: { version: number; key: string; graph: Overview } | undefined;
   private position: vscode.Position | undefined;
   private outdated = true;
   private wanted = false;
@@ -38,7 +37,7 @@ export class GraphFeed {
     while (this.wanted) {
       this.wanted = false;
       await this.fetch().catch((error: unknown) => {
-        this.graph = undefined;
+        this.drawn = undefined;
         this.post({ type: "notice", text: messageOf(error) });
       });
     }
@@ -50,27 +49,17 @@ export class GraphFeed {
     this.outdated = false;
     const position = this.position && { line: this.position.line, character: this.position.character };
     const limit = vscode.workspace.getConfiguration("shapelens").get<number>("graphLimit");
-    const graph = await this.connection.request("shapelens/graph", { uri, position, limit });
+    const drawn = outdated ? undefined : this.drawn?.key;
+    const answer = await this.connection.request("shapelens/overview", { uri, position, limit, drawn });
     if (uri !== this.uri) return;
-    if (!graph) throw new Error("Open a graph file to see it here.");
-    if (graph.nodes.length === 0) throw new Error("This file has no nodes.");
-    if (!outdated && this.graph && stillServes(this.graph, graph)) {
-      this.post({ type: "select", id: graph.selected });
+    if (!answer) throw new Error("Open a graph file to see it here.");
+    const { graph, selected } = answer;
+    if (graph?.nodes.length === 0) throw new Error("This file has no nodes.");
+    if (graph) {
+      this.drawn = { ...answer, graph };
+      this.post({ type: "graph", uri, graph, selected, tried: describeTried(this.analyses.tried(uri)) });
     } else {
-      this.graph = graph;
-      this.post({ type: "graph", uri, graph, tried: describeTried(this.analyses.tried(uri)) });
+      this.post({ type: "select", node: selected });
     }
   }
-}
-
-/** The drawn part of a large graph stays put until the cursor reaches its rim. */
-function stillServes(drawn: Graph, next: Graph): boolean {
-  if (drawn.version !== next.version || drawn.name !== next.name || drawn.total !== next.total) return false;
-  const edges = next.edges.filter(({ source, target }) => source === next.selected || target === next.selected);
-  const around = next.selected ? [next.selected, ...edges.flatMap(({ source, target }) => [source, target])] : [];
-  // Subgraphs may share names and ids, but not places.
-  const places = ({ nodes }: Graph) =>
-    new Map(nodes.map(({ id, selectionRange }) => [id, JSON.stringify(selectionRange)]));
-  const [before, now] = [places(drawn), places(next)];
-  return around.every((id) => before.get(id) === now.get(id));
 }

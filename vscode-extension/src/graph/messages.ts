@@ -1,9 +1,2 @@
-import type { Graph } from "../protocol";
-
-export type ToPage =
-  | { type: "graph"; uri: string; graph: Graph; tried: string }
-  | { type: "select"; id: string | null }
-  | { type: "notice"; text: string };
-
-export type FromPage =
-  { type: "ready" } | { type: "reveal"; id: string } | { type: "searchFile"; query: string } | { type: "clearTried" };
+// The page lives in the server's package, which also writes it as a file of HTML.
+export type { At, FromPage, Overview, ToPage } from "../../../server/shapelens/ide/overview/page/overview";

@@ -15,27 +15,6 @@ export function page(webview: vscode.Webview, dist: vscode.Uri): string {
   <title>Graph</title>
 </head>
 <body>
-  <header>
-    <input id="search" type="search" placeholder="Find a node" aria-label="Find a node by name or operator">
-    <span id="count" role="status"></span>
-    <button id="search-file" hidden>Search the whole file</button>
-    <span id="extent"></span>
-    <button id="zoom-out" title="Zoom out" aria-label="Zoom out">−</button>
-    <button id="zoom-in" title="Zoom in (Ctrl+wheel)" aria-label="Zoom in">+</button>
-    <button id="fit" title="Show the whole graph">Fit</button>
-  </header>
-  <div id="trial" hidden><span id="tried"></span><button id="clear-tried">Clear</button></div>
-  <main>
-    <svg id="canvas" aria-label="Graph">
-      <defs>
-        <marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="8" markerHeight="8"
-                markerUnits="userSpaceOnUse" orient="auto"><path d="M0 0.5L8 4L0 7.5z"/></marker>
-      </defs>
-      <g id="scene"><g id="edges"></g><g id="nodes"></g></g>
-    </svg>
-    <p id="notice">Analysing…</p>
-    <footer id="problem" hidden></footer>
-  </main>
   <script nonce="${nonce}" src="${asset("graph.js")}"></script>
 </body>
 </html>`;

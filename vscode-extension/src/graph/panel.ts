@@ -5,7 +5,7 @@ import type { Focus } from "../documents";
 import { showFailure } from "../notices";
 import type { Connection } from "../server/connection";
 import { GraphFeed } from "./feed";
-import type { FromPage } from "./messages";
+import type { At, FromPage } from "./messages";
 import { page } from "./page";
 
 /** The graph beside the editor. It follows the editor in focus, and its cursor. */
@@ -86,21 +86,18 @@ export class GraphPanel {
       case "ready":
         return this.feed.refresh();
       case "reveal":
-        return this.reveal(message.id);
-      case "searchFile":
-        await this.showText();
-        return vscode.commands.executeCommand("workbench.action.quickOpen", `@${message.query}`);
+        return this.reveal(message.at, message.id);
       case "clearTried":
         await this.analyses.try(this.feed.uri, NOTHING_TRIED);
     }
   }
 
-  private async reveal(id: string): Promise<void> {
+  private async reveal(drawnAt: At, id: string | undefined): Promise<void> {
     const editor = await this.showText();
-    if (this.feed.graph?.version !== editor.document.version) await this.feed.refresh();
-    const start = this.feed.graph?.nodes.find((node) => node.id === id)?.selectionRange.start;
-    if (!start) return;
-    editor.selection = new vscode.Selection(start.line, start.character, start.line, start.character);
+    if (this.feed.drawn?.version !== editor.document.version) await this.feed.refresh();
+    const at = id ? this.feed.drawn?.graph.nodes.find((node) => node.id === id)?.at : drawnAt;
+    if (!at) return;
+    editor.selection = new vscode.Selection(...at, ...at);
     editor.revealRange(editor.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
   }
 
