@@ -6,11 +6,6 @@ export interface Position {
   character: number;
 }
 
-export interface Range {
-  start: Position;
-  end: Position;
-}
-
 export type Phase = "train" | "test";
 
 /** What `shapelens/setOptions` lays over a document's settings. */
