@@ -43,6 +43,20 @@ def test_shape_arithmetic_folds_into_its_consumer():
     assert nodes["target"]["outputs"][0]["value"] == "[batch, seq, 12, 32]"
 
 
+@pytest.mark.parametrize("dtype", ["float", "int64"])
+def test_data_joined_to_a_constant_is_drawn(dtype):
+    found = overview(f"""
+        <ir_version: 10, opset_import: ["" : 21]>
+        g ({dtype}[4] x, float[?, 2] z) => ({dtype}[?] y, float[?, ?] w) <{dtype}[1] token = {{1}}> {{
+            joined = Concat<axis = 0>(token, x)
+            y = Neg(joined)
+            dims = Shape(z)
+            w = ConstantOfShape(dims)
+        }}
+    """)
+    assert {name for name, node in operators(found).items() if node.get("folded")} == {"token", "dims"}
+
+
 def test_arithmetic_with_an_error_is_drawn():
     found = overview(HEADS.replace("axis = 0", "axis = 3"))
     assert found["nodes"][found["problems"][0]["node"]]["name"] == "target"

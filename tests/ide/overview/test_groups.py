@@ -57,6 +57,12 @@ def test_numbered_operators_do_not_group():
     assert outline(group(members, 300)) == list(range(60))
 
 
+def test_numbered_inputs_are_one_group():
+    inputs = [member(name, [])._replace(stays_out=True) for name in ("ids", *(f"past.{n}.key" for n in range(4)))]
+    parts = group([*inputs, member("Concat", range(5))], 300)
+    assert outline(parts) == [0, ("past.0.key … past.3.key", [1, 2, 3, 4]), 5]
+
+
 def test_too_many_boxes_are_divided():
     parts = group(chain(*(f"n{n}" for n in range(25))), 10)
     assert [part.label for part in parts] == ["n0 … n9", "n10 … n19", "n20 … n24"]

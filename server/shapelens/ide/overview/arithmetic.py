@@ -33,10 +33,14 @@ def _is_arithmetic(site: Site, folded: Container[Site]) -> bool:
         return False
     if any(user.node.role is Role.OUTPUT for user in users):
         return False
-    if all(output.value is not None for output in site.outputs):
+    values = [output.value for output in site.outputs]
+    if all(value is not None and None not in value for value in values):
         return True
     producers = site.producers()
-    return bool(producers) and all(source in folded for source in producers) and all(map(_is_list, site.outputs))
+    # A shape may have unknown dims. Data joined to a constant is partly known too, but has two sources.
+    is_shape = len(producers) == 1 and None not in values
+    is_derived = bool(producers) and all(source in folded for source in producers)
+    return (is_shape or is_derived) and all(map(_is_list, site.outputs))
 
 
 def _is_list(tensor: Tensor) -> bool:

@@ -11,9 +11,11 @@ from itertools import takewhile
 from typing import NamedTuple
 
 MAX_DEPTH = 12
-FEW = 40  # nodes, which need no groups that the file does not have
+FEW = 40  # boxes at the top, which need no groups that the file does not have
 CROWD = 20  # boxes at the top
+NEARLY_ALL = 0.8
 LEAST_RUN = 3
+LEAST_BUNDLE = 4
 
 _NUMBER = re.compile(r"[0-9]+")
 _WORD_END = re.compile(r"(?<=[^_./])(?:[_./]|\Z)")
@@ -28,7 +30,7 @@ class Member(NamedTuple):
     tensor: str  # the name of its first output, which a layer that works in place shares with the one before
     likeness: Hashable
     sources: Sequence[int]
-    stays_out: bool  # of every group, as the graph's inputs and outputs do
+    stays_out: bool  # of every module, as the graph's inputs and outputs do
 
 
 @dataclass(eq=False)
@@ -45,12 +47,12 @@ def group(members: Sequence[Member], limit: int) -> list[Part]:
     """No group, and not the top, has many more than `limit` parts."""
     nesting = _Nesting(members, _modules(members), "/")
     top = nesting.top()
-    if len(members) > FEW and 2 * sum(bool(member.module) for member in members) < len(members):
+    if len(top) > FEW:
         by_words = _Nesting(members, [_prefixes(member.tensor) for member in members], None).top()
         # Names such as `Conv_12` tell nothing of the structure, and then their groups are many and small.
         if 3 * len(by_words) <= len(top):
             top = by_words
-    return nesting.divided(nesting.with_stretches(top), limit)
+    return nesting.divided(nesting.with_stretches(nesting.with_bundles(top)), limit)
 
 
 def _modules(members: Sequence[Member]) -> list[tuple[str, ...]]:
@@ -70,7 +72,7 @@ def _modules(members: Sequence[Member]) -> list[tuple[str, ...]]:
 
 
 def _prefixes(name: str) -> tuple[str, ...]:
-    return tuple(name[: end.start()] for end in _WORD_END.finditer(name[:200]))
+    return tuple(name[: end.start()].rpartition("/")[2] for end in _WORD_END.finditer(name[:200]))
 
 
 def _joined(label: str, parts: list[Part], repeats: int = 1) -> Part:
@@ -79,7 +81,7 @@ def _joined(label: str, parts: list[Part], repeats: int = 1) -> Part:
 
 class _Nesting:
     def __init__(self, members: Sequence[Member], paths: Sequence[tuple[str, ...]], separator: str | None) -> None:
-        """Without a separator, each step of a path holds the steps before it."""
+        """Without a separator, a step of a path holds the words before it, and is a label by itself."""
         self._members = members
         self._paths = [
             () if member.stays_out else path[:MAX_DEPTH] for member, path in zip(members, paths, strict=True)
@@ -87,11 +89,11 @@ class _Nesting:
         self._separator = separator
 
     def top(self) -> list[Part]:
-        """A group around all the operators would tell nothing, so it is taken apart."""
+        """A group around nearly all operators would tell nothing, so it is taken apart."""
         parts = self._nested(range(len(self._members)), 0)
-        inner = [part for part in parts if not self._members[part.members[0]].stays_out]
-        if len(inner) == 1 and inner[0].parts and inner[0].repeats == 1:
-            return self._ordered([part for part in parts if part is not inner[0]] + inner[0].parts)
+        most = NEARLY_ALL * sum(not member.stays_out for member in self._members)
+        while whole := next((p for p in parts if p.parts and p.repeats == 1 and len(p.members) > most), None):
+            parts = self._ordered([part for part in parts if part is not whole] + whole.parts)
         return parts
 
     def _nested(self, members: Iterable[int], depth: int) -> list[Part]:
@@ -129,6 +131,19 @@ class _Nesting:
                 for run in self._runs(parts, likeness, linked=True)
             ]
         )
+
+    def with_bundles(self, parts: list[Part]) -> list[Part]:
+        """Gathers numbered inputs, or outputs, such as a decoder's cache. Side by side they would fill the pane."""
+
+        def stem(part: Part) -> Hashable:
+            member = self._members[part.members[0]]
+            start, *numbered = _NUMBER.split(member.name)
+            return (start, bool(member.sources)) if member.stays_out and numbered else None
+
+        gathered = []
+        for run in self._runs(parts, stem):
+            gathered += run if len(run) < LEAST_BUNDLE else [_joined(self._ends(run), run)]
+        return self._ordered(gathered)
 
     def with_stretches(self, parts: list[Part]) -> list[Part]:
         """Gathers the operators that lie between modules, where they would crowd the modules out."""

@@ -12,6 +12,7 @@ from shapelens.ide.index import title
 from shapelens.ide.markup import one_line
 from shapelens.repair.spelling import Spelling
 from shapelens.shapes.dims import Expr
+from shapelens.shapes.dtypes import is_float
 from shapelens.shapes.tensor import Tensor
 
 MAX_ELEMENTS = 16
@@ -44,7 +45,7 @@ def short_name(site: Site, modules: str) -> str:
     if site.node.role is not Role.OPERATOR:
         return name
     end = name.rpartition("/")[2]
-    is_plain = _NUMBERING.sub("", end) == _NUMBERING.sub("", site.node.written_op)
+    is_plain = _NUMBERING.sub("", end).lower() == _NUMBERING.sub("", site.node.written_op).lower()
     return "/".join(filter(None, [modules, "" if is_plain else end]))
 
 
@@ -73,7 +74,8 @@ def note(spelling: Spelling, site: Site, folded: Container[Site]) -> str:
         if isinstance(use, DimsUse) and use.kind in ("reshape", "size"):
             return f"to {_written(spelling, certain.output(use.output).shape or use.dims)}"
     given = zip(site.origins(), certain.received, strict=False)
-    values = (value_text(spelling, tensor) for port, tensor in given if port and tensor and port.site in folded)
+    tensors = (tensor for port, tensor in given if port and tensor and port.site in folded)
+    values = (value_text(spelling, tensor) for tensor in tensors if tensor.size == 1 or not is_float(tensor.dtype))
     return ", ".join(value for value in values if value and len(value) <= MAX_DIM // 2)
 
 

@@ -45,7 +45,7 @@ function leaving(item) {
 }
 
 /**
- * A group shows one shape: of those with the highest rank, the last.
+ * A group shows one shape: of those with the most dims other than 1, the last.
  * @param {Tree} tree
  * @param {Item} item
  * @returns {Line[]}
@@ -55,8 +55,9 @@ function shapeLines(tree, item) {
   const tensors = leaving(item).filter(
     ({ shape, remark }) => remark || !shape || shape.replace("float32", "to ") !== item.node?.note,
   );
-  const rank = (/** @type {string | null} */ shape) => shape?.split(",").length ?? 0;
-  if (item.group) tensors.sort((a, b) => rank(b.shape) - rank(a.shape) || b.depth - a.depth);
+  const dims = (/** @type {string | null} */ shape) =>
+    shape?.split(/[[,\]] ?/).filter((dim) => dim !== "1").length ?? 0;
+  if (item.group) tensors.sort((a, b) => dims(b.shape) - dims(a.shape) || b.depth - a.depth);
   const shown = tensors.slice(0, item.group ? 1 : MAX_SHAPES);
   const more = tensors.length - shown.length;
   return shown.map(({ shape, remark }, index) =>

@@ -10,7 +10,7 @@ export const HEADING = 24;
 const CHARACTER_WIDTH = 6.7;
 const FRAME_MARGIN = 12;
 /** An edge that would pass more rows is cut. */
-const MAX_ROWS = 14;
+const MAX_ROWS = 20;
 
 /** @typedef {{ x: number, y: number }} Point */
 /** @typedef {Point & { width: number, height: number }} Box `x` is the middle, and `y` the top. */
