@@ -71,12 +71,14 @@ def linked_blocks(index: Index, use: Use) -> set[Block]:
 def blocks_with(index: Index, name: str) -> set[Block]:
     """The blocks whose text holds a name. That finds what is not wired: mentions, and nodes of another phase."""
     document, text = index.document, index.document.buffer.text
-    pattern = re.compile(rf"{re.escape(name)}(?!\w)")
+    pattern = re.compile(rf"{re.escape(name)}(?=(\w)?)")
     found, position = set(), 0
     while match := pattern.search(text, position):
         position = match.end()
-        if not text[match.start() - 1 : match.start()].isalnum():
-            block = document.blocks[document.index_at(match.start())]
+        block = document.blocks[document.index_at(match.start())]
+        is_word = not (match[1] or text[match.start() - 1 : match.start()].isalnum())
+        # A fact may hold serialised names, between bytes that look like letters.
+        if is_word or any(isinstance(item, Fact) for item in index.snapshot.items.get(block, ())):
             found.add(block)
             position = max(position, document.start(block) + block.size)
     return found

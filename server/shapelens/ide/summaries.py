@@ -14,7 +14,7 @@ from shapelens.ide.markup import Markup
 from shapelens.shapes.dims import Expr, is_known, show
 from shapelens.shapes.layout import axis_word
 from shapelens.shapes.tensor import Element, Tensor, show_shape
-from shapelens.shapes.window import arithmetic, output_size
+from shapelens.shapes.window import arithmetic, is_sound, output_size
 
 MAX_LINES = 12  # of inputs, outputs or weights
 MAX_ELEMENTS = 16
@@ -76,7 +76,7 @@ def _window_lines(index: Index, site: Site, markup: Markup) -> Iterator[str]:
     if inferred.received != site.received:
         return  # the uses rest on guesses
     for use in site.uses:
-        if not isinstance(use, WindowUse) or use.input >= len(inferred.received):
+        if not isinstance(use, WindowUse) or use.input >= len(inferred.received) or not is_sound(use.window):
             continue
         x = inferred.received[use.input] or Tensor()
         for i, axis in enumerate(use.axes):

@@ -17,7 +17,7 @@ from shapelens.shapes.dims import Dim, show
 from shapelens.shapes.failure import Failure
 from shapelens.shapes.layout import axis_word, sized
 from shapelens.shapes.tensor import Tensor, show_shape
-from shapelens.shapes.window import arithmetic, output_size
+from shapelens.shapes.window import arithmetic, is_sound, output_size
 from shapelens.syntax.tree import Edit, Place
 
 MOST_ORIGINS = 3
@@ -72,7 +72,7 @@ def _place(change: Change, edited: Place) -> Place:
 def _window_line(site: Site, use: WindowUse, i: int) -> str | None:
     size = input_sizes(site, use)[i]
     result = output_size(use.window, i, size)
-    if result is None or size is None:
+    if result is None or size is None or not is_sound(use.window):
         return None
     window = use.window
     line = f"{_passage(window_word(site, use, i), size, result)} here: {arithmetic(window, i, size)}"

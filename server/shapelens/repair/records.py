@@ -9,6 +9,7 @@ from shapelens.engine.site import Site, WrongRecord
 from shapelens.engine.snapshot import Snapshot
 from shapelens.graph.diagnostic import Fix
 from shapelens.graph.model import Record, Role
+from shapelens.repair.called_records import contradicted_in_calls
 from shapelens.repair.candidate import Harm
 from shapelens.repair.trial import Steps, Trials, Verdict
 from shapelens.repair.variants import Variants
@@ -16,6 +17,8 @@ from shapelens.shapes.tensor import Tensor
 from shapelens.syntax.tree import Edit
 
 Updates = dict[Record, Tensor]
+
+MAX_ROUNDS = 16  # of analysing the file anew
 
 
 def counted(count: int) -> str:
@@ -45,7 +48,32 @@ def contradicted(conflicts: Iterable[tuple[Site, WrongRecord]]) -> Updates:
 
 
 def stale(snapshot: Snapshot) -> Steps[Updates]:
-    """Every record that is contradicted, unless by a guess."""
+    """Every record that is contradicted, unless by a guess, or would be once those are refreshed."""
+    if stale not in snapshot.derived:
+        follows_calls = snapshot.main.callers() and not snapshot.given and has_wrong_record(snapshot)
+        snapshot.derived[stale] = yield from (_stale_in_calls if follows_calls else _stale_as_told)(snapshot)
+    updates: Updates = snapshot.derived[stale]
+    return updates
+
+
+def has_wrong_record(snapshot: Snapshot) -> bool:
+    return any(isinstance(finding.fault, WrongRecord) for finding in snapshot.findings())
+
+
+def _stale_in_calls(snapshot: Snapshot) -> Steps[Updates]:
+    """The first round goes by no record, so that it gets through a long row of calls at once."""
+    updates: Updates = {}
+    present = yield from snapshot.under(snapshot.options._replace(ignore_declared=True))
+    for done in range(MAX_ROUNDS):
+        more = updates | (yield from contradicted_in_calls(present, snapshot))
+        edits = yield from edits_for(snapshot, more)
+        if edits is None or (done and more == updates):
+            break
+        updates, present = more, (yield from snapshot.edited(edits))
+    return updates
+
+
+def _stale_as_told(snapshot: Snapshot) -> Steps[Updates]:
     updates: Updates = {}
     for net in snapshot.nets():
         for site in sorted(net.faulty()):
@@ -97,10 +125,10 @@ def _blank(snapshot: Snapshot) -> Steps[Updates]:
     return updates
 
 
-def refresh_all(snapshot: Snapshot) -> Steps[Fix | None]:
-    """One action for every recorded shape that is stale or missing."""
+def refresh_all(snapshot: Snapshot, *, missing: bool = True) -> Steps[Fix | None]:
+    """One action for every recorded shape that is stale, or `missing`."""
     old = yield from stale(snapshot)
-    updates = (yield from _blank(snapshot)) | old
+    updates = ((yield from _blank(snapshot)) if missing else {}) | old
     edits = yield from edits_for(snapshot, updates)
     trials = Trials(snapshot)
     if not edits or (yield from trials.edit(edits, None)) is None or (yield from Variants(trials).harm(edits)):

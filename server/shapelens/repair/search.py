@@ -67,7 +67,15 @@ class Search:
         if not any(repair.changes and repair.cost <= costs.GOOD for repair in self._found):
             failed = filterfalse(self._suffices, (yield from proposals.single(uneven=False)))
             yield from self._try((yield from proposals.paired(failed)), BUDGET // 2, lenient=not recorded)
-        return offered(self._found)
+        repairs = offered(self._found)
+        if any(not repair.changes and _is_whole(repair) for repair in repairs):
+            repairs.sort(key=lambda repair: (repair.breaks, self._undoes(repair)))
+        return repairs
+
+    def _undoes(self, repair: Repair) -> bool:
+        """Whether it takes back an edit that only left records behind. An input's shape is taken to be meant."""
+        sizes = any(change.role == "input" for change in repair.changes)
+        return bool(repair.changes) and (sizes or self._was_edited(repair.edits) != 0)
 
     def _has_record(self, suspect: tuple[Site, int]) -> bool:
         return suspect[0].node.role is Role.OPERATOR and suspect[0].record(0) is not None

@@ -117,6 +117,11 @@ def unread(window: Window, i: int, size: Dim) -> Dim:
     return minimum(maximum(sub(add(size, effective_pads(window, i, size)[0]), reach), 0), size)
 
 
+def is_sound(window: Window) -> bool:
+    """False for a kernel or a stride below 1, as a default may be: no sum tells what such a window gives."""
+    return not any(isinstance(size, int) and size < 1 for size in (*window.kernel, *window.stride))
+
+
 def arithmetic(window: Window, i: int, size: Dim) -> str:
     """The sum that gives the output, with the numbers in: "(56 + 2*0 - 3) // 1 + 1"."""
     _, stride, begin, end = _along(window, i)

@@ -19,7 +19,7 @@ from shapelens.sizes.solver import Joint, Solver
 GapKind: TypeAlias = Literal["input", "model", "operator", "error", "unknown", "branch", "empty", "unstated"]
 
 _GAPS: dict[GapKind, str] = {
-    "input": "the input '{node}' has no full shape; give one with --input",
+    "input": "the input '{node}' has no full shape; give it one",
     "model": "'{node}' stands for a model, whose own file has its requirements",
     "operator": "no rule could be applied to {op} at '{node}'",
     "error": "'{node}' has an error at every size",

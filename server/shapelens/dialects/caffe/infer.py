@@ -80,7 +80,7 @@ def _no_rule(op: Layer) -> Failure:
     if not name:
         return Failure("missing-attribute", "A layer needs a type")
     if name == "Python":
-        message = "A Python layer's code decides its shapes; give them with --input to check what follows"
+        message = "A Python layer's code decides its shapes; give them as input shapes to check what follows"
         return Failure("unknown-operator", message, severity="information")
     is_modern = op.node.at.field.name == "layer"
     meant = (modern_type(name) or closest(name, _SUGGESTED)) if is_modern else None

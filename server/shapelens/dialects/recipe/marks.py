@@ -76,6 +76,8 @@ def _options(node: Node, options: At) -> Iterator[Mark]:
     for key, names in spellings.items():
         if place := _run(fields, names):
             yield Mark("attribute", key, place)
+        elif key in ("pad", "stride"):  # left at its default
+            yield Mark("attribute", key, options.name_place)
 
 
 def _run(fields: list[At], names: tuple[str, ...]) -> Place | None:

@@ -15,12 +15,14 @@ from shapelens.dialects.tensorflow.operation import refined
 from shapelens.dialects.tensorflow.ops import rule
 from shapelens.dialects.tensorflow.read import is_name, main_node
 from shapelens.dialects.tensorflow.schema import SCHEMA
+from shapelens.dialects.tensorflow.serialized import renamed
 from shapelens.dialects.tensorflow.signature import REFERENCE
 from shapelens.graph.context import Context, FileFacts
 from shapelens.graph.conversions import Conversions
 from shapelens.graph.diagnostic import Diagnostic
 from shapelens.graph.model import Fact, Graph, Item, Mark, Node, Record
 from shapelens.graph.naming import PortNaming
+from shapelens.graph.promises import Promises
 from shapelens.graph.proto_dialect import ProtoDialect
 from shapelens.graph.rewrite import Rewrite
 from shapelens.graph.site import Site
@@ -29,6 +31,7 @@ from shapelens.graph.uses import Adjustable
 from shapelens.shapes.compare import contradicts
 from shapelens.shapes.failure import Failure
 from shapelens.shapes.tensor import Shape, Tensor
+from shapelens.syntax.proto.literals import is_string, quote_bytes, to_bytes
 from shapelens.syntax.proto.parser import ProtoSyntax
 from shapelens.syntax.tree import At, Block, Edit
 
@@ -46,7 +49,7 @@ _STARTS = ("node", "function", "versions", "signature_def", "collection_def")
 _OF_THE_TEXT = ("syntax-error", "unknown-field", "invalid-value", "duplicate-field", "unknown-enum-value")
 
 
-class TensorFlow(ProtoDialect):
+class TensorFlow(ProtoDialect, Promises):
     name = "tensorflow"
     naming = PortNaming()
     tensor_fields = frozenset({("node", "input"), ("node_def", "input")})
@@ -160,8 +163,17 @@ class TensorFlow(ProtoDialect):
 
         return refresh(record, tensor, text)
 
+    def promises(self, holder: Graph | Node) -> dict[int, Record]:
+        from shapelens.dialects.tensorflow.promises import promises
+
+        return promises(holder)
+
     def spell(self, name: str, mark: Mark, text: str) -> Edit | None:
-        return super().spell(name, mark, text) if is_name(name) else None
+        if not (mark.word and is_name(name)):
+            return None
+        if mark.kind == "mention" and is_string(written := text[mark.word.start : mark.word.end]):
+            return Edit(mark.word, quote_bytes(renamed(to_bytes(written), str(mark.key), name)))
+        return super().spell(name, mark, text)
 
     def inner_port(self, node: Node, output: int) -> str | None:
         return output_reference(node, output)

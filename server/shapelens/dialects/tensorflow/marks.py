@@ -7,9 +7,10 @@ from typing import Literal
 
 from shapelens.dialects.tensorflow import opdefs
 from shapelens.dialects.tensorflow.read import RECORDS
+from shapelens.dialects.tensorflow.serialized import names_in
 from shapelens.graph.model import Mark, Node, Role
 from shapelens.graph.proto_marks import string_mark, strings
-from shapelens.syntax.proto.literals import is_string, string_place, to_text
+from shapelens.syntax.proto.literals import is_string, string_place, to_bytes, to_text
 from shapelens.syntax.tree import At, Place
 
 _COLOCATION = "loc:@"
@@ -35,7 +36,11 @@ def attribute_entries(node: At) -> dict[str, At]:
 
 
 def recorded_shapes(node: At) -> list[At]:
-    entry = attribute_entries(node).get(RECORDS)
+    return listed_shapes(node, RECORDS)
+
+
+def listed_shapes(holder: At, key: str) -> list[At]:
+    entry = attribute_entries(holder).get(key)
     shapes = entry and entry.get("value", "list")
     return shapes.all("shape") if shapes else []
 
@@ -113,6 +118,10 @@ def mention_marks(at: At) -> Iterator[Mark]:
                     waiting += [] if name in ("tensor_shape", "type_spec", "defaults") else [value]
                 elif name in _MENTIONING or name == "name" or (name, holder.field.name) == ("value", "node_list"):
                     yield _reference("mention", None, value)
+                elif holder.field.name == "bytes_list" and is_string(value.field.raw):
+                    # A length comes before each name, so the word is the whole string with its quotes.
+                    for held in dict.fromkeys(names_in(to_bytes(value.field.raw))):
+                        yield Mark("mention", held, value.place, value.value_place)
 
 
 def is_in_type(at: At, offset: int) -> bool:

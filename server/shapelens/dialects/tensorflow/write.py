@@ -10,6 +10,7 @@ from shapelens.dialects.tensorflow.constants import VALUE_FIELDS, content_sizes,
 from shapelens.dialects.tensorflow.facts import MENTIONS
 from shapelens.dialects.tensorflow.functions import output_reference
 from shapelens.dialects.tensorflow.marks import attribute_entries, mention_marks, recorded_shapes, text_of
+from shapelens.dialects.tensorflow.promises import written_promise
 from shapelens.dialects.tensorflow.read import split_port
 from shapelens.graph.copies import duplicate, fresh_name
 from shapelens.graph.model import Record, Role
@@ -84,6 +85,8 @@ def _set_shape(writer: Writer, at: At, shape: Shape | None, *, keep_unknown: boo
 
 
 def refresh(record: Record, tensor: Tensor, text: str) -> list[Edit] | None:
+    if (written := written_promise(record)) is not None:
+        return [edit for at in written for edit in _set_shape(Writer(text), at, tensor.shape, keep_unknown=False)]
     shapes, port = recorded_shapes(record.at), split_port(record.name)[1]
     return _set_shape(Writer(text), shapes[port], tensor.shape, keep_unknown=False) if port < len(shapes) else None
 

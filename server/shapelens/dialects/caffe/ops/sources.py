@@ -160,5 +160,5 @@ def window_data(op: Layer) -> list[Tensor]:
 
 @rule("HDF5Data")
 def hdf5_data(op: Layer) -> list[Tensor]:
-    op.context.remark("The HDF5 files decide its shapes; give them with --input to check what follows.")
+    op.context.remark("The HDF5 files decide its shapes; give them as input shapes to check what follows.")
     raise Undecided

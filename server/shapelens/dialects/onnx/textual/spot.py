@@ -12,7 +12,7 @@ from shapelens.dialects.onnx.textual.values import part, text_of
 from shapelens.graph.context import FileFacts
 from shapelens.graph.spot import Spot, Word
 from shapelens.syntax.onnx import tokens
-from shapelens.syntax.onnx.signature import INFO, INPUT, OUTPUT
+from shapelens.syntax.onnx.signature import INFO, INPUT, NODES, OUTPUT
 from shapelens.syntax.tree import At, Block
 
 _PROBE = "x"
@@ -33,7 +33,11 @@ _VALUES = {"string": '"$1"', "ints": "[$1]", "floats": "[$1]", "strings": '["$1"
 
 
 def spot(dialect: OnnxDialect, block: Block, text: str, offset: int, facts: FileFacts) -> Spot | None:
-    path = _path_to_end(dialect, block, text[:offset] + _PROBE)
+    path = _path_to_end(dialect, block.path[0], text[:offset] + _PROBE)
+    line = re.split("[\r\n]", text[:offset])[-1]
+    if not path and block.parse_errors and "=" in line:
+        # After a mistake the parser passes over all but a whole node, and this one is half typed.
+        path = _path_to_end(dialect, NODES, line + _PROBE)
     if len(path) < 2:
         return None
     *_, parent, leaf = path
@@ -66,10 +70,10 @@ def spot(dialect: OnnxDialect, block: Block, text: str, offset: int, facts: File
     return Spot("tensor", start, end) if holder in (OUTPUT, INFO) else None
 
 
-def _path_to_end(dialect: OnnxDialect, block: Block, text: str) -> list[At]:
+def _path_to_end(dialect: OnnxDialect, section: str, text: str) -> list[At]:
     """The fields around the last letter of a text, outermost first; none if it is in no word."""
     at, start = None, 0
-    for each in dialect.syntax.scan(text, (block.path[0], False)):
+    for each in dialect.syntax.scan(text, (section, False)):
         if each.field and start + each.field_start + each.field.size == len(text):
             at = At(each, each.field, each.field_start)
         start += each.size
