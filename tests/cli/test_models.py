@@ -106,7 +106,7 @@ def test_a_model_is_never_written(flag):
     assert Path("bad.onnx").read_bytes() == before
     assert ran.status > 0
     assert ("would overwrite" if "report" in flag else "a binary model is never changed") in ran.err
-    assert "can be fixed" not in ran.out
+    assert "can be fixed with --fix." not in ran.out
 
 
 @pytest.mark.parametrize(("name", "whole"), [("cut.onnx", "good.onnx"), ("cut.tflite", "m.TFLITE")])

@@ -41,3 +41,16 @@ def test_the_batch_is_freed_though_weights_pin_the_length():
     found = run("check", "-", "--format", "json", stdin=text).files[0]["diagnostics"]
     titles = [fix["title"] for diagnostic in found for fix in diagnostic["fixes"]]
     assert titles[0] == "Free 'batch', and declare length=3: [3, 2] -> [-1, 2] on 'r', and 1 more node"
+
+
+@pytest.mark.parametrize(
+    ("signature", "target", "safe"),
+    [
+        ("(float[batch,2,3] x) => (float[batch,6] y)", "{1, 6}", True),
+        ("(float[1,seq,3] x) => (float[seq,3] y)", "{2, 3}", False),
+    ],
+)
+def test_only_freeing_a_batch_is_safe(signature, target, safe):
+    text = graph(signature, "y = Reshape(x, to)", f"int64[2] to = {target}")
+    [found] = run("check", "-", "--format", "json", stdin=text).files[0]["diagnostics"]
+    assert (found["code"], found["fixes"][0]["safe"]) == ("frozen-dim", safe)

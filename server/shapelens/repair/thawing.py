@@ -55,8 +55,19 @@ def freeing(snapshot: Snapshot, names: Collection[str]) -> Steps[list[Fix]]:
             )
         except Refusal:
             continue
-        return _fix([f"'{name}'" for name in freed], resized, held)
+        safe = not held and not snapshot.given and (yield from _is_lone_batch(snapshot, sizes))
+        return [fix._replace(safe=safe) for fix in _fix([f"'{name}'" for name in freed], resized, held)]
     return []
+
+
+def _is_lone_batch(snapshot: Snapshot, sizes: Mapping[str, int]) -> Steps[bool]:
+    """Whether just a batch of 1 is frozen. Each sample is then known to get what it got alone.
+
+    Another dim may have been folded into a number that looks like any other, such as a divisor.
+    """
+    proof = yield from proof_of(snapshot)
+    alone = not any(pin.products for pin in pins(proof, proof.names))
+    return alone and list(sizes.values()) == [1] and sizes.keys() <= set(leading(proof))
 
 
 def following_given(snapshot: Snapshot, own: Snapshot) -> Steps[list[Fix]]:

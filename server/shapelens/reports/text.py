@@ -141,11 +141,15 @@ def render_tally(files: Sequence[Json]) -> str:
     for form in sorted(dumps):
         model, flag = ("an ONNX", f" --format {form}") if form else ("another" if len(dumps) > 1 else "a", "")
         lines.append(f"Lines in {model} binary model are those of 'shapelens dump MODEL{flag}'.")
-    editable = (found for file in files if "binary" not in file for found in file["diagnostics"])
-    mendable = [found for found in editable if found["fixes"] and found["severity"] in ("error", "warning")]
-    safe = sum(any(fix["safe"] for fix in found["fixes"]) for found in mendable)
-    if safe:
-        lines.append(f"{safe:,} can be fixed with --fix.")
-    if len(mendable) > safe:
-        lines.append(f"{len(mendable) - safe:,} can be fixed with --fix --unsafe-fixes; look at --diff first.")
+    lines += _mendable([file for file in files if "binary" not in file], "", "; look at --diff first")
+    lines += _mendable([file for file in files if file.get("dump_format")], " --output FILE", "")
     return "".join(f"{line}\n" for line in lines)
+
+
+def _mendable(files: Sequence[Json], flags: str, caution: str) -> Iterator[str]:
+    grave = (found for file in files for found in file["diagnostics"] if found["severity"] in ("error", "warning"))
+    safe = Counter(any(fix["safe"] for fix in found["fixes"]) for found in grave if found["fixes"])
+    if safe[True]:
+        yield f"{safe[True]:,} can be fixed with --fix{flags}."
+    if safe[False]:
+        yield f"{safe[False]:,} can be fixed with --fix --unsafe-fixes{flags}{caution}."
