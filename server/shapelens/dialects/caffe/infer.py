@@ -11,6 +11,7 @@ from shapelens.dialects.caffe.legacy import modern_type
 from shapelens.dialects.caffe.ops import rule
 from shapelens.dialects.caffe.ops.sources import UNDECLARED, legacy_input
 from shapelens.dialects.caffe.schema import LAYER
+from shapelens.dialects.caffe.trained import check_trained
 from shapelens.graph.arguments import Rule, Undecided, apply_rule
 from shapelens.graph.context import Context
 from shapelens.graph.model import Node
@@ -59,6 +60,7 @@ def _run(op: Layer) -> Sequence[Tensor]:
     if block_name(op.node) and "weight_filler" in LAYER.inner(block_name(op.node)).fields:
         op.learn("weights", None)
         op.contract(None)
+        check_trained(op, counted_all=False)
     return unknown
 
 
@@ -70,6 +72,8 @@ def _apply(op: Layer, found: Rule[Layer]) -> Sequence[Tensor]:
         tops = apply_rule(found, op)
     except Undecided:
         tops = [UNRANKED] * op.tops
+    else:
+        check_trained(op, counted_all="blobs" not in op.node.data)
     _check_param_count(op)
     _check_fillers(op)
     return tops
@@ -117,10 +121,10 @@ def _check_lists(op: Layer, bottoms: int) -> None:
 
 def _check_param_count(op: Layer) -> None:
     given = len(op.node.data.get("param", ()))
-    if given > op.weights and op.name in TYPES and TYPES[op.name].stock:
+    if given > len(op.learned) and op.name in TYPES and TYPES[op.name].stock:
         field = "param" if op.node.at.field.name == "layer" else "blobs_lr"
-        needed = f"no more {field} entries than weight blobs ({op.weights}), but has {given}"
-        op.context.report(bad_operand(f"param {op.weights}" if field == "param" else field, needed))
+        needed = f"no more {field} entries than weight blobs ({len(op.learned)}), but has {given}"
+        op.context.report(bad_operand(f"param {len(op.learned)}" if field == "param" else field, needed))
 
 
 def _check_fillers(op: Layer) -> None:

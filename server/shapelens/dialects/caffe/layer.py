@@ -99,10 +99,6 @@ class Layer(Arguments):
         self.trained = caffemodel(context)
         self.blobs = self.trained.blobs(context.own_name()) if self.trained else None
 
-    @property
-    def weights(self) -> int:
-        return len(self.learned)
-
     def value(self, name: str) -> Any:
         return field_value(self.node, name)
 
