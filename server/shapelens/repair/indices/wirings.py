@@ -12,7 +12,7 @@ from shapelens.shapes.tensor import UNKNOWN, Tensor
 
 class Unread(NamedTuple):
     ends: frozenset[int]  # layers that nothing reads
-    count: int  # with those that only they depend on
+    wasted: int  # with those that only they depend on
 
 
 class Flow(NamedTuple):
