@@ -35,7 +35,7 @@ _IN_BRACKETS = re.compile(
 )
 # As in `# 9`, `# 0-P1/2`, `# 16 (P3/8)` and the Chinese for `# layer 9`, but not `# 80x80` or `# 1/8`.
 _INDEX = r"(\d{1,4}+)(?![^\W\u5c42]|%|[./]\d|[ \t]*+[x*\u00d7][ \t]*+\d)"
-_NUMBER_AFTER = re.compile(rf"[ \t,]*+#[ \t]*+(?:(?:row|layer)[ \t]++|\u7b2c)?{_INDEX}", re.IGNORECASE)
+_NUMBER_AFTER = re.compile(rf"[ \t,]*+#[ \t]*+(?:(?:row|layer)[ \t]++|\u7b2c[ \t]*+)?{_INDEX}", re.IGNORECASE)
 _NUMBER_ABOVE = re.compile(rf"#[ \t]*+(?:row|layer)[ \t]++{_INDEX}[^\r\n]*+[-\s]*+\Z", re.IGNORECASE)
 
 
