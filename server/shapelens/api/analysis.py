@@ -100,6 +100,7 @@ class Tensor:
     layout: str | None
     strides: tuple[Dim, ...] | None
     graph: str | None  # None for the main graph
+    assumed: bool = False  # it rests on a guess at a custom operator's rule
 
     def __str__(self) -> str:
         return show_tensor({"dtype": self.dtype, "shape": self.shape})
@@ -239,7 +240,13 @@ def _tensors(snapshot: Snapshot) -> Iterator[Tensor]:
     for named in snapshot.tensors():
         node = named.site.node
         yield Tensor(
-            named.id, named.name, node.label, node.written_op, *_described(named.tensor, spelling), named.graph
+            named.id,
+            named.name,
+            node.label,
+            node.written_op,
+            *_described(named.tensor, spelling),
+            named.graph,
+            named.assumed,
         )
     for graph, record in snapshot.bare_records():
         name = record.name

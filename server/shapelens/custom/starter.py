@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import yaml
 
@@ -14,6 +14,7 @@ from shapelens.shapes.tensor import Tensor
 from shapelens.syntax.yaml_nodes import Mistake, compose, entries
 from shapelens.text.edits import Replacement, apply
 
+_Rule = Mapping[str, str | list[str]]
 _ADVICE = "# A guess: mend it, or replace it with 'like: OPERATOR'."
 
 
@@ -24,9 +25,17 @@ def add_rule(text: str, name: str, inputs: Sequence[Tensor | None], outputs: int
         "inputs": [dims, *["[...]"] * (len(inputs) - 1)][: min(len(inputs), MAX_ITEMS)],
         "outputs": [dims if inputs else "[...]", *["[...]"] * (outputs - 1)][:MAX_ITEMS],
     }
+    return _added(text, name, {side: listed for side, listed in shapes.items() if listed})
+
+
+def add_likeness(text: str, name: str, op: str) -> Replacement | None:
+    return _added(text, name, {"like": op})
+
+
+def _added(text: str, name: str, rule: _Rule) -> Replacement | None:
     key = name if re.fullmatch(r"[A-Za-z_][\w.]*", name, re.ASCII) and name.lower() != "null" else json.dumps(name)
     try:
-        change = _insertion(text, key, {side: listed for side, listed in shapes.items() if listed})
+        change = _insertion(text, key, rule)
         root = compose(apply(text, [change]))
         return change if root and name in read_operators(entries(root, "settings")["operators"]) else None
     except (Mistake, KeyError):
@@ -41,7 +50,7 @@ def _dims(tensor: Tensor | None) -> str:
     return f"[{', '.join(letters if named else (f'd{axis}' for axis in range(tensor.rank)))}]"
 
 
-def _insertion(text: str, key: str, shapes: dict[str, list[str]]) -> Replacement:
+def _insertion(text: str, key: str, shapes: _Rule) -> Replacement:
     root = compose(text)
     pairs = root.value if isinstance(root, yaml.MappingNode) else []
     newline = "\r\n" if "\r\n" in text else "\n"
@@ -54,7 +63,7 @@ def _insertion(text: str, key: str, shapes: dict[str, list[str]]) -> Replacement
     word, rules = found
     is_mapping = isinstance(rules, yaml.MappingNode)
     if is_mapping and rules.flow_style:
-        body = ", ".join(f"{side}: [{', '.join(listed)}]" for side, listed in shapes.items())
+        body = ", ".join(f"{k}: {v}" if isinstance(v, str) else f"{k}: [{', '.join(v)}]" for k, v in shapes.items())
         start = text.index("{", rules.start_mark.index) + 1
         return Replacement(start, start, f"{key}: {{{body}}}" + ", " * bool(rules.value))
     step = " " * (rules.value[0][0].start_mark.column - len(margin)) if is_mapping else "  "
@@ -64,8 +73,11 @@ def _insertion(text: str, key: str, shapes: dict[str, list[str]]) -> Replacement
     return Replacement(start, start + len(line), newline.join([kept, *_block(key, shapes, margin, step)]))
 
 
-def _block(key: str, shapes: dict[str, list[str]], margin: str, step: str) -> list[str]:
-    lines = [f"{key}:", step + _ADVICE]
+def _block(key: str, shapes: _Rule, margin: str, step: str) -> list[str]:
+    lines = [f"{key}:", *[step + _ADVICE] * ("like" not in shapes)]
     for side, listed in shapes.items():
-        lines += [f"{step}{side}:", *(f"{step}{step}- {shape}" for shape in listed)]
+        if isinstance(listed, str):
+            lines.append(f"{step}{side}: {listed}")
+        else:
+            lines += [f"{step}{side}:", *(f"{step}{step}- {shape}" for shape in listed)]
     return [margin + step + line for line in lines]

@@ -43,6 +43,10 @@ class NamedTensor(NamedTuple):
     def graph(self) -> str | None:
         return self.site.net.name
 
+    @property
+    def assumed(self) -> bool:
+        return bool(self.site.assumption) and self.tensor.shape is not None
+
 
 class Supposed(NamedTuple):
     outputs: tuple[Tensor, ...]
@@ -104,6 +108,11 @@ class Inference:
     def stale(self) -> bool:
         """Whether records no longer apply here, after a mistake or an input shape of the user's."""
         return self._state.stale
+
+    @property
+    def assumption(self) -> str:
+        """The guess at a rule, here or upstream, on which its outputs rest; empty if there is none."""
+        return self._state.assumption
 
     @property
     def bodies(self) -> Sequence[Net]:

@@ -143,9 +143,9 @@ class Dialect(ABC):
         """Turns a node that was just read into one of a known operator, less the attributes that this lacks."""
         return False
 
-    def likenesses(self, node: Node) -> Sequence[str]:
-        """The known operators that a node without a rule may well be like."""
-        return ()
+    def likenesses(self, node: Node) -> Sequence[str] | None:
+        """The known operators that a node without a rule may well be like; None if the format never hints at any."""
+        return None
 
     def made(self, dtype: str | None, shape: Shape | None) -> Tensor:
         """The output of a user's rule."""

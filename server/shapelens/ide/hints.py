@@ -43,7 +43,9 @@ def _layer_hints(index: Index, naming: PositionNaming) -> Iterator[Hint]:
     for site in sites:
         start, end = site.span
         shapes = [index.spelling.tensor(listed.tensor, MAX_DIM) for listed in site.tensors() if _is_known(listed)]
-        if label := " ".join([f"#{index_of(site.node)}"] * is_counted + shapes):
+        if label := " ".join(
+            [f"#{index_of(site.node)}"] * is_counted + shapes + ["assumed"] * bool(shapes and site.assumption)
+        ):
             yield Hint(min(end, buffer.line_end(buffer.position(start)[0])), one_line(label, MAX_LABEL))
 
 
@@ -61,6 +63,7 @@ def _node_hints(index: Index, nested: Nested, node: Node) -> Iterator[Hint]:
         offset = index.span(mark.place)[1]
         if any(_is_known(listed) and not _is_stated(index, listed, marks, offset) for listed in group):
             label = ", ".join(index.spelling.tensor(listed.tensor, MAX_DIM) for listed in group)
+            label += " assumed" * any(listed.assumed for listed in group)
             yield Hint(offset, one_line(label, MAX_LABEL))
 
 

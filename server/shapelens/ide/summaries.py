@@ -64,7 +64,8 @@ def output_lines(index: Index, site: Site, markup: Markup) -> list[str]:
 
 def work_lines(index: Index, site: Site, markup: Markup) -> list[str]:
     """How a node comes to its outputs."""
-    return [*_window_lines(index, site, markup), *map(markup.prose, site.certain.remarks)]
+    assumed = [markup.text(f"This rests on an assumption: {site.assumption}")] if site.assumption else []
+    return [*_window_lines(index, site, markup), *map(markup.prose, site.certain.remarks), *assumed]
 
 
 def word_lines(word: Word, markup: Markup) -> list[str]:

@@ -23,6 +23,7 @@ from shapelens.repair.conversions import explain_conversions
 from shapelens.repair.copies import Copies
 from shapelens.repair.drafts import verified
 from shapelens.repair.input_sizes import Resizer
+from shapelens.repair.other_variants import at_other_variants
 from shapelens.repair.ranking import is_clear
 from shapelens.repair.records import Refresher
 from shapelens.repair.requirements import about_sizes
@@ -150,6 +151,7 @@ class _Diagnosis:
         said = (yield from self._confirm_safety(said + unsure))[:shown]
         notes = (yield from advise(self._bench)) + self._snapshot.admit(self._survey.bugs.values())
         notes += self._snapshot.admit((yield from about_sizes(self._snapshot, said)))
+        notes += self._snapshot.admit((yield from at_other_variants(self._snapshot, said)))
         if any(self._snapshot.options.contract):
             from shapelens.sizes.contracts import check_contract
 

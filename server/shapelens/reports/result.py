@@ -102,6 +102,8 @@ def _listed_json(analysis: Analysis, listed: NamedTensor, spelling: Spelling) ->
     result = {"id": listed.id, "name": listed.name, "node": node.label, "op": node.written_op}
     if listed.graph is not None:
         result["graph"] = listed.graph
+    if listed.assumed:
+        result["assumed"] = True
     return result | tensor_json(analysis, listed.tensor) | {"shape": spelling.json(listed.tensor.shape)}
 
 

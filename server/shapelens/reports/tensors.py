@@ -25,7 +25,7 @@ def _table(tensors: list[Json]) -> str:
         "Tensor": [tensor["name"] for tensor in tensors],
         "Node": [tensor["node"] for tensor in tensors],
         "Operator": [tensor["op"] for tensor in tensors],
-        "Shape": [show_tensor(tensor) for tensor in tensors],
+        "Shape": [show_tensor(tensor) + " assumed" * ("assumed" in tensor) for tensor in tensors],
         "Layout": [tensor["layout"] or "" for tensor in tensors],
         "Strides": [show_shape(tensor["strides"]) if tensor.get("strides") else "" for tensor in tensors],
     }

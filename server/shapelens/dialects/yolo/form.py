@@ -3,24 +3,36 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from typing import Any
 
 from shapelens.dialects.yolo.catalog import ULTRALYTICS, YOLOV5
+from shapelens.syntax.yolo.parser import ModelSyntax
 
 BACKBONE_ROWS = 5  # as so many rows forks count a whole backbone in row 0: its outputs at strides 2 to 32
 
-_COMMENT = re.compile(r"#[^\r\n]*+")
-_ROW = re.compile(r"""\[\s*+(-?\d{1,4}+|\[[-\d,\s]*+\])\s*+,\s*+\d++\s*+,\s*+["']?([A-Za-z_][\w.]*+)""")
-_ABSOLUTE = re.compile(r"(?<![-\d])\d{1,4}+")
+_ANCHORS, _SCALES = (re.compile(rf"""(?<![^\r\n\ufeff])["']?{key}["']?[ \t]*+:""") for key in ("anchors", "scales"))
 
 
 def form_of(text: str) -> str:
-    anchors, scales = (
-        re.search(rf"""(?<![^\r\n\ufeff])["']?{key}["']?[ \t]*+:""", text) for key in ("anchors", "scales")
-    )
-    parser = "yolov5" if anchors and not scales else "ultralytics"
-    rows = _ROW.findall(_COMMENT.sub("", text))
-    if not rows or rows[0][1] in ULTRALYTICS or rows[0][1] in YOLOV5:
+    parser = "yolov5" if _ANCHORS.search(text) and not _SCALES.search(text) else "ultralytics"
+    rows = _rows(text)
+    first = next(rows, ())
+    if not first or first[2] in ULTRALYTICS or first[2] in YOLOV5:
         return parser
+    ahead = (source - index for index, row in enumerate(rows, 1) if row for source in _sources(row))
     # One or two deleted rows also leave indices that point ahead, but not so far.
-    ahead = max((int(number) - i for i, row in enumerate(rows) for number in _ABSOLUTE.findall(row[0])), default=0)
-    return f"{parser}+backbone" if ahead >= BACKBONE_ROWS - 3 else parser
+    return f"{parser}+backbone" if max(ahead, default=0) >= 2 else parser
+
+
+def _rows(text: str) -> Iterator[tuple[Any, ...]]:
+    """Empty for one that cannot be read."""
+    syntax = ModelSyntax()
+    for block in syntax.scan(text, syntax.start):
+        if block.path and block.field:
+            row = block.field.decoded.value
+            yield row if type(row) is tuple and len(row) == 4 and isinstance(row[2], str) else ()
+
+
+def _sources(row: tuple[Any, ...]) -> list[int]:
+    return [source for source in (row[0] if type(row[0]) is tuple else row[:1]) if type(source) is int]

@@ -11,7 +11,7 @@ from shapelens.ide.index import Span
 from shapelens.ide.layer_edits import layer_edits
 from shapelens.lsp.publishing import to_lsp
 from shapelens.lsp.registry import document_feature
-from shapelens.lsp.rule_action import rule_action
+from shapelens.lsp.rule_action import rule_actions
 from shapelens.lsp.slices import URGENT, drain
 from shapelens.lsp.view import View
 from shapelens.repair.records import refresh_all
@@ -56,8 +56,8 @@ def _quick_fixes(view: View, diagnostics: Sequence[Diagnostic], span: Span) -> l
     actions: dict[object, types.CodeAction] = {}
     for found in near:
         offers: list[tuple[object, types.CodeAction]] = [(f.edits, _action(view, f, QUICK_FIX)) for f in found.fixes]
-        if found.code == "unknown-operator" and (offer := rule_action(view, found)):
-            offers.append((offer.title, offer))
+        if found.code == "unknown-operator":
+            offers += [(offer.title, offer) for offer in rule_actions(view, found)]
         for key, action in offers:
             action.diagnostics = to_lsp(view.server, view.document.uri, view.document.analysis, [found])
             action.is_preferred = bool(action.data and action.data["safe"])

@@ -197,8 +197,6 @@ def c3_spp(op: Row) -> Tensor:
 def elan(op: Row) -> Tensor:
     inputs, channels = op.same_size()
     hidden, branch, work = op.integer("hidden", least=2), op.integer("branch", least=1), op.work
-    if hidden % 2:
-        raise op.invalid("hidden", "an even number")
     work.conv(inputs, hidden)
     for fed in (hidden // 2, branch):
         if op.name == "ELAN1":
