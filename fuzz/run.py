@@ -44,7 +44,7 @@ class Hang(BaseException):
 def parser_of(text: str) -> str:
     kind, _ = classify(text, "")
     parsers = {("onnx", "syntax"): "onnx", ("migraphx", "program"): "migraphx", ("darknet", "cfg"): "darknet"}
-    return parsers.get(kind or ("", ""), "protobuf")
+    return "yolo" if kind and kind[0] == "yolo" else parsers.get(kind or ("", ""), "protobuf")
 
 
 def read_seeds(folders: list[Path], parser: str) -> list[str]:
@@ -107,7 +107,7 @@ def target(findings: Path, is_model: bool) -> Callable[[bytes], None]:
 
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("parser", choices=["protobuf", "onnx", "migraphx", "darknet", "model"])
+    options.add_argument("parser", choices=["protobuf", "onnx", "migraphx", "darknet", "yolo", "model"])
     options.add_argument("work", type=Path, help="a folder for libFuzzer's corpus and for the findings")
     options.add_argument("seeds", type=Path, nargs="*", help="folders of graphs, besides examples/")
     options.add_argument("--seconds", type=int, default=600)

@@ -72,7 +72,9 @@ SPELT = {
 
 def changes_for(text):
     kind = classify(text, "")[0]
-    return SAVED | ({} if kind[0] in ("migraphx", "darknet") else ONE_LINE if kind[1] == "syntax" else ONE_LINE | SPELT)
+    return SAVED | (
+        {} if kind[0] in ("migraphx", "darknet", "yolo") else ONE_LINE if kind[1] == "syntax" else ONE_LINE | SPELT
+    )
 
 
 @cache

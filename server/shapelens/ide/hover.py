@@ -35,11 +35,12 @@ def _explain(index: Index, offset: int, markup: Markup) -> tuple[Span, Sections]
         if marked.mark.kind in ("op", "name", "output") and isinstance(marked.nested.item, Node):
             return index.span(marked.mark.place), _node(index, marked.nested, marked.nested.item, markup)
     nested = index.item_at(offset)
-    if nested and isinstance(nested.item, Node):
+    argument = _argument_at(index, offset)
+    if nested and isinstance(nested.item, Node) and not argument:
         start, end = index.span(nested.item.at.name_place)
         if start <= offset <= end:
             return (start, end), _node(index, nested, nested.item, markup)
-    span, word = _argument_at(index, offset) or _word_at(index, offset)
+    span, word = argument or _word_at(index, offset)
     sections = [summaries.word_lines(word, markup)] if word else []
     if marks and (found := index.node_at(offset)):
         sections += [summaries.work_lines(index, found, markup), summaries.output_lines(index, found, markup)]

@@ -12,10 +12,13 @@ from shapelens.syntax.yolo.parser import ModelSyntax
 BACKBONE_ROWS = 5  # as so many rows forks count a whole backbone in row 0: its outputs at strides 2 to 32
 
 _ANCHORS, _SCALES = (re.compile(rf"""(?<![^\r\n\ufeff])["']?{key}["']?[ \t]*+:""") for key in ("anchors", "scales"))
+_WITHOUT_ANCHORS = re.compile(r"""(?m)^[^#\r\n]{0,200}\bDetect["']?[ \t]*+,[ \t]*+\[[ \t]*+\w++[ \t]*+\]""")
 
 
 def form_of(text: str) -> str:
-    parser = "yolov5" if _ANCHORS.search(text) and not _SCALES.search(text) else "ultralytics"
+    # Ultralytics ignores `anchors`, so a file that was made for yolov5 may keep them.
+    is_yolov5 = _ANCHORS.search(text) and not (_SCALES.search(text) or _WITHOUT_ANCHORS.search(text))
+    parser = "yolov5" if is_yolov5 else "ultralytics"
     rows = _rows(text)
     first = next(rows, ())
     if not first or first[2] in ULTRALYTICS or first[2] in YOLOV5:

@@ -75,6 +75,9 @@ def _setting(at: At) -> Iterator[Item]:
             if entry is not OPAQUE and not is_entry(entry):
                 message = f"Scale {scale} needs three numbers: [depth, width, max_channels]"
                 yield Diagnostic("invalid-value", "error", message, written.place, subject=f"scale {scale}")
+            elif entry is not OPAQUE and len(entry) > 3 and scale == value.pairs[0][0]:
+                message = "Ultralytics takes three numbers for a scale, so only a fork can read more"
+                yield Diagnostic("invalid-value", "information", message, written.place)
     elif name in ("depth_multiple", "width_multiple") and value is not OPAQUE and not is_number(value):
         yield Diagnostic("invalid-value", "warning", f"'{name}' needs a number", at.place)
 

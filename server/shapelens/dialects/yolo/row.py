@@ -154,7 +154,7 @@ class Row(Arguments):
         found = self.image().dim(1)
         if unequal(found, needed):
             message = f"{OP} needs {needed} input channels{reason}, but {operand(0)} has {show(found)}"
-            raise Failure("shape-mismatch", message, attribute=name, sides=[Side(0, 1)])
+            raise Failure("shape-mismatch", message, attribute=name, sides=[Side(0, 1)], dispute=(found, needed))
 
     def gives(self, y: Tensor) -> Tensor:
         """Says what the output is, and that the work from here on is done at its size."""

@@ -41,7 +41,8 @@ def present(facts: FileFacts) -> str | None:
 
 
 def is_entry(entry: Any) -> bool:
-    is_triple = type(entry) is tuple and len(entry) == 3
+    """Some forks add numbers of their own, as Hyper-YOLO does."""
+    is_triple = type(entry) is tuple and len(entry) >= 3
     return is_triple and all(map(is_number, entry[:2])) and (is_number(entry[2]) or entry[2] == inf)
 
 
@@ -84,7 +85,7 @@ def scale_of(facts: FileFacts, yolov5: bool) -> Scale:
         return Scale(None, depth, width)
     name = present(facts)
     entry = scales(facts).get(name or "", OPAQUE)
-    return Scale(name, *entry) if is_entry(entry) else Scale(name, None, None)
+    return Scale(name, *entry[:3]) if is_entry(entry) else Scale(name, None, None)
 
 
 def anchor_count(anchors: Any) -> int | None:

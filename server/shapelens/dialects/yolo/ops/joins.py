@@ -43,6 +43,12 @@ def fuse(op: Row) -> Tensor:
         if x.shape is not None:
             message = f"{OP} needs a list of tensors, as CBLinear gives, but {operand(input)} is one tensor"
             raise Failure("invalid-input", message, input=input)
+    written = [part.dim(1) for part in parts]
+    scaled = {op.scale.channels(channels) for channels in written if isinstance(channels, int)}
+    if scaled == {y.dim(1)} and set(written) - {None, y.dim(1)}:
+        message = f"{OP} fits only if the parts of CBLinear are scaled, as in some forks but not in Ultralytics"
+        op.context.report(Failure("shape-mismatch", message, severity="information"))
+        return y
     same_shape([y, *(with_channels(y, part.dim(1)) for part in parts)], (last, *range(last)))
     return y
 
