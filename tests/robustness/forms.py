@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-_SUFFIXES = (".prototxt", ".pbtxt", ".textproto", ".txt", ".onnxtxt", ".recipe", ".migraphx", ".cfg")
+_SUFFIXES = (".prototxt", ".pbtxt", ".textproto", ".txt", ".onnxtxt", ".recipe", ".migraphx", ".cfg", ".yaml")
 
 
 class Form(NamedTuple):

@@ -11,7 +11,8 @@ from tests.incremental import assert_incremental
 
 SCALES = "nc: 2\nscales:\n  l: [1, 1, 512]\n  s: [0.5, 0.5, 512]\n  n: [0.5, 0.25, 512]\n"
 BRACKETED = "backbone:\n  [[-1, 1, Conv, &a [8, 3, 2]], # 0\n  ]\nhead: [\n  [-1, 1, Conv, *a],\n]\n"
-DUMPED = "backbone:\n- - -1 # 0\n  - 1\n  - Conv\n  - &a\n    - 8\n    - 3\n    - 2\nhead:\n- - -1\n  - 1\n  - Conv\n  - *a\n"
+DUMPED = "backbone:\n- - -1 # 0\n  - 1\n  - Conv\n  - &a\n    - 8\n    - 3\n    - 2\n"
+DUMPED += "head:\n- - -1\n  - 1\n  - Conv\n  - *a\n"
 
 
 def said(text, filename="", **options):

@@ -41,8 +41,8 @@ def _window_values(node: Node, old: Window, new: Window) -> dict[str, Any] | Non
     written = dict(zip(module.parameters, node.data.arguments, strict=False))
     if "kernel" in values and written.get("stride", module.defaults.get("stride", 1)) in (None, "None"):
         values["stride"] = new.stride  # a pool's stride would follow its kernel
-    if (new.padding, new.pads) != (old.padding, old.pads):
-        values["pad"] = None if new.padding == "half" else tuple(begin for begin, _ in new.pads) or 0
+    if new.padding == "explicit" and (old.padding, old.pads) != ("explicit", new.pads):
+        values["pad"] = tuple(begin for begin, _ in new.pads) or 0
     return {role: _single(value) for role, value in values.items()}
 
 
