@@ -106,6 +106,12 @@ def test_rows_that_need_no_reader_or_have_no_rule():
     assert said(model("TorchVision, [8, resnet18]", "[[0], 1, ImagePoolingAttn, [16]]", "[0, 1, Conv, [8]]")) == []
 
 
+def test_masks_from_a_pyramid():
+    text = model("Conv, [8, 3, 2]", *["Conv, [8, 3, 2]"] * 2, "[[0, 1, 2], 1, YOLOESegment26, [nc, 8, 16, 512, True]]")
+    assert shapes(text)["3"] == "float32[1, 14, 134400]"
+    assert "2 times the height" in said(text.replace("[0, 1, 2]", "[0, 2, 1]"))[0][1]
+
+
 def test_anchors_that_ultralytics_ignores():
     assert said(model("Conv, [8]", "[[0], 1, Detect, [nc]]", top="nc: 2\nanchors: 3\n")) == []
 

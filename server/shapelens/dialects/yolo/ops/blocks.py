@@ -115,7 +115,7 @@ def bottleneck_csp(op: Row) -> Tensor:
     around_c3(op.work, inputs, hidden, channels)
     op.work.conv(hidden, hidden)  # with the bypass, it shares one normalisation of both halves
     with op.work.times(op.repeats):
-        bottleneck(op.work, hidden, hidden, inner_groups(op), 1)
+        bottleneck(op.work, hidden, hidden, inner_groups(op), 1 if op.yolov5 else 9)
     return op.likely
 
 
