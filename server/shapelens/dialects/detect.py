@@ -102,6 +102,8 @@ def classify(head: str, filename: str) -> tuple[tuple[str, str] | None, int]:
     """The dialect and form of a text that starts with `head`, and how much of it was read to tell."""
     if all(key.search(head) for key in _YOLO_KEYS) and _YOLO_ROW.search(head):
         return ("yolo", _yolo_form(head)), HEAD
+    if filename.lower().endswith((".yaml", ".yml")):  # its keys may look like fields, as `input_shape:` does
+        return None, HEAD
     if opening := _CFG_OPENING.match(head):
         layer = _CFG_LAYER.search(head, opening.end())
         return (("darknet", "cfg"), layer.end() + 512) if layer else (None, HEAD)

@@ -112,6 +112,10 @@ def test_masks_from_a_pyramid():
     assert "2 times the height" in said(text.replace("[0, 1, 2]", "[0, 2, 1]"))[0][1]
 
 
+def test_other_yaml_is_left_alone():
+    assert diagnose(analyse("input_shape: [1, 3]\nbackbone:\n  - resnet\nhead:\n  - linear\n", "train.yaml")) == []
+
+
 def test_anchors_that_ultralytics_ignores():
     assert said(model("Conv, [8]", "[[0], 1, Detect, [nc]]", top="nc: 2\nanchors: 3\n")) == []
 
