@@ -72,9 +72,9 @@ SPELT = {
 
 def changes_for(text):
     kind = classify(text, "")[0]
-    return SAVED | (
-        {} if kind[0] in ("migraphx", "darknet", "yolo") else ONE_LINE if kind[1] == "syntax" else ONE_LINE | SPELT
-    )
+    if kind[0] == "yolo":  # YAML allows no tab before a key or a row
+        return {name: change for name, change in SAVED.items() if name != "tabs"}
+    return SAVED | ({} if kind[0] in ("migraphx", "darknet") else ONE_LINE if kind[1] == "syntax" else ONE_LINE | SPELT)
 
 
 @cache

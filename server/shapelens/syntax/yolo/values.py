@@ -73,7 +73,8 @@ def parse(text: str, aliases: Aliases) -> Piece:
         return Piece(None, 0, _lost(text, aliases), refusal.error)
     except yaml.MarkedYAMLError as error:
         return Piece(None, 0, _lost(text, aliases), _worded(error, text))
-    return Piece(*(found[0] if found else (None, 0)), tuple(known.items()))
+    field, start = found[0] if found else (None, 0)
+    return Piece(field, start, tuple(known.items()))
 
 
 def _lost(text: str, aliases: Aliases) -> Aliases:
