@@ -23,10 +23,13 @@ TOP_KEYS = ("exclude", "include", "phase", "scale", "severity", "operators", "ov
 OVERRIDE_KEYS = ("files", "inputs", "dims", "phase", "scale", "weights", "dialect", "severity", "operators", "contract")
 
 
-def read_config(path: str) -> dict[str, Any]:
+def read_config(path: str, text: str | None = None) -> dict[str, Any]:
     """What the file states, by the fields of a `Config`. Raises OSError or Mistake."""
+    text = read_text(path, MAX_CONFIG_BYTES) if text is None else text
+    if len(text) > MAX_CONFIG_BYTES:
+        raise OSError(f"the file is larger than the limit of {MAX_CONFIG_BYTES:,} bytes")
     # YAML refuses the stand-ins for bytes that are no UTF-8, even in a comment.
-    root = compose(encode(read_text(path, MAX_CONFIG_BYTES)).decode("utf-8", "replace"))
+    root = compose(encode(text).decode("utf-8", "replace"))
     if root is None:
         return {}
     folder = os.path.dirname(os.path.abspath(path))

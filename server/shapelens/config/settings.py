@@ -51,15 +51,15 @@ def find_config(path: str) -> str | None:
     return None
 
 
-def load_config(path: str | None) -> Config:
-    """With no path, the defaults. Raises ConfigError."""
+def load_config(path: str | None, text: str | None = None) -> Config:
+    """With no path, the defaults. `text` stands in for what is on disk. Raises ConfigError."""
     if path is None:
         return Config()
     from shapelens.config.reader import read_config
     from shapelens.syntax.yaml_nodes import Mistake
 
     try:
-        return Config(path, **read_config(path))
+        return Config(path, **read_config(path, text))
     except OSError as error:
         raise ConfigError(path, cause(error)) from error
     except Mistake as error:

@@ -16,7 +16,7 @@ from shapelens.syntax.spelling import closest
 from shapelens.syntax.usage import UsageError, one_of
 
 MAX_ITEMS = 64  # of any list in a rule
-RULE_KEYS = ("like", "inputs", "attributes", "require", "outputs")
+RULE_KEYS = ("like", "inputs", "attributes", "require", "outputs", "guess")
 TENSOR_KEYS = ("shape", "type")
 
 Path: TypeAlias = tuple[str | int, ...]
@@ -58,6 +58,7 @@ class Rule(NamedTuple):
     attributes: Mapping[str, Any]  # with their defaults
     require: tuple[Written, ...]
     outputs: tuple[Pattern, ...]
+    is_guess: bool = False
 
 
 @lru_cache(maxsize=1024)
@@ -76,7 +77,15 @@ def load_rule(text: str) -> Rule:
     rule = Rule(None, tuple(inputs), attributes, tuple(require), tuple(outputs))
     _check_names(rule)
     _check_numbers(rule)
-    return rule
+    if not isinstance(data.get("guess", False), bool):
+        raise RuleError("expected true or false", ("guess",))
+    return rule._replace(is_guess=data.get("guess", False) and _is_unedited(rule))
+
+
+def _is_unedited(rule: Rule) -> bool:
+    """Whether it still says only what a starting rule does: the first output is as the first input."""
+    given, made = ([str(pattern) for pattern in side] for side in (rule.inputs, rule.outputs))
+    return not (rule.attributes or rule.require) and made[:1] == given[:1] and {*given[1:], *made[1:]} <= {"[...]"}
 
 
 @contextmanager

@@ -16,13 +16,16 @@ from shapelens.shapes.dims import Dim, floordiv, merge
 from shapelens.shapes.failure import OP, Failure, Side, operand
 from shapelens.shapes.requirements import below, indivisible, unstated
 from shapelens.shapes.tensor import UNKNOWN, Shape, Tensor, show_shape
+from shapelens.syntax.spelling import closest, did_you_mean
 
 
 def run_rule(dialect: Dialect, node: Node, inputs: Sequence[Tensor | None], context: Context) -> list[Tensor]:
     rule: Rule = node.rule
     if rule.like:
-        message = f"The rule for {OP} says that it is like {rule.like}, but {dialect.name} has no such operator"
+        message = f"The rule for {OP} says that it is like {rule.like}, but {unlike(dialect, rule.like)}"
         raise Failure("unknown-operator", message, severity="warning")
+    if rule.is_guess:
+        context.assume(f"the starting rule for {node.written_op} is a guess")
     shown = [", ".join(map(str, patterns)) or "nothing" for patterns in (rule.inputs, rule.outputs)]
     context.remark(f"By your rule, it takes {shown[0]} and gives {shown[1]}")
     for requirement in rule.require:
@@ -35,6 +38,11 @@ def run_rule(dialect: Dialect, node: Node, inputs: Sequence[Tensor | None], cont
         match.faults[0].likely = tuple(outputs)
         raise match.faults[0]
     return outputs
+
+
+def unlike(dialect: Dialect, like: str) -> str:
+    """Why nothing can be like this operator."""
+    return f"{dialect.name} has no such operator" + did_you_mean(closest(like, dialect.operators()))
 
 
 class _Match:
