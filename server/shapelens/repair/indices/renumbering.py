@@ -52,7 +52,9 @@ def with_renumbering(
         cured, is_worse = yield from _outcome(layers, edits, said)
         if is_worse or not cured:
             continue
-        is_likely = search.is_tidier(reading)
+        # A wrong window breaks several joins, and other indices may happen to mend some of them.
+        is_partial = bool(wirings.flow(reading.targets).refused) and any(d.severity == "error" for d in cured)
+        is_likely = not is_partial and search.is_tidier(reading)
         safe = is_likely and _is_certain(layers, reading, readings) and len(cured) == sum(map(_is_fault, said))
         safe = safe and not ((harm := (yield from variants.harm(edits))) and harm.breaks)
         fix = Fix(_title(layers, reading.targets, _cause(reading)), tuple(edits), safe)
