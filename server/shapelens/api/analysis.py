@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -157,6 +158,7 @@ def analyze(
     strict_type: bool = False,
     strict_lens: bool = False,
     config: Path | None = None,
+    weights: Path | None = None,
 ) -> Result:
     """Infers and checks the shapes of the graph in a file, or in `text`, for which `path` is then only a name.
 
@@ -170,8 +172,11 @@ def analyze(
     """
     source, name = open_graph(path, text)
     layer = sizes_layer(inputs, dims) | {"phase": phase, "scale": scale, "dialect": dialect}
+    layer["weights"] = weights and os.fspath(weights)
     flags = {"ignore_declared": ignore_declared, "strict_type": strict_type, "strict_lens": strict_lens}
     analysis = Analysis(source.text, name, options_for(name, layer | flags, config), Disk(name)).settle()
+    if weights and analysis.dialect.name != "caffe":
+        raise UsageError("weights= is for Caffe nets, and this is none")
     diagnostics = diagnose(analysis)
     if (wrong := usage_errors(analysis, diagnostics)) and (inputs or dims or analysis.dialect.name):
         raise UsageError("; ".join(wrong))

@@ -45,7 +45,9 @@ MOST_RELATED = 5
 _CROWD = 25  # errors
 _LEAST_SHARE = 3  # of the budget, however many errors there are
 _SIZE_CODES = ("window-too-large", "shape-mismatch")  # as warnings too, these get causes and fixes
+_WEIGHTS = "weights-mismatch"  # no fix is safe: the layer may be meant to change, and be trained anew
 _SEARCHED = (
+    _WEIGHTS,
     *_SIZE_CODES,
     RECORD,
     "rank-mismatch",
@@ -202,7 +204,7 @@ class _Diagnosis:
         offered = dropwhile(lambda repair: repair.harm and repair.harm.own_size, repairs)
         fixes = [Fix(repair.title, repair.edits) for repair in offered]
         is_mistake = symptom.target in self._trials.before
-        if is_mistake and clear:
+        if is_mistake and clear and symptom.target.code != _WEIGHTS:
             fixes[0] = fixes[0]._replace(safe=True)
         diagnostic = diagnostic._replace(related=tuple(related[:MOST_RELATED]), fixes=tuple(fixes))
         return diagnostic, repairs[0] if repairs and is_mistake else None
