@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
 
-from shapelens.engine.places import node_place
 from shapelens.engine.site import Net, Site
 from shapelens.graph.diagnostic import Diagnostic
 from shapelens.graph.model import Role
@@ -88,14 +87,14 @@ class Overview:
         }
 
     def _node(self, site: Site) -> Json:
-        index, node, certain = self._index, site.node, site.certain
-        spelling = index.spelling
+        spelling, node, certain = self._index.spelling, site.node, site.certain
         received = zip(site.references(), site.origins(), certain.received, strict=False)
         return {
             "name": title(node),
             "op": node.written_op,
             "kind": words.kind(site),
-            "at": self._position(node_place(index.dialect, node, ("name", None), ("output", 0))),
+            # The dialect's marks would find the name too, but nearly double the time.
+            "at": self._position((node.at.get("name") or node.at).place),
             "attributes": words.attributes(spelling, site) if node.role is Role.OPERATOR else [],
             "weights": [(weight.name, show_shape(weight.shape)) for weight in certain.weights],
             "inputs": [
