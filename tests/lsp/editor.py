@@ -24,6 +24,7 @@ RECORDED = (
     types.WORKSPACE_CODE_LENS_REFRESH,
     types.CLIENT_REGISTER_CAPABILITY,
     types.WINDOW_SHOW_MESSAGE,
+    types.WINDOW_SHOW_DOCUMENT,
 )
 
 _numbers = count()

@@ -15,7 +15,7 @@ from shapelens.syntax.yaml_nodes import Mistake, compose, entries
 from shapelens.text.edits import Replacement, apply
 
 _Rule = Mapping[str, str | list[str]]
-_ADVICE = "# A guess: mend it, or replace it with 'like: OPERATOR'."
+_ADVICE = "# Mend these shapes, or replace them with 'like: OPERATOR'. If they are right, delete 'guess'."
 
 
 def add_rule(text: str, name: str, inputs: Sequence[Tensor | None], outputs: int) -> Replacement | None:
@@ -25,11 +25,18 @@ def add_rule(text: str, name: str, inputs: Sequence[Tensor | None], outputs: int
         "inputs": [dims, *["[...]"] * (len(inputs) - 1)][: min(len(inputs), MAX_ITEMS)],
         "outputs": [dims if inputs else "[...]", *["[...]"] * (outputs - 1)][:MAX_ITEMS],
     }
-    return _added(text, name, {side: listed for side, listed in shapes.items() if listed})
+    return _added(text, name, {"guess": "true"} | {side: listed for side, listed in shapes.items() if listed})
 
 
 def add_likeness(text: str, name: str, op: str) -> Replacement | None:
     return _added(text, name, {"like": op})
+
+
+def rule_start(text: str, name: str) -> int:
+    """The offset of a rule that the text has."""
+    root = compose(text)
+    rules = entries(root, "settings")["operators"].value if root else ()
+    return next(int(key.start_mark.index) for key, _ in rules if key.value == name)
 
 
 def _added(text: str, name: str, rule: _Rule) -> Replacement | None:

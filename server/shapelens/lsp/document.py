@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
+from collections.abc import Callable
 from itertools import takewhile
 from urllib.parse import unquote
 
@@ -22,6 +23,7 @@ from shapelens.ide.layer_history import LayerHistory
 from shapelens.lsp.collector import collector
 from shapelens.lsp.recent import Recent
 from shapelens.lsp.slices import IDLE, URGENT, drain
+from shapelens.lsp.tried_errors import marked
 from shapelens.repair.diagnose import diagnose_steps
 from shapelens.text.edits import Replacement
 
@@ -38,6 +40,7 @@ class OpenDocument:
         self.version = version
         self.analysis = Analysis(text, unquote(uri), options, files)
         self.tried: Layer = {}  # over the settings
+        self.untried: Callable[[], Options] | None = None  # the settings alone, once something has been tried
         self.pinned: Options | None = None  # instead of the settings
         self.edits = 0
         self.stamp = 0  # counts all that voids a result: edits, other options, and closing
@@ -141,6 +144,8 @@ class OpenDocument:
             meant = self._history.follow(Snapshot(self.analysis))
             steps = diagnose_steps(self.analysis, self._recent.span, respelling=respelling, meant=meant)
             diagnostics = await drain(steps, IDLE)
+            if self.untried:
+                diagnostics = await drain(marked(Snapshot(self.analysis), self.untried(), diagnostics), IDLE)
             return with_causes(Index(self.analysis), diagnostics)
         except Exception:
             log.exception("the search for fixes failed")

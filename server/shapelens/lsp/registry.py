@@ -35,6 +35,7 @@ class _Feature(NamedTuple):
 
 
 _features: list[_Feature] = []
+_commands: dict[str, Callable[..., Any]] = {}
 
 
 def feature(method: str, options: Any = None, *, local: bool = False) -> Callable[[F], F]:
@@ -42,6 +43,16 @@ def feature(method: str, options: Any = None, *, local: bool = False) -> Callabl
 
     def add(handler: F) -> F:
         _features.append(_Feature(method, options, handler, local))
+        return handler
+
+    return add
+
+
+def command(name: str) -> Callable[[F], F]:
+    """For a handler of the server and a command's arguments. It is not offered to remote clients."""
+
+    def add(handler: F) -> F:
+        _commands[name] = handler
         return handler
 
     return add
@@ -67,6 +78,12 @@ def install(server: Server) -> None:
             server.protocol.fm.add_builtin_feature(method, partial(handler, server))
         elif server.finder or not local:
             server.feature(method, options)(partial(handler, server))
+    for name, handler in _commands.items() if server.finder else ():
+        server.command(name)(partial(_run, handler, server))
+
+
+def _run(handler: Callable[..., Any], server: Server, *arguments: Any) -> Any:
+    return handler(server, *arguments)
 
 
 def parameter(params: Any, name: str, kind: type, *, required: bool = True) -> Any:

@@ -9,13 +9,16 @@ from pygls.uris import from_fs_path
 
 from shapelens.config.reader import MAX_CONFIG_BYTES
 from shapelens.config.settings import FILENAME, find_config
-from shapelens.custom.starter import add_likeness, add_rule
+from shapelens.custom.starter import add_likeness, add_rule, rule_start
 from shapelens.graph.diagnostic import Diagnostic
+from shapelens.lsp.registry import command
 from shapelens.lsp.server import Server
 from shapelens.lsp.view import View
 from shapelens.text.buffer import Buffer
-from shapelens.text.edits import Replacement
+from shapelens.text.edits import Replacement, apply
 from shapelens.text.files import read_text
+
+SHOW_RULE = "shapelens.showRule"
 
 
 def rule_actions(view: View, diagnostic: Diagnostic) -> list[types.CodeAction]:
@@ -32,11 +35,12 @@ def rule_actions(view: View, diagnostic: Diagnostic) -> list[types.CodeAction]:
     )
     if not name or node.rule or not (config or can_create):
         return []
+    draft = server.configs.drafts.get(config or "")
     try:
-        text = read_text(config, MAX_CONFIG_BYTES).removeprefix("\ufeff") if config else ""
+        text = draft.buffer.text if draft else _saved(config)
     except OSError:
         return []
-    uri = from_fs_path(config or os.path.join(_home(server, path), FILENAME))
+    uri = draft.uri if draft else from_fs_path(config or os.path.join(_home(server, path), FILENAME))
     if uri is None:
         return []
     title = f"Add a rule for '{name[:80]}' to {'' if config else 'a new '}{FILENAME}"
@@ -47,12 +51,31 @@ def rule_actions(view: View, diagnostic: Diagnostic) -> list[types.CodeAction]:
     def action(title: str, change: Replacement) -> types.CodeAction:
         edits = server.positions(Buffer(text)).edits([change])
         edit = types.WorkspaceEdit(changes={uri: edits})
+        identifier = types.OptionalVersionedTextDocumentIdentifier(uri=uri, version=draft.version if draft else None)
+        filled = types.TextDocumentEdit(identifier, edits)
         if config is None:
-            filled = types.TextDocumentEdit(types.OptionalVersionedTextDocumentIdentifier(uri=uri), edits)
             edit = types.WorkspaceEdit(document_changes=[types.CreateFile(uri), filled])
-        return types.CodeAction(title, types.CodeActionKind.QuickFix, edit=edit, data={"safe": False})
+        elif draft and server.capability("workspace.workspace_edit.document_changes"):
+            edit = types.WorkspaceEdit(document_changes=[filled])
+        made = types.CodeAction(title, types.CodeActionKind.QuickFix, edit=edit, data={"safe": False})
+        if server.capability("window.show_document.support"):
+            new = apply(text, [change])
+            start = server.positions(Buffer(new)).range((rule_start(new, name),) * 2).start
+            made.command = types.Command("Show the rule", SHOW_RULE, [uri, start.line, start.character])
+        return made
 
     return [action(title, change) for title, change in changes.items() if change]
+
+
+@command(SHOW_RULE)
+def show_rule(server: Server, uri: str, line: int, character: int) -> None:
+    """A client runs it after the edit."""
+    at = types.Position(line, character)
+    server.window_show_document(types.ShowDocumentParams(uri, take_focus=True, selection=types.Range(at, at)))
+
+
+def _saved(config: str | None) -> str:
+    return read_text(config, MAX_CONFIG_BYTES).removeprefix("\ufeff") if config else ""
 
 
 def _home(server: Server, path: str) -> str:
