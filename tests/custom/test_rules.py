@@ -134,7 +134,8 @@ def test_a_starting_rule_is_only_inserted(load, text, name):
     new = apply(text, [change])
     assert new.count("\r\n") in (0, new.count("\n"))
     settings, before = yaml.safe_load(new), yaml.safe_load(text) or {}
-    assert settings["operators"].pop(name) == {"inputs": [list("nchw"), ["..."]], "outputs": [list("nchw")]}
+    shapes = {"inputs": [list("nchw"), ["..."]], "outputs": [list("nchw")]}
+    assert settings["operators"].pop(name) == {"guess": True, **shapes}
     assert settings == before | {"operators": before.get("operators") or {}}
     assert name in load(new).layer["operators"]
 

@@ -43,16 +43,17 @@ async def test_a_rule_goes_once_into_the_unsaved_file_and_is_assumed_until_edite
     async with started(CREATES | {"window": {"showDocument": {"support": True}}}) as editor:
         file = editor.open(NET, (tmp_path / "net.prototxt").as_uri())
         config = editor.open("# not saved\n# yet\nphase: train\n", (tmp_path / "shapelens.yaml").as_uri())
+        await config.published()
         [action] = await file.actions('type: "|Warp')
         assert action.edit.document_changes[0].text_document.version == config.version
         config.apply(action.edit)
-        assert await file.actions('type: "|Warp') == []
+        assert await config.published() == []
+        assert not await file.actions('type: "|Warp')
         assert config.text.startswith("# not saved\n# yet\nphase: train\noperators:\n  Warp:\n")
         command = {"command": action.command.command, "arguments": action.command.arguments}
         await editor.ask(types.WORKSPACE_EXECUTE_COMMAND, command)
         shown = await editor.hears(types.WINDOW_SHOW_DOCUMENT)
         assert (shown.uri, config.span(shown.selection)[0]) == (config.uri, config.text.index("Warp"))
-        assert await config.published() == []
         assert "is a guess" in await file.hover('type: "|Warp')
         config.replace("outputs:\n      - [n, c,", "outputs:\n      - [n, 2 * c,")
         assert await config.published() == []

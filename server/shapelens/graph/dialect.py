@@ -19,7 +19,7 @@ from shapelens.graph.spot import Spot, Word
 from shapelens.graph.uses import Adjustable, WeightUse
 from shapelens.shapes.compare import contradicts, merge_tensors
 from shapelens.shapes.failure import Failure, Severity
-from shapelens.shapes.tensor import Shape, Tensor
+from shapelens.shapes.tensor import Shape, Tensor, show_shape
 from shapelens.syntax.document import Document
 from shapelens.syntax.tree import Block, Edit, Syntax
 
@@ -166,7 +166,7 @@ class Dialect(ABC):
 
     def show(self, tensor: Tensor) -> str:
         """A tensor in a message about its record, with all that `reconcile` compares."""
-        return str(tensor)
+        return str(tensor) if tensor.dtype else show_shape(tensor.shape)
 
     def describe(self, tensor: Tensor) -> Sequence[str]:
         """Lines for a tensor's hover, beyond its type, shape, layout and elements."""

@@ -61,7 +61,7 @@ def rule_actions(view: View, diagnostic: Diagnostic) -> list[types.CodeAction]:
         if server.capability("window.show_document.support"):
             new = apply(text, [change])
             start = server.positions(Buffer(new)).range((rule_start(new, name),) * 2).start
-            made.command = types.Command("Show the rule", SHOW_RULE, [uri, start.line, start.character])
+            made.command = types.Command("Show the rule", SHOW_RULE, arguments=[uri, start.line, start.character])
         return made
 
     return [action(title, change) for title, change in changes.items() if change]

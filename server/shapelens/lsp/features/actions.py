@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from lsprotocol import types
 
 from shapelens.graph.diagnostic import Diagnostic, Fix
+from shapelens.graph.model import Role
 from shapelens.ide.index import Span
 from shapelens.ide.layer_edits import layer_edits
 from shapelens.lsp.publishing import to_lsp
@@ -14,7 +15,7 @@ from shapelens.lsp.registry import document_feature
 from shapelens.lsp.rule_action import rule_actions
 from shapelens.lsp.slices import URGENT, drain
 from shapelens.lsp.view import View
-from shapelens.repair.records import refresh_all
+from shapelens.repair.records import has_wrong_record, refresh_all
 
 QUICK_FIX = types.CodeActionKind.QuickFix.value
 REFACTOR = types.CodeActionKind.RefactorRewrite.value
@@ -26,7 +27,12 @@ async def on_actions(view: View, params: types.CodeActionParams) -> list[types.C
     span, only = view.positions.span(params.range), params.context.only
     actions = []
     if _is_wanted(QUICK_FIX, only):
-        actions += _quick_fixes(view, await view.document.diagnosed(all_fixes=True), span)
+        fixes = _quick_fixes(view, await view.document.diagnosed(all_fixes=True), span)
+        if _is_on_input(view, span[0]) and has_wrong_record(view.index.snapshot):
+            fix = await drain(refresh_all(view.index.snapshot, missing=False), URGENT, view.check)
+            if fix:
+                fixes = {fix.edits: _action(view, fix, QUICK_FIX), **fixes}
+        actions += fixes.values()
     if _is_wanted(REFACTOR, only):
         edits = layer_edits(view.index, span[0])
         actions += [types.CodeAction(title, REFACTOR, edit=view.workspace_edit(made)) for title, made in edits]
@@ -43,7 +49,7 @@ def _is_wanted(kind: str, only: Sequence[str] | None) -> bool:
     return not only or any(wanted in ("", kind) or kind.startswith(wanted + ".") for wanted in only)
 
 
-def _quick_fixes(view: View, diagnostics: Sequence[Diagnostic], span: Span) -> list[types.CodeAction]:
+def _quick_fixes(view: View, diagnostics: Sequence[Diagnostic], span: Span) -> dict[object, types.CodeAction]:
     """Of the diagnostics on the same lines, those that touch the span first."""
     buffer = view.positions.buffer
     lines = buffer.line_start(buffer.position(span[0])[0]), buffer.line_end(buffer.position(span[1])[0])
@@ -62,12 +68,17 @@ def _quick_fixes(view: View, diagnostics: Sequence[Diagnostic], span: Span) -> l
             action.diagnostics = to_lsp(view.server, view.document.uri, view.document.analysis, [found])
             action.is_preferred = bool(action.data and action.data["safe"])
             actions.setdefault(key, action)
-    return list(actions.values())
+    return actions
 
 
 def _action(view: View, fix: Fix, kind: str) -> types.CodeAction:
     edit = view.workspace_edit(map(view.index.document.replacement, fix.edits))
     return types.CodeAction(fix.title, kind, edit=edit, data={"safe": fix.safe})
+
+
+def _is_on_input(view: View, offset: int) -> bool:
+    found = view.index.node_at(offset)
+    return found is not None and found.node.role is Role.INPUT
 
 
 def _lacks_shape(view: View, offset: int) -> bool:
