@@ -30,9 +30,18 @@ RECORDED = (
 _numbers = count()
 
 
+def _converter():
+    """lsprotocol's own takes an action that has a command for a mere command."""
+    made = converters.get_converter()
+    made.register_structure_hook(
+        types.Command | types.CodeAction, lambda json, _: made.structure(json, types.CodeAction)
+    )
+    return made
+
+
 class Editor(LanguageClient):
     def __init__(self):
-        super().__init__(converter_factory=converters.get_converter)
+        super().__init__(converter_factory=_converter)
         self.encoding = "utf-16"
         self.heard = defaultdict(list)
         self._news = asyncio.Event()

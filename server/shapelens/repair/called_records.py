@@ -60,7 +60,10 @@ def _items(snapshot: Snapshot) -> Iterator[Node | Record | Fact]:
 def _stated(snapshot: Snapshot, promised: dict[Graph | Node, dict[int, Record]]) -> Iterator[Record]:
     """In an order that no change of a shape disturbs."""
     for item in _items(snapshot):
-        yield from (item,) if isinstance(item, Record) else item.records if isinstance(item, Node) else ()
+        if isinstance(item, Record):
+            yield item
+        elif isinstance(item, Node):
+            yield from filter(None, item.records)
     for records in promised.values():
         yield from records.values()
 

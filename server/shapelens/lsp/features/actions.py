@@ -25,7 +25,7 @@ SOURCE = "source.refreshShapes"
 @document_feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([QUICK_FIX, REFACTOR, SOURCE]))
 async def on_actions(view: View, params: types.CodeActionParams) -> list[types.CodeAction]:
     span, only = view.positions.span(params.range), params.context.only
-    actions = []
+    actions: list[types.CodeAction] = []
     if _is_wanted(QUICK_FIX, only):
         fixes = _quick_fixes(view, await view.document.diagnosed(all_fixes=True), span)
         if _is_on_input(view, span[0]) and has_wrong_record(view.index.snapshot):
