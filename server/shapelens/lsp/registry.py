@@ -79,11 +79,12 @@ def install(server: Server) -> None:
         elif server.finder or not local:
             server.feature(method, options)(partial(handler, server))
     for name, handler in _commands.items() if server.finder else ():
-        server.command(name)(partial(_run, handler, server))
+        server.command(name)(_bound(handler, server))
 
 
-def _run(handler: Callable[..., Any], server: Server, *arguments: Any) -> Any:
-    return handler(server, *arguments)
+def _bound(handler: Callable[..., Any], server: Server) -> Callable[..., Any]:
+    """Not `partial`, whose annotations pygls would match with the wrong arguments."""
+    return lambda *arguments: handler(server, *arguments)
 
 
 def parameter(params: Any, name: str, kind: type, *, required: bool = True) -> Any:
