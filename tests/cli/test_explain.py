@@ -10,7 +10,7 @@ from shapelens.graph.codes import CODES
 from tests.commands import BAD, GOOD, run, run_installed, write
 
 PAGE = Path(__file__).parents[2] / "docs" / "diagnostics.md"
-NO_CODES = {"check-ignore", "dist-packages", "ls-files", "site-packages", "system-out"}
+NO_CODES = {"check-ignore", "dist-packages", "ls-files", "nearest-exact", "site-packages", "system-out"}
 
 
 def found(text, options=""):

@@ -53,4 +53,4 @@ def test_a_fix_that_frees_the_batch_is_safe_at_a_tried_one():
         """,
         inputs=["x=4,6"],
     )
-    assert ("[-1, 2, 3]" in found[0].title, found[0].safe) == (True, True)
+    assert ("[0, 2, 3]" in found[0].title, found[0].safe) == (True, True)

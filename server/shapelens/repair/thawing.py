@@ -80,20 +80,23 @@ def following_given(snapshot: Snapshot, own: Snapshot) -> Steps[list[Fix]]:
     old = at_sizes(declared, (yield from frozen_sizes(own)))
     new: dict[str, Shape] = {}
     names: dict[tuple[bool, Dim, Dim], Dim] = {}
-    words = []
+    words, moves = [], []
     for name, shape in old.items():
         dims = list(shape)
         for axis, (was, now, written) in enumerate(zip(shape, given[name], declared[name], strict=True)):
             if isinstance(was, int) and was != now:
+                moves.append(move := (axis == 0, was, now))
                 made = symbol("batch" if axis == 0 and not names else f"size_{len(names)}")
-                dims[axis] = written if symbols(written) else names.setdefault((axis == 0, was, now), made)
+                dims[axis] = written if symbols(written) else names.setdefault(move, made)
                 words.append(f"'{show(written)}'" if symbols(written) else f"axis {axis} of '{name}'")
         new[name] = tuple(dims)
     try:
         resized = (yield from resize(snapshot, old, new, declare=False)) if words else None
     except Refusal:
         return []
-    return _fix(list(dict.fromkeys(words)), resized, {}) if resized else []
+    fixes = _fix(list(dict.fromkeys(words)), resized, {}) if resized else []
+    is_batch = all(is_first and was == 1 for is_first, was, _ in moves)
+    return [fix._replace(safe=is_batch) for fix in fixes]
 
 
 def _fix(freed: list[str], resized: Resized, held: Mapping[str, int]) -> list[Fix]:

@@ -99,7 +99,7 @@ def _coverage_json(analysis: Analysis) -> Json:
 
 def _listed_json(analysis: Analysis, listed: NamedTensor, spelling: Spelling) -> Json:
     node = listed.site.node
-    result = {"id": listed.id, "name": listed.name, "node": node.label, "op": node.written_op}
+    result: Json = {"id": listed.id, "name": listed.name, "node": node.label, "op": node.written_op}
     if listed.graph is not None:
         result["graph"] = listed.graph
     if listed.assumed:
