@@ -61,8 +61,8 @@ def width(text: str) -> int:
 
 
 def headline(file: Json, diagnostic: Json) -> str:
-    """The message; with the node where the file has no lines to find it by."""
-    named = file.get("binary") and diagnostic["node"]
+    """The message; with the node where the file has no lines to find it by, unless it names one already."""
+    named = file.get("binary") and diagnostic["node"] and diagnostic["code"] != "frozen-dim"
     return f"In '{diagnostic['node']}': {diagnostic['message']}" if named else str(diagnostic["message"])
 
 
