@@ -153,7 +153,7 @@ class _Diagnosis:
         said = (yield from self._confirm_safety(said + unsure))[:shown]
         notes = (yield from advise(self._bench)) + self._snapshot.admit(self._survey.bugs.values())
         notes += self._snapshot.admit((yield from about_sizes(self._snapshot, said)))
-        notes += self._snapshot.admit((yield from at_other_variants(self._snapshot, said)))
+        notes += self._snapshot.admit((yield from at_other_variants(self._snapshot, said, _explained)))
         if any(self._snapshot.options.contract):
             from shapelens.sizes.contracts import check_contract
 
@@ -310,6 +310,10 @@ class _Diagnosis:
         else:
             holds = False
         return holds and not (yield from self._bench.variants.harm(edits))
+
+
+def _explained(snapshot: Snapshot) -> Steps[list[Diagnostic]]:
+    return _Diagnosis(snapshot, None, respelling=False, every_copy=False).run(None)
 
 
 def _starts_with(repairs: Sequence[Repair], fix: Fix) -> bool:
