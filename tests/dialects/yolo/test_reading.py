@@ -61,6 +61,22 @@ def test_a_fault_at_another_scale():
     assert (said(text, scale="l"), said(text, scale="s")) == ([], [("error", fault)])
 
 
+def test_a_fault_at_another_scale_gets_the_fixes_that_hold_at_all():
+    analysis = analyse(model("Conv, [64]", "Conv, [64, 3, 1, None, 64]", top=SCALES))
+    (warning,) = diagnose(analysis)
+    assert warning.fixes
+    for fix in warning.fixes:
+        assert (said(edited(analysis, fix.edits)), fix.safe) == ([], False)
+    (warning,) = diagnose(analyse(model("Conv, [64]", "nn.Conv2d, [64, 64, 1]", top=SCALES)))
+    assert not warning.fixes
+
+
+def test_a_repconv_written_as_in_yolov7():
+    text = model("Conv, [64]", "RepConv, [256, 3, 1]")
+    assert (said(text), shapes(text)["1"]) == ([], shapes(text.replace("RepConv", "Wave"))["1"])
+    assert [severity for severity, _ in said(text.replace("256, 3, 1", "64, 64, 1"))] == ["error"]
+
+
 def test_a_fix_that_breaks_another_scale_is_not_safe():
     (error,) = diagnose(analyse(model("Conv, [64]", "nn.Conv2d, [64, 64, 1]", top=SCALES), scale="s"))
     assert error.fixes

@@ -68,6 +68,13 @@ def built_on(node: Node) -> str | None:
     return next(bases, None) if takes_channels(node) and node.data.arguments[0] >= 16 else None
 
 
+def refuse_forked(node: Node) -> None:
+    """yolov7's RepConv, which forks take over, is [channels, 3, stride]. Ultralytics' own could not be built so."""
+    if node.op == "RepConv" and not node.own_op and node.data.arguments[1:3] in ((3, 1), (3, 2)):
+        message = "This RepConv is written as yolov7's, for which there is no rule, so its output is not checked"
+        raise Failure("unknown-operator", message, severity="information", once=True)
+
+
 def infer_custom(node: Node, inputs: Sequence[Tensor | None], context: Context, *, yolov5: bool) -> list[Tensor]:
     if len(node.outputs) > 1:
         _assume(node, context, f"a whole backbone, which counts as {len(node.outputs)} rows at strides from 2 up")

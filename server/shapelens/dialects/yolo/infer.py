@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from shapelens.dialects.yolo.catalog import ELEMENTWISE, Module
-from shapelens.dialects.yolo.custom import infer_custom
+from shapelens.dialects.yolo.custom import infer_custom, refuse_forked
 from shapelens.dialects.yolo.ops import rule
 from shapelens.dialects.yolo.read import DISORDERED, OTHER_ROWS
 from shapelens.dialects.yolo.row import LAYOUT, Row, booked, booked_as
@@ -35,6 +35,7 @@ def infer(node: Node, inputs: Sequence[Tensor | None], context: Context, *, yolo
         return ()
     if node.data.module is None:
         return infer_custom(node, inputs, context, yolov5=yolov5)
+    refuse_forked(node)
     op = Row(node, inputs, context, node.data.module, yolov5=yolov5)
     try:
         _check_sources(op)
