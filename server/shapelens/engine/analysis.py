@@ -219,7 +219,7 @@ class Analysis:
     def _redetect(self) -> None:
         forced = self.options.dialect
         touched = any(revision.start <= self._detection.reach for revision in self._revisions)
-        if forced != self.environment.options.dialect or (touched and self.items):
+        if forced != self.environment.options.dialect or (touched and self.version):
             self._detection = detect(self.buffer, self.filename, forced)
             if self._detection.dialect is not self.dialect:
                 self._start_over()
