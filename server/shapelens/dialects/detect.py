@@ -26,6 +26,7 @@ FORMS = {
     "yolo": ("ultralytics", "yolov5", "ultralytics+backbone", "yolov5+backbone"),
     "triton": ("config",),
 }
+YAML_SUFFIXES = (".yaml", ".yml")
 HEAD = 1 << 18
 MAX_FIELDS = 2_000
 
@@ -64,13 +65,19 @@ INSTRUCTION = re.compile(
 # What migraphx-driver prints before a program. Older versions have no banner.
 DRIVER_LINE = re.compile(r"(?<![^\r\n\ufeff])(?:Running \[ MIGraphX Version|Reading: \S|Compiling \.\.\.)")
 _CFG_OPENING = re.compile(
-    r"(?:[\s\ufeff]++|(?:[#;]|\w++[ \t]*+=)[^\r\n]*+)*+(?=\[[ \t]*+(?:net|network|convolutional)\b)"
+    r"(?:[\s\ufeff]++|(?:[#;]|\w++[ \t]*+=)[^\r\n]*+)*+(?=\[[ \t]*+(?:net|network|convolutional|conv)\b)"
 )
 # Other programs' settings have a [net] too, and a [route] or a [region].
 _CFG_LAYER = re.compile(
     r"(?<![^\r\n\ufeff])[ \t]*+\[[ \t]*+(?:convolutional|maxpool|avgpool|local_avgpool|upsample|reorg|reorg3d|yolo"
-    r"|softmax|crnn|conv_lstm|(?:conv|conn|connected|local|rnn|gru|lstm)"
-    r"(?=[^\[]{0,400}?[\r\n][ \t]*+(?:filters|output)[ \t]*+=[ \t]*+\d))[ \t]*+\]"
+    r"|softmax|crnn|conv_lstm|(?:conv|conn|connected|local|rnn|gru|lstm|max|local_avg)"
+    r"(?=[^\[]{0,400}?[\r\n][ \t]*+(?:filters|output|stride)[ \t]*+=[ \t]*+\d))[ \t]*+\]"
+)
+# After an image's size, a short name tells without any key.
+_CFG_SHORT = re.compile(
+    r"\[[^\[\]]*+\]"
+    + "".join(rf"(?=(?:#[^\r\n]*+|[^\[#])*?[\r\n][ \t]*+{key}[ \t]*+=)" for key in ("width", "height", "channels"))
+    + r"(?:#[^\r\n]*+|[^\[#])*+\[[ \t]*+(?:conv|conn|max|avg|local_avg|soft|lrn)[ \t]*+\]"
 )
 _YOLO_KEYS = [re.compile(rf"""{key}(?<![^\r\n\ufeff"']{key})["']?[ \t]*+:""") for key in ("backbone", "head")]
 _YOLO_ROW = re.compile(  # in brackets, or a part a line as PyYAML writes it
@@ -95,17 +102,26 @@ def detect(buffer: Buffer, filename: str, forced: str | None = None) -> Detectio
     kind, reach = classify(buffer.slice(0, HEAD), filename)
     if forced and (kind is None or kind[0] != forced):
         kind = forced, FORMS[forced][0]
+    if kind is None and filename.lower().endswith((*YAML_SUFFIXES, ".cfg")):
+        return Detection(_foreign(), reach)
     return Detection(load(*kind) if kind else load(None), reach)
+
+
+@cache
+def _foreign() -> Dialect:
+    from shapelens.dialects.foreign import Foreign
+
+    return Foreign()
 
 
 def classify(head: str, filename: str) -> tuple[tuple[str, str] | None, int]:
     """The dialect and form of a text that starts with `head`, and how much of it was read to tell."""
     if all(key.search(head) for key in _YOLO_KEYS) and _YOLO_ROW.search(head):
         return ("yolo", _yolo_form(head)), HEAD
-    if filename.lower().endswith((".yaml", ".yml")):  # its keys may look like fields, as `input_shape:` does
+    if filename.lower().endswith(YAML_SUFFIXES):  # its keys may look like fields, as `input_shape:` does
         return None, HEAD
     if opening := _CFG_OPENING.match(head):
-        layer = _CFG_LAYER.search(head, opening.end())
+        layer = _CFG_LAYER.search(head, opening.end()) or _CFG_SHORT.match(head, opening.end())
         return (("darknet", "cfg"), layer.end() + 512) if layer else (None, HEAD)
     if DRIVER_LINE.search(head, 0, 512):
         return ("migraphx", "program"), 512

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from shapelens.graph.context import Context, FileFacts, Outside
-from shapelens.graph.diagnostic import Diagnostic
+from shapelens.graph.context import Context
 from shapelens.graph.dialect import Dialect
 from shapelens.graph.model import Fact, Item, Mark, Node, Record
 from shapelens.shapes.tensor import Tensor
 from shapelens.syntax.proto.parser import ProtoSyntax
-from shapelens.syntax.tree import Block
+from shapelens.syntax.tree import Block, Syntax
 
 
 class Plain(Dialect):
     name = None
-    syntax = ProtoSyntax()
+    syntax: Syntax = ProtoSyntax()
 
     def read(self, block: Block) -> Sequence[Item]:
         return ()
@@ -25,10 +24,6 @@ class Plain(Dialect):
 
     def infer(self, node: Node, inputs: tuple[Tensor | None, ...], context: Context) -> Sequence[Tensor]:
         return ()
-
-    def review(self, diagnostic: Diagnostic, facts: FileFacts) -> Diagnostic | None:
-        """Other programs' settings are no protobuf."""
-        return None if facts.fact(Outside.FILENAME).lower().endswith((".cfg", ".yaml", ".yml")) else diagnostic
 
 
 def load(form: str) -> Dialect:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from shapelens.dialects.detect import BLANK, DRIVER_LINE, HEAD, INSTRUCTION, classify
+from shapelens.dialects.detect import BLANK, DRIVER_LINE, HEAD, INSTRUCTION, YAML_SUFFIXES, classify
 from shapelens.dialects.models import MODEL_SUFFIXES
 from shapelens.text.files import decode
 
@@ -40,7 +40,7 @@ def is_graph_file(path: str) -> bool:
             return bool(INSTRUCTION.search(head) or INSTRUCTION.search(_head(path, _DRIVER_HEAD)))
     except OSError:
         head = ""
-    if suffix in (".yaml", ".yml"):
+    if suffix in YAML_SUFFIXES:
         return (classify(head, "")[0] or ("",))[0] == "yolo"
     if suffix == ".cfg":
         return classify(head, "")[0] == ("darknet", "cfg")

@@ -47,6 +47,7 @@ class Dialect(ABC):
     syntax: Syntax
     binding = Binding.ANY
     naming = Naming()
+    is_checked = True  # at least the syntax
     records_define = False  # a name with a record needs no producer
     resizes_inputs = False  # the framework runs an input at other sizes than the numbers that it declares
     hides_rules = False  # its operators stand for whole models, so what they require is not known

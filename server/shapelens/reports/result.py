@@ -33,6 +33,8 @@ def file_json(analysis: Analysis, diagnostics: Iterable[Diagnostic], path: str, 
     }
     if analysis.dialect.name:
         result["coverage"] = _coverage_json(analysis)
+    if not analysis.dialect.is_checked:
+        result["skipped"] = True
     if is_model(path):
         result["binary"] = True
     if usage_errors(analysis, diagnostics):

@@ -115,11 +115,16 @@ def _gaps(files: Sequence[Json]) -> Iterator[str]:
         file, reason = min(reasons, key=lambda pair: pair[1]["kind"] in _INHERENT)
         where = printable(file["path"]) + f":{start_of(reason)}" * ("binary" not in file)
         yield f"First reason: {where}: {_brief(reason['message'])}."
-    plain = [file for file in files if not file["dialect"]]
+    plain = [file for file in files if not file["dialect"] and "skipped" not in file]
     plain = [file for file in plain if all(found["code"] != "empty-file" for found in file["diagnostics"])]
     if plain:
-        first = printable(plain[0]["path"]) + f" and {len(plain) - 1:,} more" * (len(plain) > 1)
-        yield f"No graph, so only the syntax was checked: {first}."
+        yield f"No graph, so only the syntax was checked: {_first_of(plain)}."
+    if skipped := [file for file in files if "skipped" in file]:
+        yield f"No YOLO model or Darknet network, so not checked: {_first_of(skipped)}."
+
+
+def _first_of(files: Sequence[Json]) -> str:
+    return printable(files[0]["path"]) + f" and {len(files) - 1:,} more" * (len(files) > 1)
 
 
 def render_tally(files: Sequence[Json]) -> str:
@@ -131,9 +136,10 @@ def render_tally(files: Sequence[Json]) -> str:
     found = ", ".join(counted(counts[severity], noun) for severity, noun in nouns.items() if counts[severity])
     lines = [f"Fixed {printable(file['path'])}: {_brief(title)}" for file in files for title in file.get("fixed", ())]
     gaps = list(_gaps([file for file in files if "error" not in file]))
-    if len(files) > failed or not failed:
+    checked = sum("error" not in file and "skipped" not in file for file in files)
+    if checked or not files:
         clean = "nothing wrong in what could be checked" if gaps else "no problems"
-        lines.append(f"Checked {counted(len(files) - failed, 'file')}: {found or clean}.")
+        lines.append(f"Checked {counted(checked, 'file')}: {found or clean}.")
     lines += gaps
     if failed and len(files) > 1:
         lines.append(f"{counted(failed, 'file')} had a fault in the call or on disk.")

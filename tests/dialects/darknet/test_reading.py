@@ -125,3 +125,9 @@ def test_other_cfg_files_are_passed_over(tmp_path, text):
 @pytest.mark.parametrize("text", [DETECTOR, BROKEN.replace("[maxpool]", "# 1\n[conv]\nshare_index=0")])
 def test_incremental(text):
     assert_incremental(text, "net.cfg")
+
+
+@pytest.mark.parametrize("sections", [("conv",), ("conv size=3", "max", "avg", "soft"), ("max size=2",), ("avg",)])
+def test_short_names_alone_tell_a_network(sections):
+    assert classify(cfg(*sections), "a.cfg")[0] == ("darknet", "cfg")
+    assert classify(cfg(*sections, size="host=a width=3"), "a.cfg")[0] is None
