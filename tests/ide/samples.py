@@ -86,6 +86,13 @@ w = @param:w -> float_type, {4, 3, 3, 3}, {27, 9, 3, 1}
 @4 = @return(@3)
 """
 
+YOLO = """\
+backbone:
+  - [-1, 1, Conv, [8, 3, 1, 0]]
+head:
+  - [0, 1, nn.ReLU, []]
+"""
+
 BRANCHES = """\
 ir_version: 8
 opset_import { version: 17 }
@@ -112,6 +119,8 @@ NETWORKS = {
     "recipe": (RECIPE, "float32[1, 6, 6, 4]", 'input: "|conv"'),
     "migraphx": (MIGRAPHX, "float32[1, 4, 6, 6]", "relu(|@2)"),
 }
+# Rows have no names, so what renames or completes one does not apply.
+BY_POSITION = {"yolo": (YOLO, "float32[1, 8, 638, 638]", "[|0, 1, nn")}
 
 
 def indexed(text, **options):

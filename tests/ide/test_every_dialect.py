@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from shapelens.ide import lenses
@@ -13,30 +15,35 @@ from shapelens.ide.outline import outline
 from shapelens.ide.rename import rename
 from shapelens.ide.selection import selections
 from shapelens.text.edits import apply
-from tests.ide.samples import NETWORKS, at, indexed, offset_of
+from tests.ide.samples import BY_POSITION, NETWORKS, at, indexed, offset_of
 
-pytestmark = pytest.mark.parametrize(("text", "shape", "use"), NETWORKS.values(), ids=NETWORKS)
+ALL = NETWORKS | BY_POSITION
+every = pytest.mark.parametrize(("text", "shape", "use"), ALL.values(), ids=ALL)
+by_name = pytest.mark.parametrize(("text", "shape", "use"), NETWORKS.values(), ids=NETWORKS)
 
 
 def problems(text):
     return [f.diagnostic.message for f in indexed(text).snapshot.findings() if f.diagnostic.severity == "error"]
 
 
+@every
 def test_hover_has_the_shape_and_the_window(text, shape, use):
     assert not problems(text)
     said = hover(*at(text, use), Markup()).text
     assert f"`{shape}`" in said
-    assert "- 3) // 1 + 1 = 6`" in said
+    assert f"- 3) // 1 + 1 = {shape.split(', ')[2]}`" in said
 
 
+@every
 def test_hints_outline_and_graph_have_the_shape(text, shape, use):
     index = indexed(text)
-    assert [hint.label for hint in hints(index, (0, len(text)))].count(shape) == 2
+    assert [re.sub(r"^#\d ", "", hint.label) for hint in hints(index, (0, len(text)))].count(shape) == 2
     assert sum(shape in symbol.detail for symbol in outline(index)) == 2
     assert shape in [arrow.shape for arrow in graph_view(index, []).arrows]
-    assert lenses.inputs(index)[0].name == "data"
+    assert lenses.inputs(index)[0].name == ("image" if index.dialect.name == "yolo" else "data")
 
 
+@every
 def test_the_definition_is_the_one_write_among_the_references(text, shape, use):
     index, offset = at(text, use)
     found = references(index, offset)
@@ -45,6 +52,7 @@ def test_the_definition_is_the_one_write_among_the_references(text, shape, use):
     assert highlights(index, offset) == found
 
 
+@by_name
 def test_rename_leaves_no_old_name_and_the_same_shapes(text, shape, use):
     offset = text.index("data")
     offset = next(n for n in range(offset, len(text)) if references(indexed(text), n) and text.startswith("data", n))
@@ -54,6 +62,7 @@ def test_rename_leaves_no_old_name_and_the_same_shapes(text, shape, use):
     assert shape in hover(*at(renamed, use), Markup()).text
 
 
+@by_name
 def test_completion_offers_a_tensor_as_the_file_spells_it(text, shape, use):
     start = offset_of(text, use)
     reference = use.partition("|")[2][:-1]
@@ -61,12 +70,14 @@ def test_completion_offers_a_tensor_as_the_file_spells_it(text, shape, use):
     assert (reference, shape) in [(choice.insert, choice.word.detail) for choice in found.choices]
 
 
+@every
 def test_formatting_keeps_the_meaning_and_is_idempotent(text, shape, use):
     once = apply(text, formatted(indexed(text), "  "))
     assert formatted(indexed(once), "  ") == []
     assert [symbol[:2] for symbol in outline(indexed(once))] == [symbol[:2] for symbol in outline(indexed(text))]
 
 
+@every
 def test_every_answer_stays_inside_a_text_that_is_cut_short(text, shape, use):
     for end in range(len(text), 0, -23):
         index = indexed(text[:end])
