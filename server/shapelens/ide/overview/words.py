@@ -51,8 +51,9 @@ def short_name(site: Site, modules: str) -> str:
 
 def kind(site: Site) -> str:
     """For its colour."""
+    role = site.node.role.value
     if site.node.role is not Role.OPERATOR:
-        return site.node.role.value
+        return role
     uses = set(map(type, site.uses))
     return "product" if Contraction in uses else "window" if WindowUse in uses else "dims" if DimsUse in uses else ""
 
