@@ -23,7 +23,7 @@ def mended(text):
 
 def test_one_fix_mends_every_head():
     assert mended(BROKEN) == BROKEN.replace("filters=255", "filters=21")
-    assert "1 other head" in errors(analyse(BROKEN))[0].fixes[0].title
+    assert "before 2 heads, first on" in errors(analyse(BROKEN))[0].fixes[0].title
 
 
 def test_a_sound_head_is_left_alone():

@@ -13,7 +13,6 @@ from shapelens.graph.uses import Adjustable, DimsUse, NumberUse, WindowUse
 from shapelens.shapes.window import Window
 from shapelens.syntax.darknet import Section
 from shapelens.syntax.tree import Edit, Place
-from shapelens.text.wording import counted
 
 
 def write(site: Site, use: Adjustable, value: Any) -> Rewrite | None:
@@ -30,7 +29,7 @@ def write(site: Site, use: Adjustable, value: Any) -> Rewrite | None:
     if not others:
         return own
     edits = [edit for rewrite in (own, *others) for edit in rewrite.edits]
-    return Rewrite(edits, f"{own.words} before {counted(len(others), 'other head')} and")
+    return Rewrite(edits, f"{own.words} before {len(others) + 1} heads, first")
 
 
 def _before_like_heads(site: Site, channels: int) -> Iterator[Node]:
