@@ -31,6 +31,14 @@ def test_a_wrong_stride_is_mended():
     assert edited(analysis, error.fixes[0].edits) == DETECTOR
 
 
+@pytest.mark.parametrize("module", ["ConvTranspose", "nn.ConvTranspose2d", "DWConvTranspose2d"])
+@pytest.mark.parametrize("slip", ["[8, 2, 1]", "[8, 4, 2]"])
+def test_a_transposed_window_is_mended(module, slip):
+    analysis = analyse(model("Conv, [8]", "Conv, [8, 3, 2]", f"{module}, {slip}", "[[-1, 0], 1, Concat, [1]]"))
+    (error,) = diagnose(analysis)
+    assert any("[8, 2, 2]" in edited(analysis, fix.edits) for fix in error.fixes)
+
+
 @pytest.mark.parametrize("text", [BRACKETED, DUMPED, "\ufeff" + DUMPED.replace("\n", "\r\n")])
 def test_layouts(text):
     assert (said(text), shapes(text)["1"]) == ([], "float32[1, 8, 160, 160]")

@@ -47,7 +47,7 @@ def window_of(op: Row, *, transposed: bool = False) -> Window:
         if pad == "same" and stride != (1, 1):
             raise op.invalid("stride", "1, with the pad 'same',")
         return window._replace(padding=pad)
-    extra = op.pair("output_padding") if "output_padding" in op.module.parameters else ()
+    extra = op.pair("output_padding") if "output_padding" in op.module.parameters else (0, 0) * transposed
     return window._replace(pads=tuple((amount, amount) for amount in op.pair("pad")), output_padding=extra)
 
 
