@@ -68,4 +68,5 @@ def test_a_foreign_file_is_said_to_be_unchecked(name):
     assert run("check", "--format", "json", name).files == [
         {"path": name, "dialect": None, "diagnostics": [], "skipped": True}
     ]
+    assert "<skipped " in run("check", "--format", "junit", name).out
     assert not shapelens.analyze(name).complete

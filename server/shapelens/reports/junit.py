@@ -35,6 +35,8 @@ def _suite(file: Json, strict: bool) -> Element:
         case = SubElement(suite, "testcase", name="check", classname=path, file=path)
         if "error" in file:
             SubElement(case, "error", message=printable(file["error"]))
+        elif "skipped" in file:
+            SubElement(case, "skipped", message="This is no YOLO model or Darknet network")
     _count(suite)
     return suite
 
