@@ -1,9 +1,12 @@
 import * as vscode from "vscode";
 import { Analyses, NOTHING_TRIED } from "./analyses";
 import { Focus, mayBeGraph } from "./documents";
-import { Dumps } from "./dump";
 import { GraphPanel } from "./graph/panel";
+import { ModelFiles } from "./models/files";
+import { ModelOpener, reopenModels } from "./models/opener";
+import { Versions } from "./models/versions";
 import { messageOf, Problem, showFailure } from "./notices";
+import { Resizer } from "./resizing";
 import { Connection } from "./server/connection";
 import { Environment } from "./server/environment";
 import { locateServer } from "./server/locate";
@@ -18,11 +21,14 @@ export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("shapelens", { log: true });
   subscriptions.push(log);
   const environment = new Environment(context, log);
-  const locate = () => locateServer(environment);
-  const connection = (running = new Connection(locate, log));
-  const analyses = new Analyses(connection, subscriptions);
+  const versions = new Versions(context.workspaceState, subscriptions);
+  const isReadOnly = (uri: vscode.Uri) => versions.of(uri)?.writable === false;
+  const connection = (running = new Connection(() => locateServer(environment), isReadOnly, log));
+  const analyses = new Analyses(connection, context.workspaceState, subscriptions);
   const focus = new Focus(subscriptions);
-  const dumps = new Dumps(locate, subscriptions);
+  const files = new ModelFiles(connection, versions, subscriptions);
+  const models = new ModelOpener(files, connection, subscriptions);
+  const resizer = new Resizer(connection, analyses);
   new StatusBar(connection, analyses, focus, subscriptions).update();
 
   /** Lenses pass a document's URI as a string, menus as a `Uri`, and the palette not at all. */
@@ -33,6 +39,15 @@ export function activate(context: vscode.ExtensionContext): void {
   }
 
   let panel: GraphPanel | undefined;
+  subscriptions.push(
+    vscode.window.registerWebviewPanelSerializer("shapelens.graph", {
+      deserializeWebviewPanel: (restored) => {
+        if (panel?.isOpen) restored.dispose();
+        else panel = new GraphPanel(context.extensionUri, connection, analyses, focus, restored);
+        return Promise.resolve();
+      },
+    }),
+  );
   registerCommands(subscriptions, log, {
     showGraph: (given?: string | vscode.Uri) => {
       if (!panel?.isOpen) panel = new GraphPanel(context.extensionUri, connection, analyses, focus);
@@ -42,15 +57,17 @@ export function activate(context: vscode.ExtensionContext): void {
     switchPhase: () => switchPhase(analyses, target()),
     chooseScale: () => chooseScale(analyses, target()),
     clearTried: () => analyses.try(target(), NOTHING_TRIED),
-    openAsText: (model?: vscode.Uri) => dumps.open(model),
+    resize: () => resizer.ask(target()),
+    keepTried: () => resizer.keepTried(target()),
+    openAsText: (model?: vscode.Uri) => models.open(model),
     restart: () => connection.restart(),
     install: async () => {
-      await connection.stop(); // Windows cannot replace a program that runs
       if (await environment.install()) await connection.restart();
     },
     showLog: () => log.show(),
   });
   startWhenNeeded(connection, subscriptions);
+  reopenModels().catch(showFailure);
 }
 
 export async function deactivate(): Promise<void> {

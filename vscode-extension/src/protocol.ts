@@ -6,6 +6,11 @@ export interface Position {
   character: number;
 }
 
+export interface Range {
+  start: Position;
+  end: Position;
+}
+
 export type Phase = "train" | "test";
 
 /** What `shapelens/setOptions` lays over a document's settings. */
@@ -32,7 +37,19 @@ export interface Status {
   inputs: GraphInput[];
 }
 
+export interface Model {
+  text: string;
+  stamp: string;
+  writable: boolean;
+}
+
 export interface Requests {
+  "shapelens/readModel": { params: { uri: string }; result: Model };
+  "shapelens/saveModel": { params: { uri: string; text: string; stamp: string }; result: { stamp: string } };
+  "shapelens/resize": {
+    params: { uri: string; inputs: string[] };
+    result: { errors: string[]; version: number | null; edits: { range: Range; newText: string }[] };
+  };
   "shapelens/setOptions": { params: Tried & { uri: string }; result: { errors: string[] } };
   "shapelens/overview": {
     params: { uri: string; position?: Position; limit?: number; drawn?: string };

@@ -23,6 +23,7 @@ export class StatusBar {
   private readonly summary = vscode.window.createStatusBarItem("summary", vscode.StatusBarAlignment.Left, 1);
   private readonly scale = vscode.window.createStatusBarItem("scale", vscode.StatusBarAlignment.Left, 0.5);
   private readonly trial = vscode.window.createStatusBarItem("trial", vscode.StatusBarAlignment.Left, 0);
+  private readonly keep = vscode.window.createStatusBarItem("keep", vscode.StatusBarAlignment.Left, -0.5);
 
   constructor(
     private readonly connection: Connection,
@@ -39,10 +40,15 @@ export class StatusBar {
     this.trial.name = "shapelens: Tried Shapes";
     this.trial.command = "shapelens.clearTried";
     this.trial.backgroundColor = WARNING;
+    this.keep.name = "shapelens: Keep This Shape";
+    this.keep.text = "$(pin) Keep this shape";
+    this.keep.tooltip = "Rewrite the graph for the tried shapes";
+    this.keep.command = "shapelens.keepTried";
     subscriptions.push(
       this.summary,
       this.scale,
       this.trial,
+      this.keep,
       analyses.onDidChange(() => this.update()),
       focus.onDidChange(() => this.update()),
     );
@@ -52,6 +58,7 @@ export class StatusBar {
     const uri = this.focus.uri;
     const status = uri ? this.analyses.statuses.get(uri) : undefined;
     const tried = status ? describeTried(this.analyses.tried(status.uri)) : "";
+    const keepable = status !== undefined && this.analyses.tried(status.uri).inputs.length > 0;
     const stopped = this.connection.state === "stopped";
 
     this.summary.text = stopped ? "$(debug-disconnect) shapelens: no server" : summarize(status);
@@ -62,9 +69,11 @@ export class StatusBar {
     this.summary[isOurs(this.focus.editor?.document, status) ? "show" : "hide"]();
     this.scale[status?.scale ? "show" : "hide"]();
     this.trial[tried ? "show" : "hide"]();
+    this.keep[keepable ? "show" : "hide"]();
 
     void vscode.commands.executeCommand("setContext", "shapelens.dialect", status?.dialect);
     void vscode.commands.executeCommand("setContext", "shapelens.trying", tried !== "");
+    void vscode.commands.executeCommand("setContext", "shapelens.keepable", keepable);
     void vscode.commands.executeCommand("setContext", "shapelens.scaled", Boolean(status?.scale));
   }
 }

@@ -1,6 +1,12 @@
 import * as vscode from "vscode";
 import type { Analyses } from "./analyses";
-import { messageOf, withoutLinks } from "./notices";
+import { askForShape } from "./shapeBox";
+
+const WORDING = {
+  title: "Try an input shape",
+  prompt:
+    "NAME=DIMS[:DTYPE], where a dim is a number, a name or ?; or SYMBOL=SIZE, as in batch=2. Leave it empty for the file's own shape.",
+};
 
 /** A lens names the input. From the palette, the user picks one. */
 export async function tryInput(analyses: Analyses, uri: string, name?: string): Promise<void> {
@@ -13,7 +19,7 @@ export async function tryInput(analyses: Analyses, uri: string, name?: string): 
   }
   const tried = analyses.tried(uri).inputs;
   const start = tried.find((spec) => nameIn(spec) === input?.name) ?? input?.spec ?? "";
-  askForShape(start, (text) => {
+  askForShape(WORDING, start, (text) => {
     const spec = text && input && !text.includes("=") ? `${input.name}=${text}` : text;
     // An empty box also frees the symbols, which are tried under names that are no input's.
     const kept = spec ? tried : tried.filter((other) => inputs.some((known) => known.name === nameIn(other)));
@@ -46,25 +52,4 @@ export async function chooseScale(analyses: Analyses, uri: string): Promise<void
 
 function nameIn(spec: string): string {
   return spec.slice(0, Math.max(spec.lastIndexOf("="), 0));
-}
-
-/** The box stays open, with the reason, until `apply` has no objection. */
-function askForShape(start: string, apply: (text: string) => Promise<string[]>): void {
-  const box = vscode.window.createInputBox();
-  box.title = "Try an input shape";
-  box.prompt =
-    "NAME=DIMS[:DTYPE], where a dim is a number, a name or ?; or SYMBOL=SIZE, as in batch=2. Leave it empty for the file's own shape.";
-  box.placeholder = "data=1,3,224,224";
-  box.value = start;
-  box.valueSelection = [start.lastIndexOf("=") + 1, start.length];
-  box.onDidChangeValue(() => (box.validationMessage = undefined));
-  box.onDidHide(() => box.dispose());
-  box.onDidAccept(async () => {
-    box.busy = true;
-    const errors = await apply(box.value.trim()).catch((error: unknown) => [messageOf(error)]);
-    box.busy = false;
-    if (errors.length > 0) box.validationMessage = withoutLinks(errors.join("; "));
-    else box.hide();
-  });
-  box.show();
 }

@@ -1,6 +1,5 @@
 // One session with `shapelens` on PATH. Each test goes on where the last one ended.
 import { expect, test } from "@playwright/test";
-import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import * as path from "node:path";
 import { CHECKOUT, CodeServer, SHAPELENS, write } from "./codeServer";
@@ -29,12 +28,6 @@ function chain(length: number): string {
   return `layer { name: "${MARKUP}" type: "Input" top: "t0" input_param { shape { dim: 8 } } }\n${layers.join("")}`;
 }
 
-function saveModel(width: number): void {
-  const text = `<ir_version: 8, opset_import: ["" : 17]> g (float[2, ${width}] x) => (float[?, ?] y) { turned = Transpose(x) y = Relu(turned) }`;
-  const script = "import sys, onnx, onnx.parser; onnx.save(onnx.parser.parse_model(sys.argv[1]), sys.argv[2])";
-  execFileSync(PYTHON, ["-c", script, text, file("model.onnx")]);
-}
-
 function configure(settings: object): void {
   const associations = { "files.associations": { "claimed.prototxt": "ini" } };
   write(file(".vscode/settings.json"), JSON.stringify({ ...associations, ...settings }));
@@ -48,8 +41,6 @@ test.beforeAll(async ({ browser }) => {
   write(file("claimed.prototxt"), BROKEN);
   write(file("long.prototxt"), chain(3000));
   configure({});
-  saveModel(3);
-  write(file("cut.onnx"), readFileSync(file("model.onnx")).subarray(0, 40));
   await server.start({ installed: true, trusted: true });
   code = await Workbench.open(browser, server, "unet.prototxt");
 });
@@ -168,18 +159,4 @@ test("a file in another extension's language is served", async () => {
   await code.openFile("claimed.prototxt");
   await expect(code.statusBar).toContainText("Ini");
   await expect(code.line('top: "down1"')).toContainText("[1, 16, 64, 64]");
-});
-
-test("a binary model opens as text with hovers, and the text follows the file", async () => {
-  await code.openFile("model.onnx");
-  await code.page.getByRole("button", { name: "Open as Text" }).click();
-  await code.expectHover(code.line('input: "turned"').getByText("turned"), "float32[3, 2]");
-  saveModel(5);
-  await expect(code.line('output: "turned"')).toContainText("[5, 2]");
-});
-
-test("a truncated model is refused by name", async () => {
-  await code.openFile("cut.onnx");
-  await code.command("shapelens: Open as Text");
-  await expect(code.notification("Cannot open cut.onnx as text")).toBeVisible();
 });

@@ -24,6 +24,7 @@ test.beforeAll(async ({ browser }) => {
     path.join(server.workspace, "unet.prototxt"),
     readFileSync(path.join(CHECKOUT, "examples/caffe/unet-broken.prototxt")),
   );
+  write(path.join(server.workspace, "frozen.pb"), "\n\x10\n\x01x\x12\x0bPlaceholder");
   await server.start({ installed: false, trusted: false });
   // The user's own settings: one that points into the workspace, and a Python that is too old.
   const old = path.join(server.root, "python");
@@ -40,12 +41,35 @@ test("with no suitable Python, it says what to do", async () => {
   await expect(code.notification("needs Python 3.11 or later")).toContainText("name one in shapelens.pythonPath");
 });
 
-test("the bundled server is installed, with progress, and serves", async () => {
+test("the bundled server is installed, with progress, and opens the model that waited for it", async () => {
   server.configure({ "shapelens.serverPath": "${workspaceFolder}/chosen" });
   await code.page.reload();
+  await code.explorerRow("frozen.pb").dblclick();
+  await expect(code.graph.getByText("Cannot open frozen.pb: the shapelens server is not running")).toBeVisible();
   await code.notification("needs its language server").getByRole("button", { name: "Install" }).click();
   await expect(code.notification("Installing shapelens: ")).toBeVisible();
-  await expect(code.statusBar).toContainText("Caffe · test", { timeout: 240_000 });
+  await expect(code.statusBar).toContainText("TensorFlow", { timeout: 240_000 });
+  await expect(code.line('op: "Placeholder"')).toBeVisible();
+  await code.openFile("unet.prototxt");
+  await expect(code.line('top: "down1"')).toContainText("[1, 16, 64, 64]");
+});
+
+test("a reinstall that is cancelled, or cannot download, leaves the server working", async () => {
+  await code.command("shapelens: Install Bundled Server");
+  await code.notification("Installing shapelens: ").getByRole("button", { name: "Cancel" }).click();
+  await expect(code.notification("Installing shapelens: ")).toBeHidden();
+
+  // Its environments have a pip that uses no index.
+  const offline = path.join(server.root, "offline");
+  const script = `python3 "$@" || exit\n[ "$3" != venv ] || printf '[global]\\nno-index = true\\n' >"$4/pip.conf"`;
+  write(offline, `#!/bin/sh\n${script}\n`, 0o755);
+  server.configure({ "shapelens.serverPath": "${workspaceFolder}/chosen", "shapelens.pythonPath": offline });
+  await code.reload();
+  await expect(code.statusBar).toContainText("Caffe · test");
+  await code.command("shapelens: Install Bundled Server");
+  await expect(code.notification("Installing shapelens failed")).toContainText("Check the network");
+  await expect(code.statusBar).toContainText("Caffe · test");
+  await code.reload();
   await expect(code.line('top: "down1"')).toContainText("[1, 16, 64, 64]");
 });
 

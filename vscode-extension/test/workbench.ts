@@ -67,6 +67,15 @@ export class Workbench {
     await this.pick(`>${title}`, title);
   }
 
+  /** By the command, since a browser's own reload does not wait for the window's state to be stored. */
+  async reload(): Promise<void> {
+    // A file that the address names would be opened instead of the editors that were open.
+    const address = new URL(this.page.url());
+    address.searchParams.delete("payload");
+    await this.page.evaluate(`history.replaceState(null, "", ${JSON.stringify(address.href)})`);
+    await Promise.all([this.page.waitForEvent("load"), this.command("Developer: Reload Window")]);
+  }
+
   async goToLine(line: number, column = 1): Promise<void> {
     await this.pick(`:${line}:${column}`, `line ${line}`);
     await expect(this.statusBar).toContainText(`Ln ${line},`);
@@ -109,7 +118,7 @@ export class Workbench {
   }
 
   async applyQuickFix(title: string): Promise<void> {
-    await expect(this.editor.locator("[class*=codicon-light][class*=bulb]").first()).toBeVisible();
+    await expect(this.editor.locator("[class*=codicon-][class*=bulb]").first()).toBeVisible();
     await expect(async () => {
       await this.page.keyboard.press("Control+Period");
       await expect(this.page.locator(".action-widget .monaco-list-row.focused")).toContainText(title, ATTEMPT);

@@ -102,10 +102,11 @@ def _node(index: Index, nested: Nested, node: Node, markup: Markup) -> Sections:
 
 
 def _exported(index: Index, node: Node, markup: Markup) -> list[str]:
-    module, frame = node_origin(index.snapshot, node)
+    module, frame = node_origin(index.snapshot, node, index.exports.notes)
     if frame is None:
         return []
-    return [f"Exported from {markup.code(frame.words())}" + f" in {markup.code('.'.join(module))}" * bool(module)]
+    line = markup.link(markup.code(frame.words()), index.exports.link(frame))
+    return [f"Exported from {line}" + f" in {markup.code('.'.join(module))}" * bool(module)]
 
 
 def _left_out(index: Index, nested: Nested) -> str:

@@ -12,6 +12,7 @@ from shapelens.engine.snapshot import Snapshot
 from shapelens.graph.model import Graph, Mark, Node, Record
 from shapelens.graph.nesting import Nested, graphs_of, innermost, touches, walk
 from shapelens.graph.spot import Spot
+from shapelens.ide.origins import Exports
 from shapelens.repair.spelling import Spelling
 from shapelens.syntax.tree import Block, Place
 
@@ -30,7 +31,8 @@ class Marked(NamedTuple):
 class Index:
     """Valid for one version of a settled analysis. Offsets count code points from the start of the text."""
 
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, analysis: Analysis, exports: Exports | None = None) -> None:
+        self.exports = exports or Exports()
         self.snapshot = Snapshot(analysis)
         self.document = analysis.document
         self.dialect = analysis.dialect

@@ -34,6 +34,10 @@ class Markup(NamedTuple):
     def bold(self, text: str) -> str:
         return f"**{self.text(text.strip())}**" if self.markdown and text.strip() else one_line(text)
 
+    def link(self, shown: str, target: str | None) -> str:
+        """`shown` is markup already, and `target` a URI with its escapes."""
+        return f"[{shown}]({target})" if self.markdown and target else shown
+
     def prose(self, text: str) -> str:
         """A sentence whose only markup is `code`."""
         return "".join((self.code if i % 2 else self.text)(part) for i, part in enumerate(_CODE.split(text)))

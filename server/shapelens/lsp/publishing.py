@@ -42,7 +42,7 @@ def to_lsp(server: Server, uri: str, analysis: Analysis, diagnostics: Sequence[D
                 types.DiagnosticRelatedInformation(types.Location(uri, positions.range(span(place))), message)
                 for place, message in found.related
             ]
-            + code_locations(server, analysis, found)
+            + code_locations(server, uri, analysis, found)
             or None,
         )
         for found in diagnostics

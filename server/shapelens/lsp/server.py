@@ -20,7 +20,7 @@ from shapelens.lsp import wire
 from shapelens.lsp.configs import Configs
 from shapelens.lsp.document import OpenDocument, Outdated
 from shapelens.lsp.positions import Positions
-from shapelens.lsp.uris import identity, uri_of
+from shapelens.lsp.uris import identity, model_uri, uri_of
 from shapelens.neighbours.disk import Disk
 from shapelens.neighbours.sent import Sent
 from shapelens.text.buffer import Buffer, Encoding
@@ -71,8 +71,9 @@ class Server(LanguageServer):
         return found
 
     def path_of(self, uri: str) -> str | None:
+        """For the text of a binary model, the model's."""
         try:
-            return to_fs_path(uri) if self.finder else None
+            return to_fs_path(model_uri(uri) or uri) if self.finder else None
         except ValueError:
             return None
 

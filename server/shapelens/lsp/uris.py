@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 _LOCAL_FILE = re.compile(r"^file:(?://(?:localhost)?)?/(?!/)([a-z]:)?", re.IGNORECASE)
+_MODEL_TEXT = re.compile(r"shapelens-dump:(.*)\.\w+")
 
 
 def identity(uri: str) -> str:
@@ -17,6 +18,12 @@ def identity(uri: str) -> str:
 def uri_of(path: str) -> str:
     """With a drive letter in lower case, as most editors write it, and also for a name that is no UTF-8."""
     return _plain(Path(path).absolute().as_uri())
+
+
+def model_uri(uri: str) -> str | None:
+    """The binary model that a document is the text of."""
+    match = _MODEL_TEXT.fullmatch(uri)
+    return f"file:{match[1]}" if match else None
 
 
 def _plain(uri: str) -> str:

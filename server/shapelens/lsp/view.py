@@ -11,6 +11,7 @@ from shapelens.ide.index import Index
 from shapelens.ide.markup import Markup
 from shapelens.lsp import wire
 from shapelens.lsp.document import OpenDocument, Outdated
+from shapelens.lsp.origins import exports
 from shapelens.lsp.server import Server
 from shapelens.lsp.slices import IDLE, drain
 from shapelens.text.edits import Replacement
@@ -23,7 +24,7 @@ class View:
         """The document must be settled."""
         self.server = server
         self.document = document
-        self.index = Index(document.analysis)
+        self.index = Index(document.analysis, exports(server, document.uri))
         self.positions = server.positions(document.analysis.buffer)
         self._stamp = document.stamp
 

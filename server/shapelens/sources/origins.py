@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple, Protocol
 
@@ -45,6 +47,34 @@ class Annotated(Protocol):
     is_binary: bool
 
     def node_notes(self, offset: int) -> dict[str, str]: ...
+
+
+class NotedNode(NamedTuple):
+    outputs: Sequence[str]
+    notes: Mapping[str, str]
+
+
+class NamedNotes:
+    """A model's notes by what outlasts an edit of its text: a node's name, or its outputs. Read on first use."""
+
+    def __init__(self, read: Callable[[], Iterable[NotedNode]]) -> None:
+        self._read = read
+
+    def of(self, name: str, outputs: Sequence[str]) -> Mapping[str, str]:
+        """Empty where several nodes fit, as they may in subgraphs and functions."""
+        return next((self._known[key] for key in _keys(name, outputs) if key in self._known), {})
+
+    @cached_property
+    def _known(self) -> dict[Hashable, Mapping[str, str]]:
+        known: dict[Hashable, Mapping[str, str]] = {}
+        with suppress(OSError):  # the text outlives its model
+            for outputs, notes in self._read():
+                known |= {key: {} if key in known else notes for key in _keys(notes[NAME], outputs)}
+        return known
+
+
+def _keys(name: str, outputs: Sequence[str]) -> list[Hashable]:
+    return list(filter(None, [(name, tuple(outputs)), name, tuple(outputs)]))
 
 
 def read_origin(notes: Mapping[str, str]) -> Origin:

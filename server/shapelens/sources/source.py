@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 
 from shapelens.sources.atomic import replacing
+from shapelens.sources.origins import NotedNode
 from shapelens.text.files import encode, replace_text
 
 
@@ -28,6 +30,14 @@ class Source(ABC):
     @abstractmethod
     def to_bytes(self, edited: str) -> bytes:
         """What `save` would write beside the source. Raises OSError."""
+
+    def save_in_place(self, edited: str, path: str) -> None:
+        """As `save`, but it refuses to drop data that the text does not hold, which no undo could restore."""
+        self.save(edited, path)
+
+    def noted_nodes(self) -> Iterable[NotedNode]:
+        """Every node whose notes the text drops."""
+        return ()
 
     def node_notes(self, offset: int) -> dict[str, str]:
         """What `read_origin` takes, for the innermost node at an offset of `text`, where the text drops it."""

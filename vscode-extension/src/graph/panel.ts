@@ -21,12 +21,14 @@ export class GraphPanel {
     connection: Connection,
     private readonly analyses: Analyses,
     private readonly focus: Focus,
+    restored?: vscode.WebviewPanel,
   ) {
     const dist = vscode.Uri.joinPath(extension, "dist");
     const place = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
     const options = { enableScripts: true, retainContextWhenHidden: true, localResourceRoots: [dist] };
-    this.panel = vscode.window.createWebviewPanel("shapelens.graph", "Graph", place, options);
+    this.panel = restored ?? vscode.window.createWebviewPanel("shapelens.graph", "Graph", place, options);
     const { webview } = this.panel;
+    webview.options = options; // an update of the extension moves its folder
     webview.html = page(webview, dist);
     this.feed = new GraphFeed(connection, analyses, (message) => {
       if (this.isOpen) void webview.postMessage(message);
@@ -47,6 +49,7 @@ export class GraphPanel {
       this.isOpen = false;
       listeners.dispose();
     });
+    if (restored) this.followEditor();
   }
 
   show(uri: string): void {

@@ -5,7 +5,7 @@ import {
   type LanguageClientOptions,
   State,
 } from "vscode-languageclient/node";
-import { DUMP_SCHEME, OWN_SELECTOR, SELECTOR } from "../documents";
+import { OWN_SELECTOR, SELECTOR } from "../documents";
 import { messageOf, showFailure } from "../notices";
 import type { Requests, Status } from "../protocol";
 import { newestHints } from "./hints";
@@ -31,6 +31,7 @@ export class Connection {
 
   constructor(
     private readonly locate: () => Promise<string>,
+    private readonly isReadOnly: (uri: vscode.Uri) => boolean,
     private readonly log: vscode.LogOutputChannel,
   ) {}
 
@@ -58,6 +59,13 @@ export class Connection {
     return this.queue;
   }
 
+  /** Starts the server if nothing has needed it yet. */
+  async ready(): Promise<void> {
+    await (this.state === "unused" ? this.restart() : this.queue);
+    if (this.state === "stopped")
+      throw new Error("the shapelens server is not running. Run 'shapelens: Install Bundled Server', or restart it.");
+  }
+
   async request<M extends keyof Requests>(method: M, params: Requests[M]["params"]): Promise<Requests[M]["result"]> {
     if (!this.client?.isRunning()) throw new Error("The shapelens server is not running.");
     return this.client.sendRequest(method, params);
@@ -67,7 +75,7 @@ export class Connection {
     const command = await this.locate();
     this.log.info(`Starting ${command}`);
     const executable = { command, args: ["serve"], options: { cwd: workingFolder() } };
-    const options = clientOptions(this.log, () => client);
+    const options = clientOptions(this.log, this.isReadOnly, () => client);
     const client: LanguageClient = new LanguageClient("shapelens", "shapelens", executable, options);
     this.client = client;
     // The client starts a server again by itself after a crash.
@@ -101,7 +109,11 @@ function formatOwnOnly(client: LanguageClient): void {
   formatting.initialize = (capabilities) => initialize(capabilities, OWN_SELECTOR);
 }
 
-function clientOptions(log: vscode.LogOutputChannel, client: () => LanguageClient): LanguageClientOptions {
+function clientOptions(
+  log: vscode.LogOutputChannel,
+  isReadOnly: (uri: vscode.Uri) => boolean,
+  client: () => LanguageClient,
+): LanguageClientOptions {
   return {
     documentSelector: SELECTOR,
     outputChannel: log,
@@ -113,9 +125,8 @@ function clientOptions(log: vscode.LogOutputChannel, client: () => LanguageClien
     middleware: {
       provideInlayHints: newestHints(client),
       provideCodeLenses: lastingLenses,
-      // The text of a binary model is read-only.
       provideCodeActions: (document, range, context, token, next) =>
-        document.uri.scheme === DUMP_SCHEME ? [] : next(document, range, context, token),
+        isReadOnly(document.uri) ? [] : next(document, range, context, token),
     },
   };
 }

@@ -34,7 +34,7 @@ class Overview:
         self._index = index
         self._net = net
         self._locate = locate
-        self._source = source
+        self._source = source or index.exports.notes
         self._sites = sorted(net.sites(), key=lambda site: (site.level, site.order))
         self._numbers = {site: number for number, site in enumerate(self._sites)}
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import io
 import os
+from collections.abc import Iterator
 from functools import cached_property
 from typing import BinaryIO, NamedTuple
 
 from shapelens.sources.atomic import replacing
 from shapelens.sources.onnx.view import LISTS, MODEL, PAYLOADS, Shown, view_of
-from shapelens.sources.origins import DOC, NAME
+from shapelens.sources.origins import DOC, NAME, NotedNode
 from shapelens.sources.printout import Printout
 from shapelens.sources.proto.printing import field_at, print_message
 from shapelens.sources.proto.wire import DamagedError, Data, Message, read_message
@@ -58,12 +59,16 @@ class OnnxSource(Source):
 
     def node_metadata(self, offset: int) -> dict[str, str]:
         """The metadata_props of the innermost node at an offset of `text`."""
-        entries = self._node_at(offset).get("metadata_props", ())
-        return {entry.get("key", ""): entry.get("value", "") for entry in entries}
+        return _metadata(self._node_at(offset))
 
     def node_notes(self, offset: int) -> dict[str, str]:
-        node = self._node_at(offset)
-        return self.node_metadata(offset) | {key: node.get(key, "") for key in (NAME, DOC)}
+        return _notes(self._node_at(offset))
+
+    def noted_nodes(self) -> Iterator[NotedNode]:
+        from shapelens.sources.onnx.merging import messages_in
+
+        for node in messages_in(self._model, MODEL, "NodeProto"):
+            yield NotedNode(node.get("output", ()), _notes(node))
 
     def _node_at(self, offset: int) -> Message:
         around = self.protobuf.around(offset)
@@ -80,10 +85,22 @@ class OnnxSource(Source):
 
     def save(self, edited: str, path: str) -> None:
         """`edited` may be in either syntax."""
+        self._save(self._merged(edited), path)
+
+    def save_in_place(self, edited: str, path: str) -> None:
+        from shapelens.sources.onnx.losses import lost_weights
+
+        merged = self._merged(edited)
+        for weight in lost_weights(self._view, merged):
+            what = f"the weight '{weight['name']}'" if weight.get("name") else "a constant"
+            raise SaveError(f"the data of {what} would be lost; 'shapelens pack' writes a model without it")
+        self._save(merged, path)
+
+    def _save(self, merged: Message, path: str) -> None:
         from shapelens.sources.onnx.external import carried
 
         folder = os.path.dirname(self._file.path) if self._file else None
-        with carried(self._merged(edited), self._model, folder, path) as model, replacing(path) as stream:
+        with carried(merged, self._model, folder, path) as model, replacing(path) as stream:
             self._write(model, stream)
 
     def to_bytes(self, edited: str) -> bytes:
@@ -113,6 +130,14 @@ class OnnxSource(Source):
             write_pieces(pieces, source, target)
             if self._file and _version(os.fstat(source.fileno())) != _version(self._file.status):
                 raise SaveError("the model changed since it was read")
+
+
+def _metadata(node: Message) -> dict[str, str]:
+    return {entry.get("key", ""): entry.get("value", "") for entry in node.get("metadata_props", ())}
+
+
+def _notes(node: Message) -> dict[str, str]:
+    return _metadata(node) | {key: node.get(key, "") for key in (NAME, DOC)}
 
 
 def _version(status: os.stat_result) -> tuple[int, int, int]:
