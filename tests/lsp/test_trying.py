@@ -38,3 +38,13 @@ async def test_the_refresh_is_offered_on_the_edited_input():
         file.replace("32,32", "64,64")
         file.apply((await file.actions("64] |x", only=["quickfix"]))[0].edit)
         assert ("[1,4,64,64] x" in file.text, await file.published()) == (True, [])
+
+
+async def test_the_status_names_a_tried_shape_that_no_longer_fits():
+    async with started({}, initialization_options={"status": True}) as editor:
+        file = editor.open(NET)
+        assert await tries(file, "data=1x3x9x9") == []
+        assert (await editor.hears("shapelens/status", lambda status: status["tried"]))["unfit"] == []
+        file.apply(await file.ask("rename", 'top: "|data"', newName="image"))
+        status = await editor.hears("shapelens/status", lambda status: status["version"] == file.version)
+        assert status["unfit"] == ["data=1x3x9x9"]

@@ -44,8 +44,11 @@ export class Analyses {
     );
   }
 
+  /** A shape whose input was renamed is left out, and comes back if the rename is undone. */
   tried(uri: string): Tried {
-    return this.trials.get(uri) ?? NOTHING_TRIED;
+    const tried = this.trials.get(uri) ?? NOTHING_TRIED;
+    const unfit = this.statuses.get(uri)?.unfit ?? [];
+    return { ...tried, inputs: tried.inputs.filter((spec) => !unfit.includes(spec)) };
   }
 
   /** Gives the server's objections. With any, nothing changes. */

@@ -44,6 +44,10 @@ export function mayBeGraph(document: vscode.TextDocument): boolean {
   return SIGNS.some((signs) => signs.every((sign) => sign.test(head)));
 }
 
+export function isConfig(document: vscode.TextDocument): boolean {
+  return vscode.languages.match({ scheme: "file", pattern: "**/shapelens.yaml" }, document) > 0;
+}
+
 /** The editor that the status bar, the graph and the commands are about. It stays while the graph has the keyboard. */
 export class Focus {
   private readonly changed = new vscode.EventEmitter<void>();

@@ -1,11 +1,12 @@
 import * as vscode from "vscode";
 import { Analyses, NOTHING_TRIED } from "./analyses";
-import { Focus, mayBeGraph } from "./documents";
+import { Focus, isConfig, mayBeGraph } from "./documents";
 import { GraphPanel } from "./graph/panel";
 import { ModelFiles } from "./models/files";
 import { ModelOpener, reopenModels } from "./models/opener";
 import { Versions } from "./models/versions";
 import { messageOf, Problem, showFailure } from "./notices";
+import { refreshShapes } from "./refreshing";
 import { Resizer } from "./resizing";
 import { Connection } from "./server/connection";
 import { Environment } from "./server/environment";
@@ -57,6 +58,7 @@ export function activate(context: vscode.ExtensionContext): void {
     switchPhase: () => switchPhase(analyses, target()),
     chooseScale: () => chooseScale(analyses, target()),
     clearTried: () => analyses.try(target(), NOTHING_TRIED),
+    refreshShapes: () => refreshShapes(target()),
     resize: () => resizer.ask(target()),
     keepTried: () => resizer.keepTried(target()),
     openAsText: (model?: vscode.Uri) => models.open(model),
@@ -95,7 +97,7 @@ function registerCommands(
 /** The extension wakes in every window, to see files in others' languages. The server waits for the first graph. */
 function startWhenNeeded(connection: Connection, subscriptions: Subscriptions): void {
   const start = (document: vscode.TextDocument) => {
-    if (connection.state === "unused" && mayBeGraph(document)) void connection.restart();
+    if (connection.state === "unused" && (mayBeGraph(document) || isConfig(document))) void connection.restart();
   };
   const relocate = () => {
     if (connection.state !== "unused") void connection.restart();

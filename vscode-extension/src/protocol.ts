@@ -35,6 +35,8 @@ export interface Status {
   errors: number;
   warnings: number;
   inputs: GraphInput[];
+  /** The tried shapes whose input is gone. */
+  unfit: string[];
 }
 
 export interface Model {

@@ -9,6 +9,7 @@ from typing import Any
 
 from lsprotocol import types
 
+from shapelens.config.options import parse_input
 from shapelens.engine.analysis import Analysis
 from shapelens.graph.diagnostic import Diagnostic
 from shapelens.ide import lenses
@@ -101,7 +102,7 @@ async def _publish(server: Server, document: OpenDocument) -> None:
 def _status(document: OpenDocument, findings: Sequence[Diagnostic]) -> dict[str, Any]:
     analysis, counts = document.analysis, Counter(found.severity for found in findings)
     index = Index(analysis)
-    inputs = lenses.inputs(index)
+    inputs, tried = lenses.inputs(index), document.tried.get("inputs") or []
     return {
         "uri": document.uri,
         "version": document.version,
@@ -111,6 +112,7 @@ def _status(document: OpenDocument, findings: Sequence[Diagnostic]) -> dict[str,
         "scales": list(analysis.dialect.variants(index.snapshot).get("scale", ())),
         "errors": counts["error"],
         "warnings": counts["warning"],
-        "tried": document.tried.get("inputs") or [],
+        "tried": tried,
+        "unfit": [spec for spec in tried if str(parse_input(str(spec))) in analysis.unbound],
         "inputs": [{"name": found.name, "shape": str(found.tensor), "spec": found.spec} for found in inputs],
     }
