@@ -16,6 +16,7 @@ const DIALECTS: Record<string, string> = {
   migraphx: "MIGraphX",
   yolo: "YOLO",
   darknet: "Darknet",
+  triton: "Triton",
 };
 
 /** The items, and the context keys that decide which commands are on offer. */
