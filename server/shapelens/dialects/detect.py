@@ -149,9 +149,8 @@ def classify(head: str, filename: str) -> tuple[tuple[str, str] | None, int]:
 
 
 def _yolo_form(head: str) -> str:
-    from shapelens.dialects.yolo.form import form_of
-
-    return form_of(head)
+    form: str = import_module("shapelens.dialects.yolo.form").form_of(head)
+    return form
 
 
 def _torchair_or_tensorflow(fields: Iterator[tuple[str, str, int]]) -> tuple[tuple[str, str], int]:
