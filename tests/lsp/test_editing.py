@@ -153,6 +153,7 @@ async def test_a_tried_shape_shows_everywhere_until_cleared(editor):
         "errors": 1,
         "warnings": 0,
         "tried": ["data=1,3,2,2"],
+        "unfit": [],
         "inputs": [{"name": "data", "shape": "float32[1, 3, 2, 2]", "spec": "data=1,3,2,2"}],
     }
     for wrong, word in (
