@@ -6,7 +6,7 @@ from click.testing import CliRunner
 import shapelens
 from shapelens.cli.sizes import sizes as command
 from shapelens.engine.snapshot import Snapshot
-from shapelens.repair.spelling import Spelling
+from shapelens.repair.sizing.spelling import Spelling
 from shapelens.repair.trial import finish
 from shapelens.sizes.inputs import inputs_of, shapes_of
 from shapelens.sizes.proof import prove

@@ -2,7 +2,7 @@
 
 from tests.lsp.editor import started
 from tests.nets import conv, data, layer
-from tests.repair.test_records import pooled
+from tests.repair.records.test_refresh import pooled
 
 NET = data(1, 3, 8, 8) + conv("c", "data", 7) + layer("ReLU", "r", "nowhere")
 

@@ -2,7 +2,7 @@ import pytest
 
 from shapelens.dialects.caffe.dialect import Caffe
 from shapelens.repair.diagnose import diagnose
-from shapelens.repair.search import Search
+from shapelens.repair.search.search import Search
 from tests.drawn import analyse
 from tests.nets import conv, residual
 

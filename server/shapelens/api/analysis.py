@@ -17,7 +17,7 @@ from shapelens.graph.model import Role
 from shapelens.ide.origins import origin_at
 from shapelens.neighbours.disk import Disk
 from shapelens.repair.diagnose import diagnose
-from shapelens.repair.spelling import Spelling
+from shapelens.repair.sizing.spelling import Spelling
 from shapelens.repair.trial import finish
 from shapelens.reports.data import show_tensor
 from shapelens.reports.result import ends, usage_errors

@@ -36,7 +36,7 @@ def resize(
 
     The arguments are those of `analyze`. Raises ResizeError if it cannot be done, UsageError and OSError.
     """
-    from shapelens.repair.resize_request import requested
+    from shapelens.repair.sizing.resize_request import requested
     from shapelens.reports.resizing import change_lines
     from shapelens.resizing import resize as resizing
     from shapelens.resizing.factors import Refusal

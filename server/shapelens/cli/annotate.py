@@ -12,7 +12,7 @@ from shapelens.cli.saving import destination, output_option, save
 from shapelens.cli.single import open_editable
 from shapelens.config.options import Options
 from shapelens.dialects.detect import FORMS
-from shapelens.repair.annotation import annotate as record_shapes
+from shapelens.repair.records.annotation import annotate as record_shapes
 from shapelens.reports.data import counted, fails, printable
 from shapelens.reports.result import plain_json
 from shapelens.sources.onnx.value_info import add_value_info

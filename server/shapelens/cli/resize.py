@@ -15,7 +15,7 @@ from shapelens.config.options import PHASES
 from shapelens.dialects.detect import FORMS
 from shapelens.engine.analysis import Analysis
 from shapelens.graph.model import Role
-from shapelens.repair.resize_request import requested
+from shapelens.repair.sizing.resize_request import requested
 from shapelens.repair.trial import finish
 from shapelens.reports.data import printable, start_of
 from shapelens.reports.resizing import change_lines

@@ -13,7 +13,7 @@ from shapelens.graph.model import Graph, Mark, Node, Record
 from shapelens.graph.nesting import Nested, graphs_of, innermost, touches, walk
 from shapelens.graph.spot import Spot
 from shapelens.ide.origins import Exports
-from shapelens.repair.spelling import Spelling
+from shapelens.repair.sizing.spelling import Spelling
 from shapelens.syntax.tree import Block, Place
 
 Span: TypeAlias = tuple[int, int]

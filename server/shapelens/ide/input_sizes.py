@@ -34,7 +34,7 @@ def input_at(index: Index, offset: int) -> str | None:
 
 
 def sections(index: Index, name: str, markup: Markup) -> Steps[list[list[str]]]:
-    from shapelens.repair.sizes import accepted, accepted_if_changed, sized_inputs, verified_examples
+    from shapelens.repair.sizing.accepted import accepted, accepted_if_changed, sized_inputs, verified_examples
 
     snapshot = index.snapshot
     if name not in (yield from sized_inputs(snapshot)):
@@ -70,7 +70,7 @@ def sections(index: Index, name: str, markup: Markup) -> Steps[list[list[str]]]:
 
 
 def title(index: Index, name: str) -> Steps[str]:
-    from shapelens.repair.sizes import accepted
+    from shapelens.repair.sizing.accepted import accepted
 
     found = yield from accepted(index.snapshot)
     proof, shape = found.proof, found.proof.inputs.get(name, ())

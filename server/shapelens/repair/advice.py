@@ -10,10 +10,11 @@ from shapelens.engine.snapshot import Finding
 from shapelens.graph.diagnostic import Diagnostic, Fix, Related
 from shapelens.graph.model import Role
 from shapelens.graph.uses import WindowUse
-from shapelens.repair import branches, costs, titles, windows
+from shapelens.repair import branches, costs, titles
 from shapelens.repair.candidate import Change
-from shapelens.repair.convention import is_usual, oddness
-from shapelens.repair.search import Bench
+from shapelens.repair.search import windows
+from shapelens.repair.search.convention import is_usual, oddness
+from shapelens.repair.search.search import Bench
 from shapelens.repair.survey import Survey, input_sizes, window_word
 from shapelens.repair.trial import Steps, Trials
 from shapelens.repair.weights import retrains

@@ -19,16 +19,16 @@ from shapelens.graph.positions import PositionNaming
 from shapelens.repair.advice import advise
 from shapelens.repair.blame import origins
 from shapelens.repair.candidate import Repair, Symptom
-from shapelens.repair.conversions import explain_conversions
+from shapelens.repair.conversions.mending import explain_conversions
 from shapelens.repair.copies import Copies
 from shapelens.repair.drafts import verified
-from shapelens.repair.input_sizes import Resizer
+from shapelens.repair.freeing.requirements import about_sizes
 from shapelens.repair.other_variants import at_other_variants
-from shapelens.repair.ranking import is_clear
-from shapelens.repair.records import Refresher
-from shapelens.repair.requirements import about_sizes
+from shapelens.repair.records.refresh import Refresher
 from shapelens.repair.respelling import Respeller, reanalysed, tally
-from shapelens.repair.search import Bench, Search
+from shapelens.repair.search.ranking import is_clear
+from shapelens.repair.search.search import Bench, Search
+from shapelens.repair.sizing.nearest import Resizer
 from shapelens.repair.survey import Survey
 from shapelens.repair.trial import RECORD, ErrorKey, Steps, Trials, finish, warnings_of
 from shapelens.repair.unused import unused
@@ -37,8 +37,8 @@ from shapelens.shapes.failure import Failure
 from shapelens.syntax.tree import Place
 
 if TYPE_CHECKING:
-    from shapelens.repair.given_sizes import WrongSize
     from shapelens.repair.indices.renumbering import Meant
+    from shapelens.repair.sizing.given import WrongSize
 
 BUDGET = 150_000  # steps for a file; the errors beyond it get no fixes
 MOST_RELATED = 5
@@ -212,7 +212,7 @@ class _Diagnosis:
     def _given_size(self, symptom: Symptom) -> Steps[WrongSize | None]:
         if not self._snapshot.given or symptom.target not in self._trials.before or symptom.target.code == RECORD:
             return None
-        from shapelens.repair.given_sizes import wrong_size
+        from shapelens.repair.sizing.given import wrong_size
 
         if not self._wrong_size:
             self._wrong_size.append((yield from wrong_size(self._bench)))
@@ -222,7 +222,7 @@ class _Diagnosis:
         """The fix that lets a sound graph follow the user's input shapes, where constants hold its own."""
         if not self._snapshot.given or symptom.target not in self._trials.before or symptom.target.code == RECORD:
             return None
-        from shapelens.repair.thawing import following_given
+        from shapelens.repair.freeing.thawing import following_given
 
         if self._following is None:
             self._following = yield from following_given(self._snapshot, (yield from self._bench.variants.as_written()))

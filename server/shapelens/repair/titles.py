@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from shapelens.engine.trial import Trial
 from shapelens.graph.uses import DimsUse, WindowUse
 from shapelens.repair.candidate import Change, Harm
-from shapelens.repair.records import counted
+from shapelens.repair.records.refresh import counted
 from shapelens.shapes.dims import show
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 

@@ -20,7 +20,7 @@ from shapelens.shapes.tensor import Shape, Tensor
 from shapelens.syntax.tree import Place
 
 if TYPE_CHECKING:
-    from shapelens.repair.spelling import Spelling
+    from shapelens.repair.sizing.spelling import Spelling
 
 
 def file_json(analysis: Analysis, diagnostics: Iterable[Diagnostic], path: str, tensors: bool = False) -> Json:
@@ -41,7 +41,7 @@ def file_json(analysis: Analysis, diagnostics: Iterable[Diagnostic], path: str, 
         result["usage_errors"] = analysis.usage_errors
         result["unused_inputs"] = list(analysis.unbound)
     if tensors:
-        from shapelens.repair.spelling import Spelling
+        from shapelens.repair.sizing.spelling import Spelling
 
         spelling = Spelling(Snapshot(analysis), wait=True)
         result["tensors"] = [_listed_json(analysis, listed, spelling) for listed in Snapshot(analysis).tensors()]

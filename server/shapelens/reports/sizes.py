@@ -8,8 +8,8 @@ from shapelens.engine.analysis import Analysis
 from shapelens.engine.places import node_place
 from shapelens.engine.snapshot import Snapshot
 from shapelens.graph.model import Node
-from shapelens.repair.axis_sizes import AxisSizes, axis_sizes
-from shapelens.repair.sizes import accepted, accepted_if_changed, sized_inputs, verified_examples
+from shapelens.repair.sizing.accepted import accepted, accepted_if_changed, sized_inputs, verified_examples
+from shapelens.repair.sizing.axes import AxisSizes, axis_sizes
 from shapelens.repair.trial import finish
 from shapelens.reports.data import Json, printable, show_shape, show_tensor
 from shapelens.reports.result import range_json, shape_json, tensor_json

@@ -10,7 +10,7 @@ from shapelens.graph.model import Graph, Role
 from shapelens.graph.uses import Contraction, DimsUse, WindowUse
 from shapelens.ide.index import title
 from shapelens.ide.markup import one_line
-from shapelens.repair.spelling import Spelling
+from shapelens.repair.sizing.spelling import Spelling
 from shapelens.shapes.dims import Expr
 from shapelens.shapes.dtypes import is_float
 from shapelens.shapes.tensor import Tensor

@@ -15,7 +15,7 @@ from shapelens.lsp.registry import document_feature
 from shapelens.lsp.rule_action import rule_actions
 from shapelens.lsp.slices import URGENT, drain
 from shapelens.lsp.view import View
-from shapelens.repair.records import has_wrong_record, refresh_all
+from shapelens.repair.records.refresh import has_wrong_record, refresh_all
 
 QUICK_FIX = types.CodeActionKind.QuickFix.value
 REFACTOR = types.CodeActionKind.RefactorRewrite.value

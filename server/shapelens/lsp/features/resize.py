@@ -10,7 +10,7 @@ from shapelens.lsp.registry import feature, parameter
 from shapelens.lsp.server import Server
 from shapelens.lsp.slices import URGENT, drain
 from shapelens.lsp.view import View
-from shapelens.repair.resize_request import requested
+from shapelens.repair.sizing.resize_request import requested
 from shapelens.resizing.factors import Refusal
 from shapelens.resizing.resize import resize
 from shapelens.syntax.usage import UsageError

@@ -10,7 +10,7 @@ from shapelens.engine.trial import Trial
 from shapelens.graph.uses import DimsUse
 from shapelens.repair import costs
 from shapelens.repair.candidate import Candidate, Change, Symptom
-from shapelens.repair.convention import is_usual
+from shapelens.repair.search.convention import is_usual
 from shapelens.repair.survey import Survey
 from shapelens.repair.trace import entering, history
 from shapelens.repair.trial import Steps, Trials
@@ -19,7 +19,7 @@ from shapelens.shapes.layout import axis_word
 from shapelens.shapes.tensor import Shape, Tensor
 
 if TYPE_CHECKING:
-    from shapelens.repair.working_sizes import Point
+    from shapelens.repair.sizing.working import Point
     from shapelens.sizes.proof import Proof
 
 _MOST_SHRUNK = 4  # times; many a wrong stride goes unnoticed once the maps have shrunk to one cell
@@ -76,7 +76,7 @@ class Resizer:
 
     def nearest(self, symptom: Symptom, site: Site, use: DimsUse) -> Steps[list[Sized]]:
         """The nearest sizes below and above the written ones."""
-        from shapelens.repair.working_sizes import around, proved, requirement
+        from shapelens.repair.sizing.working import around, proved, requirement
 
         trials, tensor = self._trials, site.output(use.output)
         shape, axes = tensor.shape or (), spatial_axes(self._survey, site, use.output)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from shapelens.engine.site import Port
 from shapelens.engine.snapshot import Snapshot
 from shapelens.graph.uses import WindowUse
-from shapelens.repair.input_sizes import spatial_axes
+from shapelens.repair.sizing.nearest import spatial_axes
 from shapelens.repair.survey import Survey, window_input
 from shapelens.repair.trial import Steps
 from shapelens.shapes.tensor import Shape, Tensor

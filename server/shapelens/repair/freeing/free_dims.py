@@ -8,9 +8,9 @@ from shapelens.engine.places import node_place
 from shapelens.engine.snapshot import Finding, Snapshot
 from shapelens.graph.diagnostic import Diagnostic
 from shapelens.graph.model import Node
-from shapelens.repair.frozen import find_frozen, warning
-from shapelens.repair.frozen_records import about_records
-from shapelens.repair.size_conflict import conflict
+from shapelens.repair.freeing.frozen import find_frozen, warning
+from shapelens.repair.freeing.frozen_records import about_records
+from shapelens.repair.freeing.size_conflict import conflict
 from shapelens.repair.trial import Steps
 from shapelens.shapes.notation import identifier
 from shapelens.sizes.cache import proof_of

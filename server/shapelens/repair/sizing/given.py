@@ -10,10 +10,10 @@ from shapelens.graph.diagnostic import Diagnostic, Fix, Related
 from shapelens.graph.uses import DimsUse
 from shapelens.repair import costs
 from shapelens.repair.candidate import Repair
-from shapelens.repair.input_sizes import axis_names, spatial_axes
-from shapelens.repair.search import Bench
+from shapelens.repair.search.search import Bench
+from shapelens.repair.sizing.nearest import axis_names, spatial_axes
+from shapelens.repair.sizing.working import Point, around, proved, requirement
 from shapelens.repair.trial import Steps, is_sound
-from shapelens.repair.working_sizes import Point, around, proved, requirement
 from shapelens.shapes.dims import evaluate, show, symbol
 from shapelens.shapes.tensor import Shape, show_shape
 from shapelens.sizes.inputs import all_free, inputs_of

@@ -16,7 +16,7 @@ def about_sizes(snapshot: Snapshot, said: Sequence[Diagnostic]) -> Steps[list[Fi
     found: list[Finding] = []
     meant = _free_symbols(snapshot)
     if meant is not None and all(diagnostic.severity != "error" for diagnostic in said):
-        from shapelens.repair.free_dims import about_free_dims
+        from shapelens.repair.freeing.free_dims import about_free_dims
 
         found += yield from about_free_dims(snapshot, meant)
     return found

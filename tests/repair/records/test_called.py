@@ -2,11 +2,11 @@
 
 from shapelens.engine.snapshot import Snapshot
 from shapelens.repair.diagnose import diagnose_steps
-from shapelens.repair.records import refresh_all
+from shapelens.repair.records.refresh import refresh_all
 from shapelens.repair.trial import finish
 from tests.dialects.tensorflow.graphs import VERSIONS, func, function, library, node, op, placeholder, shape_list, types
 from tests.drawn import analyse, edited, errors
-from tests.repair.test_records import HEAD, pooled
+from tests.repair.records.test_refresh import HEAD, pooled
 
 FLOAT = types("DT_FLOAT")
 

@@ -1,5 +1,5 @@
 from shapelens.engine.snapshot import Snapshot
-from shapelens.repair.records import refresh_all
+from shapelens.repair.records.refresh import refresh_all
 from shapelens.repair.trial import finish
 from tests.drawn import analyse, edited, errors
 

@@ -9,8 +9,8 @@ from shapelens.engine.site import Net
 from shapelens.engine.snapshot import Finding, Snapshot
 from shapelens.graph.diagnostic import Diagnostic, Fix, Related
 from shapelens.graph.uses import DimsUse
-from shapelens.repair.freezers import Freezer, Refusal, behind_refusal, first_refusal
-from shapelens.repair.thawing import freeing
+from shapelens.repair.freeing.freezers import Freezer, Refusal, behind_refusal, first_refusal
+from shapelens.repair.freeing.thawing import freeing
 from shapelens.repair.trial import Steps, Trials
 from shapelens.shapes.dims import evaluate, symbols
 from shapelens.shapes.notation import identifier

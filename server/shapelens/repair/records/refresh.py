@@ -9,8 +9,8 @@ from shapelens.engine.site import Site, WrongRecord
 from shapelens.engine.snapshot import Snapshot
 from shapelens.graph.diagnostic import Fix
 from shapelens.graph.model import Record, Role
-from shapelens.repair.called_records import contradicted_in_calls
 from shapelens.repair.candidate import Harm
+from shapelens.repair.records.called import contradicted_in_calls
 from shapelens.repair.trial import Steps, Trials, Verdict
 from shapelens.repair.variants import Variants
 from shapelens.shapes.tensor import Tensor

@@ -8,7 +8,7 @@ from shapelens.config.layers import options_from_json
 from shapelens.config.options import InputShape, Options
 from shapelens.engine.analysis import Analysis
 from shapelens.engine.snapshot import Snapshot
-from shapelens.repair.thawing import frozen_sizes
+from shapelens.repair.freeing.thawing import frozen_sizes
 from shapelens.repair.trial import finish
 from shapelens.resizing.resize import Shapes, declared_shapes
 from shapelens.resizing.writing import bound

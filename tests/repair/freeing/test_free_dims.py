@@ -7,7 +7,7 @@ import pytest
 
 from shapelens.engine.snapshot import Snapshot
 from shapelens.repair.diagnose import diagnose
-from shapelens.repair.frozen import find_frozen
+from shapelens.repair.freeing.frozen import find_frozen
 from shapelens.repair.trial import finish
 from shapelens.sizes.cache import proof_of
 from tests.drawn import analyse, edited

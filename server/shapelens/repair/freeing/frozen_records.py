@@ -10,9 +10,9 @@ from shapelens.engine.site import Site
 from shapelens.engine.snapshot import Finding, Snapshot
 from shapelens.graph.diagnostic import Diagnostic, Fix, Related
 from shapelens.graph.model import Record, Role
-from shapelens.repair.freezers import behind
-from shapelens.repair.frozen import at_input, declared_free, spelt
-from shapelens.repair.records import counted, edits_for
+from shapelens.repair.freeing.freezers import behind
+from shapelens.repair.freeing.frozen import at_input, declared_free, spelt
+from shapelens.repair.records.refresh import counted, edits_for
 from shapelens.repair.trace import Thread
 from shapelens.repair.trial import Steps, Trials
 from shapelens.shapes.dims import Dim, evaluate, is_known, show, symbol

@@ -11,9 +11,9 @@ from shapelens.engine.snapshot import Finding
 from shapelens.graph.diagnostic import Diagnostic, Fix, Related
 from shapelens.graph.model import Record, Role
 from shapelens.repair import costs
+from shapelens.repair.conversions.type_group import Source, TypeGroup, TypeTracer
 from shapelens.repair.titles import with_harm
 from shapelens.repair.trial import ErrorKey, Steps, Trials
-from shapelens.repair.type_group import Source, TypeGroup, TypeTracer
 from shapelens.repair.variants import Variants
 from shapelens.shapes.dtypes import BITS, is_float
 from shapelens.shapes.tensor import Tensor

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from shapelens.engine.snapshot import Finding
 from shapelens.graph.diagnostic import Diagnostic, Related
-from shapelens.repair.migrating import migrate
-from shapelens.repair.retyping import Retyping
+from shapelens.repair.conversions.migrating import migrate
+from shapelens.repair.conversions.retyping import Retyping
 from shapelens.repair.trial import ErrorKey, Steps, Trials
 from shapelens.repair.variants import Variants
 

@@ -11,7 +11,7 @@ from shapelens.engine.snapshot import Finding, Snapshot
 from shapelens.graph.context import Inputs, Outputs
 from shapelens.graph.diagnostic import Diagnostic, Related
 from shapelens.graph.model import Node, Role
-from shapelens.repair.frozen import spelt
+from shapelens.repair.freeing.frozen import spelt
 from shapelens.repair.trial import Steps
 from shapelens.shapes.dims import symbol
 from shapelens.shapes.expr import Expr

@@ -1,9 +1,9 @@
 import pytest
 
 from shapelens.engine.snapshot import Snapshot
-from shapelens.repair.axis_sizes import axis_sizes
-from shapelens.repair.patterns import pattern
-from shapelens.repair.sizes import accepted, accepted_if_changed, sized_inputs, verified_examples
+from shapelens.repair.sizing.accepted import accepted, accepted_if_changed, sized_inputs, verified_examples
+from shapelens.repair.sizing.axes import axis_sizes
+from shapelens.repair.sizing.patterns import pattern
 from shapelens.repair.trial import finish
 from tests.drawn import analyse
 from tests.nets import conv, data, hourglass, layer, pool

@@ -10,7 +10,7 @@ from shapelens.engine.analysis import Analysis
 from shapelens.engine.site import Net
 from shapelens.engine.snapshot import Snapshot
 from shapelens.graph.model import Graph, Role
-from shapelens.repair.records import Updates, edits_for, stale
+from shapelens.repair.records.refresh import Updates, edits_for, stale
 from shapelens.repair.trial import finish
 from shapelens.shapes.dims import Dim, is_known
 from shapelens.shapes.tensor import Tensor

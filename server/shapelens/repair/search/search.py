@@ -10,12 +10,14 @@ from shapelens.engine.site import Site, WrongRecord
 from shapelens.engine.trial import Trial
 from shapelens.graph.model import Role
 from shapelens.graph.uses import DimsUse
-from shapelens.repair import blame, costs, input_sizes, records, titles, weights
+from shapelens.repair import blame, costs, titles, weights
 from shapelens.repair.candidate import Candidate, Change, Harm, Repair, Symptom
-from shapelens.repair.convention import size_oddness
-from shapelens.repair.proposals import Proposals
-from shapelens.repair.ranking import offered, uses_of
-from shapelens.repair.side_effects import side_effect
+from shapelens.repair.records.refresh import Refresher, contradicted, counted, edits_for
+from shapelens.repair.search.convention import size_oddness
+from shapelens.repair.search.proposals import Proposals
+from shapelens.repair.search.ranking import offered, uses_of
+from shapelens.repair.search.side_effects import side_effect
+from shapelens.repair.sizing.nearest import Resizer
 from shapelens.repair.survey import Survey, window_input
 from shapelens.repair.survey import input_sizes as window_sizes
 from shapelens.repair.trial import RECORD, Steps, Trials, Verdict, warnings_of
@@ -34,8 +36,8 @@ class Bench(NamedTuple):
     trials: Trials
     survey: Survey
     variants: Variants
-    refresher: records.Refresher
-    resizer: input_sizes.Resizer
+    refresher: Refresher
+    resizer: Resizer
 
 
 class Search:
@@ -141,12 +143,12 @@ class Search:
         if any(repair.edits[: len(edits)] == tuple(edits) for repair in self._found):
             return
         verdict = yield from trials.edit(edits, target, lenient=lenient, contained=self._contained)
-        updates = records.contradicted(verdict.stale) if verdict else {}
+        updates = contradicted(verdict.stale) if verdict else {}
         cost = candidate.cost - self._was_edited(edits)
         if changes[0].role == "kernel" and len({edit.place.block for edit in edits}) > 1:
             cost += costs.KERNEL_CONFIRMED
         if updates:
-            more = yield from records.edits_for(trials.snapshot, updates)
+            more = yield from edits_for(trials.snapshot, updates)
             verdict = (yield from trials.edit(edits + more, target, contained=self._contained)) if more else None
             edits, cost = edits + (more or []), cost + costs.ALSO_REFRESH
         if verdict is None:
@@ -212,7 +214,7 @@ class Search:
             name = snapshot.dialect.tensor_name(self._symptom.site.node, fault.output)
             title = f"Record '{name}' as {snapshot.dialect.show(fault.inferred)}"
             if refresh.records > 1:
-                title = f"Refresh {records.counted(refresh.records)}"
+                title = f"Refresh {counted(refresh.records)}"
             title, verdict = titles.with_harm(title, refresh.harm), self._counted(refresh.verdict)
             self._found.append(Repair(costs.REFRESH, (), title, refresh.edits, verdict, harm=refresh.harm))
 

@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from shapelens.engine.site import Site
 from shapelens.graph.uses import LayoutUse, PadUse, WindowUse
-from shapelens.repair import costs, scalars, windows
+from shapelens.repair import costs
 from shapelens.repair.candidate import Candidate, Change, Symptom
-from shapelens.repair.convention import Peers, oddness
+from shapelens.repair.search import scalars, windows
+from shapelens.repair.search.convention import Peers, oddness
 from shapelens.repair.survey import Survey, input_sizes, window_input
 from shapelens.repair.trial import Steps, Trials
 from shapelens.shapes.dims import add

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from shapelens.repair.patterns import pattern
-from shapelens.repair.sizes import Accepted, SizedInput
+from shapelens.repair.sizing.accepted import Accepted, SizedInput
+from shapelens.repair.sizing.patterns import pattern
 from shapelens.shapes.dims import evaluate
 from shapelens.shapes.layout import axis_word
 from shapelens.sizes.clauses import clauses

@@ -1,0 +1,1 @@
+"""Mends the types and versions that converters get wrong."""

@@ -1,0 +1,1 @@
+"""Brings recorded shapes up to date."""

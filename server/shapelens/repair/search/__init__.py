@@ -1,0 +1,1 @@
+"""The search for the settings that mend one shape error."""
