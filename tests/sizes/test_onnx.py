@@ -5,6 +5,9 @@ import random
 import pytest
 
 from shapelens.dialects.onnx.ops import rule
+from shapelens.engine.snapshot import Snapshot
+from shapelens.repair.trial import finish
+from shapelens.sizes.examples import examples
 from tests.dialects.onnx.support import declare, model, node, weights
 from tests.dialects.onnx.test_cases import CASES, graph
 from tests.drawn import analyse, diagnostics_of
@@ -153,6 +156,39 @@ def test_other_elements_do_not_keep_the_bounds(step):
     text = positions(step, rows=8)
     assert errors(text, 2, 1000) == []
     assert proved(text).broken_by({"n": 2, "tokens": 1000}) is None
+
+
+COUNTED = [node("Cast", "x", "mask", to=7), node("CumSum", "mask one", "sums"), node("Mul", "sums mask", "kept")]
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [*COUNTED, node("Add", "kept one", "q")],
+        [node("Unsqueeze", "range axis1", "column"), node("Sub", "row column", "q")],
+        [node("Div", "p two", "half"), node("Cast", "half", "q", to=6)],
+    ],
+)
+def test_positions_that_are_not_followed_leave_the_proof_open(steps):
+    text = positions(*steps, rows=40)
+    proof = proved(text)
+    assert [gap.message for gap in proof.gaps] == [
+        "Gather at 'y' looks up positions, which at a large size may pass its table of 40"
+    ]
+    shown = finish(examples(Snapshot(analyse(text)), proof, {}))
+    assert [sizes["tokens"] for sizes in shown] == [10, 20]
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [node("Cast", "x", "q", to=7)],
+        [weights("w", 40), node("Cast", "w", "types", to=7), node("Gather", "types p", "q")],
+        [*COUNTED, node("Equal", "kept one", "first"), node("Cast", "first", "q", to=7)],
+    ],
+)
+def test_indices_that_are_data_leave_it_complete(steps):
+    assert proved(positions(*steps, rows=40)).complete
 
 
 def test_an_even_division_is_multiplied_out():

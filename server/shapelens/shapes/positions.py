@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from shapelens.shapes.dims import Dim, add, mul, product, sub
+from shapelens.shapes.dims import Dim, Expr, add, mul, product, sub
 from shapelens.shapes.dtypes import is_integer
 from shapelens.shapes.elements import as_dim
+from shapelens.shapes.requirements import is_proving
 from shapelens.shapes.tensor import Tensor
 
 
@@ -43,6 +44,16 @@ def regrouped(x: Tensor, result: Tensor) -> Tensor:
             if result.shape[axis] == x.shape[x.ramp[0]] and product(result.shape[axis:]) == span:
                 return result._replace(bounds=x.bounds, ramp=(axis, x.ramp[1]))
     return result._replace(bounds=x.bounds)
+
+
+def running_sum(x: Tensor, length: Dim) -> Tensor:
+    """Along an axis of this length. The sums of a mask are positions, as in RoBERTa, but the data says how many."""
+    return x.plain()._replace(positional=is_proving() and not isinstance(length, int))
+
+
+def is_positional(x: Tensor) -> bool:
+    """Whether the elements grow with a free dim, be they followed or not."""
+    return x.positional or any(isinstance(end, Expr) for end in x.bounds or ())
 
 
 def element_at(x: Tensor, index: Dim) -> Dim:

@@ -32,8 +32,16 @@ class Comparison(NamedTuple):
 Requirement: TypeAlias = tuple[Comparison, ...]  # one of them must hold; empty if it cannot be stated
 
 
+class Lookup(NamedTuple):
+    """Elements are picked from input 0."""
+
+    entries: Dim
+    unchecked: bool  # the indices come of positions that were not followed
+
+
 class Listener(NamedTuple):
     heard: list[Requirement]
+    lookups: list[Lookup]
     least: Callable[[Dim], int | None]  # of a dim, at the sizes that earlier nodes accept
     elements: Callable[[Sequence[Dim]], Dim] = product  # of a shape, at those sizes
 
@@ -54,7 +62,7 @@ def listening(listener: Listener | None) -> Iterator[None]:
 def advisory() -> Iterator[None]:
     """Around checks whose refusal becomes a warning, or is caught: what they need is no requirement."""
     listener = _listener.get()
-    with listening(listener and listener._replace(heard=[])):
+    with listening(listener and listener._replace(heard=[], lookups=[])):
         yield
 
 
@@ -95,6 +103,11 @@ def unstated(*dims: Dim) -> None:
     """Says that the rule needs something of these dims that no comparison expresses, which leaves a proof open."""
     if is_proving() and not all(isinstance(dim, int) for dim in dims):
         require()
+
+
+def looks_up(entries: Dim, *, unchecked: bool) -> None:
+    if (listener := _listener.get()) is not None:
+        listener.lookups.append(Lookup(entries, unchecked))
 
 
 def unequal(a: Dim, b: Dim) -> bool:

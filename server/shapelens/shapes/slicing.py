@@ -11,7 +11,7 @@ from shapelens.shapes.elements import as_dim
 from shapelens.shapes.failure import OP, Failure, Operand, Side, operand, refused
 from shapelens.shapes.layout import sized
 from shapelens.shapes.positions import as_ramp, counting, element_at
-from shapelens.shapes.requirements import Comparison, below, breaks, is_proving, may_fall_below
+from shapelens.shapes.requirements import Comparison, below, breaks, is_proving, looks_up, may_fall_below
 from shapelens.shapes.simplify import ENDLESS
 from shapelens.shapes.tensor import Element, Shape, Tensor
 from shapelens.shapes.values import dims_of, ints, scalar, small_shape, strides_of, take, with_value
@@ -194,6 +194,7 @@ def check_index(x: Tensor, axis: int, index: Dim, inputs: Sequence[int], likely:
 def check_bounds(x: Tensor, axis: int, picks: Tensor, inputs: Sequence[int], likely: Sequence[Tensor] = ()) -> None:
     """For indices that are too many to follow one by one, as positions in a long table are."""
     size, none = x.dim(axis), Comparison("==", picks.size, 0)
+    looks_up(size, unchecked=picks.positional)
     for index in picks.bounds or ():
         if breaks(Comparison(">=", size, add(index, 1)), none) or breaks(Comparison(">=", add(index, size), 0), none):
             check_index(x, axis, index, inputs, likely)

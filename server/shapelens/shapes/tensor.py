@@ -26,6 +26,7 @@ class Tensor(NamedTuple):
     extra: Hashable = None  # the dialect's own
     bounds: tuple[Dim, Dim] | None = None  # the two extreme elements, in either order, where `value` would be too long
     ramp: tuple[int, int] | None = None  # the only axis (from the end) and the step, if they lead from bound to bound
+    positional: bool = False  # only in a proof: the elements come of positions on a free dim, and have no `bounds`
 
     @property
     def rank(self) -> int | None:

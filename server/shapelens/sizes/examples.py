@@ -19,7 +19,8 @@ def examples(
     snapshot: Snapshot, proof: Proof, present: Mapping[str, int]
 ) -> Generator[None, None, list[dict[str, int]]]:
     """One near the present or the usual sizes, and one about twice as large."""
-    first = usual(proof) | dict(present)
+    well_inside = [max(gap.entries // 4, 1) for gap in proof.gaps if gap.entries]
+    first = {name: min([size, *well_inside]) for name, size in usual(proof).items()} | dict(present)
     second = {name: size if name.endswith("channels") else 2 * size for name, size in first.items()}
     found: list[dict[str, int]] = []
     for wanted in (first, second) if proof.names and not proof.clash else ():

@@ -8,15 +8,17 @@ from typing import Literal, NamedTuple, TypeAlias
 from shapelens.graph.context import Inputs, Outputs
 from shapelens.graph.model import Node, Role
 from shapelens.shapes.dims import Dim, Expr, evaluate, floordiv, is_known, mod, mul, product
+from shapelens.shapes.dtypes import is_integer
 from shapelens.shapes.expr import Poly
 from shapelens.shapes.failure import Failure
-from shapelens.shapes.requirements import Listener, Requirement, listening
+from shapelens.shapes.positions import is_positional
+from shapelens.shapes.requirements import Listener, Lookup, Requirement, listening
 from shapelens.shapes.tensor import Tensor
 from shapelens.sizes.comparisons import Choice, Relation, meeting, reduced
 from shapelens.sizes.factors import names_in
 from shapelens.sizes.solver import Joint, Solver
 
-GapKind: TypeAlias = Literal["input", "model", "operator", "error", "unknown", "branch", "empty", "unstated"]
+GapKind: TypeAlias = Literal["input", "model", "operator", "error", "unknown", "branch", "empty", "unstated", "table"]
 
 _GAPS: dict[GapKind, str] = {
     "input": "the input '{node}' has no full shape; give it one",
@@ -27,6 +29,7 @@ _GAPS: dict[GapKind, str] = {
     "branch": "what '{node}' needs holds only if its branch or loop runs",
     "empty": "'{node}' works only if an input is empty",
     "unstated": "{op} at '{node}' may need more of its sizes than can be stated",
+    "table": "{op} at '{node}' looks up positions, which at a large size may pass its table of {entries}",
 }
 
 
@@ -35,10 +38,11 @@ class Gap(NamedTuple):
 
     kind: GapKind
     node: Node
+    entries: int | None = None  # of a table
 
     @property
     def message(self) -> str:
-        return _GAPS[self.kind].format(op=self.node.written_op, node=self.node.label)
+        return _GAPS[self.kind].format(op=self.node.written_op, node=self.node.label, entries=self.entries)
 
 
 class Clash(NamedTuple):
@@ -59,7 +63,8 @@ class Prover:
 
     def watch(self, node: Node, inputs: Inputs, rule: Callable[[Inputs], Outputs], *, always: bool) -> Outputs:
         heard: list[Requirement] = []
-        with listening(Listener(heard, self._least, self._count)):
+        lookups: list[Lookup] = []
+        with listening(Listener(heard, lookups, self._least, self._count)):
             outputs = rule(tuple([x and self.normal(x) for x in inputs]))
         self._note("unstated", node, unless=all(heard))
         for choice in (tuple(map(self._undivided, known)) for known in _known(heard)):
@@ -70,7 +75,11 @@ class Prover:
             elif len(choice) == 1 and choice[0].kind == "%" and mod(*choice[0][1:]) != 0:
                 self._even[choice[0][1:]] = None
         self._note("unknown", node, unless=node.role is not Role.OPERATOR or all(map(is_followed, outputs)))
-        return outputs
+        for entries, unchecked in lookups:
+            if unchecked and isinstance(entries, int):
+                self.gaps.setdefault("table", Gap("table", node, entries))
+        sources = inputs[:1] if lookups else inputs
+        return tuple(map(_of_positions, outputs)) if any(x and is_positional(x) for x in sources) else outputs
 
     def refuse(self, node: Node, failure: Failure, *, always: bool) -> None:
         self._note("operator" if failure.severity != "error" else "error" if always else "branch", node)
@@ -130,6 +139,11 @@ class Prover:
 
     def _normal(self, dim: Dim) -> Dim:
         return self.solver.normal(dim) if isinstance(dim, Expr) and not dim.hidden else dim
+
+
+def _of_positions(x: Tensor) -> Tensor:
+    """Marks a result of positions whose elements its rule did not follow, since they may index a table later."""
+    return x._replace(positional=True) if is_integer(x.dtype) and x.value is None and x.bounds is None else x
 
 
 def _known(heard: Sequence[Requirement]) -> Iterator[Choice]:
