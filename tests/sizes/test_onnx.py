@@ -94,7 +94,7 @@ def test_reshapes_with_an_open_dim_keep_the_count():
     assert conditions(text) == ["size % 3 == 0"]
 
 
-def positions(*steps, rows):
+def positions(*steps, rows, lookup="Gather"):
     """Looks `q` up in a table. The steps make it from `p`, which counts the tokens, in a row for each sample."""
     return model(
         weights("table", rows, 2),
@@ -106,7 +106,7 @@ def positions(*steps, rows):
         node("Unsqueeze", "wide axis0", "row"),
         node("Expand", "row dims", "p"),
         *steps,
-        node("Gather", "table q"),
+        node(lookup, "table q"),
         x="[n,tokens]",
         **{"zero": 0, "one": 1, "last": -1, "axis0": [0], "axis1": [1], "two": [2], "back": [-2], "end": [2**63 - 1]},
     )
@@ -156,6 +156,15 @@ def test_other_elements_do_not_keep_the_bounds(step):
     text = positions(step, rows=8)
     assert errors(text, 2, 1000) == []
     assert proved(text).broken_by({"n": 2, "tokens": 1000}) is None
+
+
+def test_coordinates_past_a_table():
+    column = node("Unsqueeze", "p two", "q")
+    text = positions(column, rows=448, lookup="GatherND")
+    assert conditions(text) == ["tokens <= 448"]
+    assert (errors(text, 2, 448), errors(text, 2, 449)) == ([], ["invalid-input"])
+    pairs = node("Unsqueeze", "p two", "column"), node("Concat", "column column", "q", axis=2)
+    assert [gap.kind for gap in proved(positions(*pairs, rows=448, lookup="GatherND")).gaps] == ["table"]
 
 
 COUNTED = [node("Cast", "x", "mask", to=7), node("CumSum", "mask one", "sums"), node("Mul", "sums mask", "kept")]

@@ -10,7 +10,8 @@ from shapelens.shapes.checks import blank, normalise_axes
 from shapelens.shapes.compare import shapes_differ, unequal_shapes
 from shapelens.shapes.dims import Dim, add, less, maximum, mod, product
 from shapelens.shapes.failure import OP, Failure, Operand, Side, operand
-from shapelens.shapes.requirements import below, is_proving, unstated
+from shapelens.shapes.positions import is_positional
+from shapelens.shapes.requirements import below, is_proving, looks_up, unstated
 from shapelens.shapes.simplify import ENDLESS
 from shapelens.shapes.tensor import Tensor, show_shape
 from shapelens.shapes.values import dims_of, ints, small_shape, strides_of, with_value
@@ -83,6 +84,11 @@ def _check_coordinates(op: Op, first: int, y: Tensor) -> None:
     if isinstance(depth, int) and op[1].value:
         for position, index in enumerate(dims_of(op[1]) or ()):
             slicing.check_index(op[0], first + position % depth, index, (0, 1), [y])
+    elif depth == 1:
+        slicing.check_bounds(op[0], first, op[1], (0, 1), [y])
+    else:
+        for size in (op[0].shape or ())[first:][: depth if isinstance(depth, int) else None]:
+            looks_up(size, unchecked=is_positional(op[1]))
 
 
 def _element_indices(op: Op) -> Tensor:
