@@ -35,6 +35,18 @@ def test_a_transpose_that_was_folded_into_a_reshape_comes_back():
     assert "Transpose" in assert_batched(text, 1, 5, 2)
 
 
+def test_a_spectrogram_is_made_for_each_sample():
+    constants = f"int64 step = {{4}}, int64[3] s = {{1, 16, 1}}, {weights('window', 8)}"
+    body = "signal = Reshape(x, s)\ny = STFT(signal, step, window)"
+    assert_batched(graph("(float[1,16] x) => (float[1,3,5,2] y)", body, constants), 1, 16)
+
+
+def test_blocks_are_folded_for_each_sample():
+    constants = "int64[2] image = {3, 3}, int64[2] block = {2, 2}"
+    text = graph("(float[1,8,4] x) => (float[1,2,3,3] y)", "y = Col2Im(x, image, block)", constants, opset=18)
+    assert_batched(text, 1, 8, 4)
+
+
 def test_a_class_token_is_expanded():
     text = graph("(float[1,3,2] x) => (float[1,4,2] y)", "y = Concat<axis = 1>(token, x)", weights("token", 1, 1, 2))
     assert "Expand" in assert_batched(text, 1, 3, 2)

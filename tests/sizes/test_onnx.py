@@ -175,6 +175,12 @@ COUNTED = [node("Cast", "x", "mask", to=7), node("CumSum", "mask one", "sums"), 
     [
         [*COUNTED, node("Add", "kept one", "q")],
         [node("Unsqueeze", "range axis1", "column"), node("Sub", "row column", "q")],
+        [node("Cast", "p", "real", to=1), node("Sqrt", "real", "root"), node("Cast", "root", "q", to=7)],
+        [
+            *(node("Cast", name, f"real_{name}", to=1) for name in ("zero", "count", "one")),
+            node("Range", "real_zero real_count real_one", "real"),
+            node("Cast", "real", "q", to=7),
+        ],
         [node("Div", "p two", "half"), node("Cast", "half", "q", to=6)],
     ],
 )
@@ -193,6 +199,7 @@ def test_positions_that_are_not_followed_leave_the_proof_open(steps):
     [
         [node("Cast", "x", "q", to=7)],
         [weights("w", 40), node("Cast", "w", "types", to=7), node("Gather", "types p", "q")],
+        [node("Cast", "p", "real", to=1), node("Add", "x real", "features"), node("ArgMax", "features", "q")],
         [*COUNTED, node("Equal", "kept one", "first"), node("Cast", "first", "q", to=7)],
     ],
 )

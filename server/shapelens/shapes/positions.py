@@ -46,8 +46,8 @@ def regrouped(x: Tensor, result: Tensor) -> Tensor:
     return result._replace(bounds=x.bounds)
 
 
-def running_sum(x: Tensor, length: Dim) -> Tensor:
-    """Along an axis of this length. The sums of a mask are positions, as in RoBERTa, but the data says how many."""
+def unfollowed(x: Tensor, length: Dim) -> Tensor:
+    """`x` with elements that count along an axis of this length, by steps that give no bounds."""
     return x.plain()._replace(positional=is_proving() and not isinstance(length, int))
 
 

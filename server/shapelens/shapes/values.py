@@ -13,7 +13,7 @@ from shapelens.shapes.dtypes import is_float, is_integer
 from shapelens.shapes.elements import COMPARISONS, apply, as_dim, convert
 from shapelens.shapes.failure import OP, Failure, Side, operand
 from shapelens.shapes.lists import whole
-from shapelens.shapes.positions import counting, repeated
+from shapelens.shapes.positions import counting, repeated, unfollowed
 from shapelens.shapes.requirements import below
 from shapelens.shapes.tensor import MAX_ELEMENTS, MAX_RANK, Element, Shape, Tensor
 
@@ -214,7 +214,9 @@ def range_(dtype: str | None, start: Element, limit: Element, delta: Element) ->
         if isinstance(delta, int) and is_integer(dtype):
             return counting(result, -1, as_dim(start), delta)
         first, last = as_dim(start), add(as_dim(start), mul(as_dim(delta), sub(length, 1)))
-        return result._replace(bounds=(first, last)) if last is not None and is_integer(dtype) else result
+        if last is not None and is_integer(dtype):
+            return result._replace(bounds=(first, last))
+        return unfollowed(result, length)
     return with_value(result, [apply("add", dtype, start, apply("mul", dtype, delta, i)) for i in range(length)])
 
 

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from shapelens.graph.context import Inputs, Outputs
 from shapelens.graph.model import Node, Role
 from shapelens.shapes.dims import Dim, Expr, evaluate, floordiv, is_known, mod, mul, product
-from shapelens.shapes.dtypes import is_integer
+from shapelens.shapes.dtypes import is_float, is_integer
 from shapelens.shapes.expr import Poly
 from shapelens.shapes.failure import Failure
 from shapelens.shapes.positions import is_positional
@@ -78,8 +78,7 @@ class Prover:
         for entries, unchecked in lookups:
             if unchecked and isinstance(entries, int):
                 self.gaps.setdefault("table", Gap("table", node, entries))
-        sources = inputs[:1] if lookups else inputs
-        return tuple(map(_of_positions, outputs)) if any(x and is_positional(x) for x in sources) else outputs
+        return _with_positions(inputs[:1] if lookups else inputs, outputs)
 
     def refuse(self, node: Node, failure: Failure, *, always: bool) -> None:
         self._note("operator" if failure.severity != "error" else "error" if always else "branch", node)
@@ -141,9 +140,20 @@ class Prover:
         return self.solver.normal(dim) if isinstance(dim, Expr) and not dim.hidden else dim
 
 
-def _of_positions(x: Tensor) -> Tensor:
-    """Marks a result of positions whose elements its rule did not follow, since they may index a table later."""
-    return x._replace(positional=True) if is_integer(x.dtype) and x.value is None and x.bounds is None else x
+def _with_positions(sources: Inputs, outputs: Outputs) -> Outputs:
+    """Marks what a rule made of positions without following its elements, since that may index a table later.
+
+    Floats that have met weights or data are features, and no longer positions.
+    """
+    if not any(x and is_positional(x) for x in sources):
+        return outputs
+    pure = all(x is None or x.value is not None or is_positional(x) for x in sources)
+    return tuple(
+        y._replace(positional=True)
+        if y.value is None and y.bounds is None and (is_integer(y.dtype) or (pure and is_float(y.dtype)))
+        else y
+        for y in outputs
+    )
 
 
 def _known(heard: Sequence[Requirement]) -> Iterator[Choice]:

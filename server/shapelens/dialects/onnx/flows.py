@@ -339,6 +339,18 @@ def _grid_sample(node: _Node) -> Flow:
     return Mapped({0: ["n", "c", *(("in", i) for i in places)], 1: ["n", *places, "xy"]}, [["n", "c", *places]])
 
 
+@_tells("STFT")
+def _spectrogram(node: _Node) -> Flow:
+    """The keys are the batch, time, the parts of a complex number, frequencies, and those parts again."""
+    return Mapped({0: "btc"[: node.rank]}, ["btfz"], resized=["t"], rigid=["c"])
+
+
+@_tells("Col2Im")
+def _folded(node: _Node) -> Flow:
+    image = ["n", *range(1, len(node.result))]
+    return Mapped({0: ["n", "block", "window"]}, [image], rigid=["block", "window"])
+
+
 @_tells("Resize Upsample")
 def _resize(node: _Node) -> Flow | None:
     axes = [axis % node.rank for axis in node.attrs.get("axes") or range(node.rank)]

@@ -11,7 +11,7 @@ from shapelens.shapes.checks import normalise_axis, same_shape
 from shapelens.shapes.compare import shapes_differ
 from shapelens.shapes.dtypes import is_float, item_bits
 from shapelens.shapes.failure import bad_operand
-from shapelens.shapes.positions import running_sum
+from shapelens.shapes.positions import unfollowed
 from shapelens.shapes.requirements import is_proving
 from shapelens.shapes.tensor import Tensor
 
@@ -159,11 +159,12 @@ def along_axis(op: Op) -> Tensor:
 
 @rule("CumSum", "CumProd")
 def cumulative(op: Op) -> Tensor:
+    """The sums of a mask serve as positions, as in RoBERTa."""
     op.ranked(0, min=1)
     op.require_scalar(1, likely=[op[0].plain()])
     axis = op.number(1)
     length = op[0].dim(normalise_axis(axis, op[0].rank, source=1)) if isinstance(axis, int) else None
-    return running_sum(op[0], length) if op.name == "CumSum" else op[0].plain()
+    return unfollowed(op[0], length) if op.name == "CumSum" else op[0].plain()
 
 
 @rule("Expand")

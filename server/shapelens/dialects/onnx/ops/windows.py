@@ -246,7 +246,10 @@ def col2im(op: Op) -> Tensor:
     y = x.with_shape((x.dim(0), floordiv(x.dim(1), product(block)), *sizes))
     if indivisible(x.dim(1), product(block)):
         raise op.misshapen(0, f"a multiple of {show(product(block))} on axis 1", [blank(y, [1])])
-    require_dim(x, 2, product(output_size(window, i, size) for i, size in enumerate(sizes)), likely=[y], certain=[y])
+    counts = [output_size(window, i, size) for i, size in enumerate(sizes)]
+    if any(below(count, 1) for count in counts):
+        raise bad_operand(1, f"an image that holds a block of {show_shape(block)}, but it is {show_shape(sizes)}")
+    require_dim(x, 2, product(counts), likely=[y], certain=[y])
     return y
 
 
