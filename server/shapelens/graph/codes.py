@@ -294,7 +294,7 @@ CODES = {
     "unknown-operator": Code(
         "There is no rule for an operator.",
         "Its outputs are unknown, and nothing after it complains. It is a warning if the name looks misspelt, and an "
-        "error if a standard ONNX domain lacks it.",
+        "error if a standard ONNX domain lacks it, or if a Darknet section has only lost or moved a letter.",
         "Correct the name, or give it a rule under `operators` in `shapelens.yaml`.",
         _layer('name: "relu" type: "@" bottom: "x" top: "y"', "Relu", "ReLU"),
     ),

@@ -93,9 +93,19 @@ def test_wiring_is_checked_past_a_forks_section():
     ]
 
 
-def test_a_misspelt_section_is_a_warning():
-    (found,) = said(HEAD + "[maxpol]\n")
-    assert (found.severity, found.replacement) == ("warning", "maxpool")
+@pytest.mark.parametrize(
+    ("section", "severity", "meant"),
+    [
+        ("[maxpol]\nsize=2", "error", "maxpool"),
+        ("[convolutoinal]\nfilters=2", "error", "convolutional"),
+        ("[maxpol]\ndegree=2", "warning", "maxpool"),
+        ("[mixpool]\nsize=2", "warning", "maxpool"),
+        ("[dconvolutional]", "warning", "convolutional"),
+    ],
+)
+def test_a_misspelt_section_is_an_error_unless_it_may_be_a_forks(section, severity, meant):
+    (found,) = said(HEAD + section)
+    assert (found.severity, found.replacement) == (severity, meant)
 
 
 @pytest.mark.parametrize("sections", [("conv filters=8 expand=3", "yolo"), ("conv filters=8", "yolo landmarks=5")])

@@ -1,5 +1,6 @@
 """Runs a section's rule, unless a fork may have changed it."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from shapelens.dialects.darknet.catalog import FORKS_ACTIVATIONS, KINDS
@@ -22,7 +23,7 @@ _UNRANKED = (Tensor(FLOAT),)
 def infer(node: Node, inputs: Sequence[Tensor | None], context: Context) -> Sequence[Tensor]:
     compute, op = rule.get(node.op), Layer(node, inputs, context)
     if compute is None:
-        raise _no_rule(node.op)
+        raise _no_rule(node)
     if (activation := node.attrs.get("activation")) in FORKS_ACTIVATIONS:
         message = f"Only a fork has the activation '{activation}'; Darknet takes relu for it"
         op.warn(Failure("unknown-enum-value", message, attribute="activation", once=True))
@@ -38,12 +39,22 @@ def infer(node: Node, inputs: Sequence[Tensor | None], context: Context) -> Sequ
         return _UNRANKED
 
 
-def _no_rule(name: str) -> Failure:
+def _no_rule(node: Node) -> Failure:
+    name = node.op
     meant = closest(name, (known for known in KINDS if len(known) > 4 or known == "yolo"))
     if meant and not name.startswith(meant):  # forks name their own by adding to one of Darknet's: route2
-        return misspelt_operator(f"Darknet has no section [{name}]", meant)
+        failure = misspelt_operator(f"Darknet has no section [{name}]", meant)
+        if _is_slip(node, meant):
+            failure.severity = "error"
+        return failure
     message = f"There is no rule for the section [{name}], so its shape is unknown"
     return Failure("unknown-operator", message, severity="information", likely=_UNRANKED, certain=_UNRANKED, once=True)
+
+
+def _is_slip(node: Node, meant: str) -> bool:
+    """A letter is lost or out of place, and the keys are that section's. No fork names a layer of its own so."""
+    lacks_one = Counter(node.op) <= Counter(meant) and len(meant) - len(node.op) <= 1
+    return lacks_one and all(key in KINDS[meant].keys for key in node.attrs)
 
 
 def check_sharing(owner: str, members: Sequence[Member]) -> Iterator[tuple[Node, Failure]]:
