@@ -27,6 +27,16 @@ def test_one_fix_frees_a_dim_everywhere(tmp_path, flags):
     assert [evaluated(text, noise(size, 1, 6)).shape for size in (3, 10)] == [(3, 1, 6), (10, 1, 6)]
 
 
+def test_a_batch_that_is_folded_into_another_dim_comes_back(tmp_path):
+    constants = "int64[3] to = {1, -1, 4}, float[1,6,2] r"
+    text = graph("(float[batch,6,2] x) => (float[batch,3,4] y)", "r = Relu(x)\ny = Reshape(r, to)", constants)
+    [found] = run("check", "-", "--format", "json", stdin=text).files[0]["diagnostics"]
+    assert not any(fix["safe"] for fix in found["fixes"])
+    title, text = fixed(tmp_path, text)
+    assert title == "Free 'batch': [1, -1, 4] -> [0, -1, 4] on 'y'"
+    assert evaluated(text, noise(2, 6, 2)).shape == (2, 3, 4)
+
+
 def test_a_given_batch_leaves_the_declared_one(tmp_path):
     body, token = "y = Concat<axis = 1>(token, x)", weights("token", 1, 1, 2)
     title, text = fixed(tmp_path, graph("(float[1,3,2] x) => (float[1,4,2] y)", body, token), "--input", "x=4,3,2")

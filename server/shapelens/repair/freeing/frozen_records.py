@@ -12,6 +12,7 @@ from shapelens.graph.diagnostic import Diagnostic, Fix, Related
 from shapelens.graph.model import Record, Role
 from shapelens.repair.freeing.freezers import behind
 from shapelens.repair.freeing.frozen import at_input, declared_free, spelt
+from shapelens.repair.freeing.thawing import unfolding
 from shapelens.repair.records.refresh import counted, edits_for
 from shapelens.repair.trace import Thread
 from shapelens.repair.trial import Steps, Trials
@@ -73,10 +74,12 @@ def about_records(
     points = _points(proof) if claims else []
     if not points:
         return []
-    found = yield from _fixed(snapshot, proof, [c for c in claims if _names(c) & set(free)], points)
     lost = [c for c in claims if _is_lost(c, [name for name in leading(proof) if name in free], points)]
-    found += yield from _lost(snapshot, proof, lost, points)
     told = {claim.recorded for claim in lost}
+    # What a lost batch does to other records is the same mistake.
+    rest = {name for name in free if symbol(name) not in told}
+    found = yield from _fixed(snapshot, proof, [c for c in claims if _names(c) & rest], points)
+    found += yield from _lost(snapshot, proof, lost, points)
     return found + (yield from _shared(snapshot, proof, [c for c in claims if c.recorded not in told], points))
 
 
@@ -158,7 +161,8 @@ def _lost(snapshot: Snapshot, proof: Proof, claims: Sequence[_Claim], points: Se
         f"{first.words}, which is wrong at {spelt({name: point[name]})}"
     )
     related = [behind(first.thread).related, Related(first.place, first.words)]
-    return [at_input(snapshot, proof, name, message, related, (yield from _refreshing(snapshot, claims)))]
+    fixes = (yield from unfolding(snapshot, name, first.inferred)) + (yield from _refreshing(snapshot, claims))
+    return [at_input(snapshot, proof, name, message, related, fixes)]
 
 
 def _shared(

@@ -60,6 +60,16 @@ def freeing(snapshot: Snapshot, names: Collection[str]) -> Steps[list[Fix]]:
     return []
 
 
+def unfolding(snapshot: Snapshot, batch: str, size: Dim) -> Steps[list[Fix]]:
+    """Gives back a batch that a constant `size` folds into another dim. That changes results, so it is never safe."""
+    shapes = shapes_of(inputs_of(snapshot))
+    try:
+        resized = yield from resize(snapshot, at_sizes(shapes, {batch: size}), shapes)
+    except Refusal:
+        return []
+    return _fix([f"'{batch}'"], resized, {})
+
+
 def _is_lone_batch(snapshot: Snapshot, sizes: Mapping[str, int]) -> Steps[bool]:
     """Whether just a batch of 1 is frozen. Each sample is then known to get what it got alone.
 
