@@ -46,6 +46,10 @@ class _Node:
     def has(self, index: int) -> bool:
         return index < len(self.site.inputs) and (x := self.site.inputs[index]) is not None and x.size != 0
 
+    @property
+    def transposed(self) -> tuple[bool, bool]:
+        return bool(self.attrs.get("transA")), bool(self.attrs.get("transB"))
+
     def axis(self, default: int = 0) -> int:
         return int(self.attrs.get("axis", default)) % (self.rank or 1)
 
@@ -163,6 +167,12 @@ def _convolution(node: _Node) -> Flow:
     return flow._replace(rigid=range(1, node.rank)) if "output_shape" in node.site.node.attrs else flow
 
 
+@_tells("ms.FusedConv")
+def _fused_convolution(node: _Node) -> Flow | None:
+    """Input 3 would be added to the result."""
+    return None if node.has(3) else _convolution(node)
+
+
 @_tells("MaxPool AveragePool LpPool")
 def _pool(node: _Node) -> Flow | None:
     """The indices of a MaxPool count through the whole batch. Exporters write adaptive pools as plain ones."""
@@ -207,6 +217,12 @@ def _mat_mul(node: _Node) -> Flow:
     return multiplied(node.site)
 
 
+@_tells("ms.FusedMatMul")
+def _fused_mat_mul(node: _Node) -> Flow | None:
+    moves_batch = node.attrs.get("transBatchA") or node.attrs.get("transBatchB")
+    return None if moves_batch else multiplied(node.site, 1, node.transposed)
+
+
 @_tells("QLinearMatMul")
 def _quantised_mat_mul(node: _Node) -> Flow:
     return multiplied(node.site, 3)
@@ -217,9 +233,9 @@ def _packed_mat_mul(node: _Node) -> Flow:
     return windowed(node.site, (), node.rank - 1)
 
 
-@_tells("Gemm")
+@_tells("Gemm ms.FusedGemm")
 def _gemm(node: _Node) -> Flow:
-    flow = multiplied(node.site, 1, (bool(node.attrs.get("transA")), bool(node.attrs.get("transB"))))
+    flow = multiplied(node.site, 1, node.transposed)
     return flow._replace(inputs={**flow.inputs, 2: "mn"[2 - node.rank_of(2) :]})
 
 
