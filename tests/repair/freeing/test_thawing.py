@@ -27,9 +27,10 @@ def test_one_fix_frees_a_dim_everywhere(tmp_path, flags):
     assert [evaluated(text, noise(size, 1, 6)).shape for size in (3, 10)] == [(3, 1, 6), (10, 1, 6)]
 
 
-def test_a_batch_that_is_folded_into_another_dim_comes_back(tmp_path):
+@pytest.mark.parametrize("recorded", ["batch", "1"])
+def test_a_batch_that_is_folded_into_another_dim_comes_back(tmp_path, recorded):
     constants = "int64[3] to = {1, -1, 4}, float[1,6,2] r"
-    text = graph("(float[batch,6,2] x) => (float[batch,3,4] y)", "r = Relu(x)\ny = Reshape(r, to)", constants)
+    text = graph(f"(float[batch,6,2] x) => (float[{recorded},3,4] y)", "r = Relu(x)\ny = Reshape(r, to)", constants)
     [found] = run("check", "-", "--format", "json", stdin=text).files[0]["diagnostics"]
     assert not any(fix["safe"] for fix in found["fixes"])
     title, text = fixed(tmp_path, text)

@@ -131,6 +131,8 @@ def _fixed(snapshot: Snapshot, proof: Proof, claims: Sequence[_Claim], points: S
     )
     related = [Related(claim.place, claim.words) for claim in reversed(records.values())][:_MOST_RELATED]
     fixes = yield from _refreshing(snapshot, [claim for claim, _ in stale])
+    if names[0] in leading(proof) and evaluate(first.inferred, {names[0]: 1}) == first.recorded:
+        fixes = (yield from unfolding(snapshot, names[0], 1)) + fixes
     return [at_input(snapshot, proof, names[0], message, related, fixes)]
 
 
