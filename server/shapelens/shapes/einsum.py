@@ -89,3 +89,15 @@ def einsum(
     message, sides = fault
     likely, certain = [result(set())], [result(disputed)]
     raise Failure("shape-mismatch", message, input=sides[1].input, sides=sides, likely=likely, certain=certain)
+
+
+def summed(equation: str, tensors: Sequence[Tensor]) -> Shape:
+    """The sizes of the labels that the output lacks."""
+    terms, output = _parse(equation, len(tensors))
+    sizes: dict[str, Dim] = {}
+    for term, x in zip(terms, tensors, strict=True):
+        head, _, tail = term.partition(".")
+        for axis, label in (*enumerate(head), *enumerate(tail, -len(tail))):
+            if label not in output and sizes.get(label) in (None, 1):
+                sizes[label] = x.dim(axis)
+    return tuple(sizes.values())

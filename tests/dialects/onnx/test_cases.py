@@ -20,7 +20,8 @@ NEVER_REFUSE = """Abs Exp Relu Identity CastLike Shape Size NonZero DynamicQuant
     SequenceLength OptionalGetElement OptionalHasElement ai.onnx.ml.ArrayFeatureExtractor ai.onnx.ml.Scaler
     ai.onnx.ml.LabelEncoder ai.onnx.ml.DictVectorizer ai.onnx.ml.FeatureVectorizer ai.onnx.ml.LinearClassifier
     ai.onnx.ml.LinearRegressor ai.onnx.ml.OneHotEncoder ai.onnx.ml.ZipMap com.microsoft.Gelu com.microsoft.BiasSplitGelu
-    com.microsoft.QLinearSigmoid com.microsoft.QuantizeLinear com.microsoft.DequantizeLinear"""
+    com.microsoft.QLinearSigmoid com.microsoft.QuantizeLinear com.microsoft.DequantizeLinear
+    com.microsoft.MoE"""
 
 
 class Case(NamedTuple):

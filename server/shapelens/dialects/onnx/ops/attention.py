@@ -39,6 +39,7 @@ def attention(op: Op) -> list[Tensor]:
     y = (batch, length, mul(heads, value_size)) if op[0].rank == 3 else (batch, heads, length, value_size)
     present = [(batch, shared_heads, total, width) for width in (key_size, value_size)]
     outputs = [Tensor(None, shape) for shape in (op[0].shape and y, *present, (batch, heads, length, total))]
+    op.contract(batch, heads, length, total, add(size, value_size))
     if unequal(size, key_size):
         raise op.misshapen(1, f"keys with the queries' head size, {show(size)}", outputs, Side(0))
     if unequal(new, values) or unequal(shared_heads, value_heads):
@@ -59,6 +60,7 @@ def attention(op: Op) -> list[Tensor]:
 
 @rule("LinearAttention")
 def linear_attention(op: Op) -> list[Tensor]:
+    op.contract(None)
     query = op.ranked(0, 3)
     heads, shared_heads = op.integer("q_num_heads", least=1), op.integer("kv_num_heads", least=1)
     if op.integer("v_num_heads") > 0:

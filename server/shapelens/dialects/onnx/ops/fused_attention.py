@@ -25,6 +25,8 @@ def attention(op: Op) -> list[Tensor]:
         total = op[past].dim(3)
     size = floordiv(width, heads)
     outputs = [Tensor(dtype, (x.dim(0), x.dim(1), width)), Tensor(dtype, (2, x.dim(0), heads, total, size))]
+    op.contract(x.size, weights.dim(1))
+    op.contract(x.dim(0), x.dim(1), total, floordiv(add(weights.dim(1), width), 2))  # the keys' width and the values'
     require_dim(weights, 0, x.dim(2), input=1, other=Side(0, 2), likely=outputs, certain=outputs)
     op.require_shape(2, "a bias", (weights.dim(1),), outputs)
     op.require_shape(past, "a past", (2, x.dim(0), heads, None, size), outputs)
@@ -66,6 +68,7 @@ def multi_head_attention(op: Op) -> list[Tensor]:
     present = [(batch, heads, total, width) for width in (size, value_size)]
     shapes = ((batch, length, mul(heads, value_size)), *present, (batch, heads, length, total))
     outputs = [query.with_shape(shape) for shape in shapes]
+    op.contract(batch, heads, length, total, add(size, value_size))
     if key.rank == 3:
         op.require_shape(1, "keys", (batch, None, mul(heads, size)), outputs)
         op.require_shape(2, "values", (batch, key.dim(1), None), outputs)
@@ -91,6 +94,7 @@ def group_query_attention(op: Op) -> list[Tensor]:
         total = past.dim(2)
     present = Tensor((past or query).dtype, (batch, shared_heads, total, past.dim(3) if past else size))
     outputs = [query.with_shape((batch, length, mul(heads, size))), present, present]
+    op.contract(batch, heads, length, op.number(6), 2, size)
     op.require_shape(1, "keys", (batch, None, mul(shared_heads, size)), outputs)
     op.require_shape(2, "values", (batch, op[1].dim(1), mul(shared_heads, size)), outputs)
     stored = None if op.integer("kv_cache_bit_width") else size

@@ -47,8 +47,14 @@ def _widened(x: Tensor, width: Dim) -> Tensor:
     return x.with_shape(x.shape and (*x.shape[:-1], width))
 
 
-@contrib("Gelu", "QuickGelu", "GroupNorm", "MoE", "QMoE", "BiasSoftmax", "BiasAdd", "Inverse", "Trilu")
+@contrib("Gelu", "QuickGelu", "GroupNorm", "BiasSoftmax", "BiasAdd", "Inverse", "Trilu")
 def same(op: Op) -> Tensor:
+    return op[0].plain()
+
+
+@contrib("MoE", "QMoE")
+def experts(op: Op) -> Tensor:
+    op.contract(None)
     return op[0].plain()
 
 
@@ -138,6 +144,7 @@ def gather_block_quantised(op: Op) -> Tensor:
 
 def packed_mat_mul(op: Op) -> Tensor:
     y = _widened(op.ranked(0, min=1), op.integer("N", least=1))
+    op.contract(y.size, op.integer("K", least=1))
     if op.integer("transB", 1):
         require_dim(op[0], -1, op.integer("K", least=1), likely=[y], certain=[y])
         return y

@@ -9,7 +9,7 @@ from shapelens.shapes.broadcast import broadcast_to
 from shapelens.shapes.checks import require_dim
 from shapelens.shapes.compare import unequal_shapes
 from shapelens.shapes.dims import ceildiv, differ, show
-from shapelens.shapes.einsum import einsum
+from shapelens.shapes.einsum import einsum, summed
 from shapelens.shapes.failure import Failure, Side
 from shapelens.shapes.requirements import Comparison, require, unequal, unstated
 from shapelens.shapes.tensor import Tensor
@@ -42,13 +42,18 @@ def gemm(op: Op) -> Tensor:
 def grouped_mat_mul(op: Op) -> Tensor:
     x, w, groups = (op.ranked(index, rank) for index, rank in enumerate((2, 3, 2)))
     inner, outer = (2, 1) if op.integer("transB") else (1, 2)
+    op.contract(x.size, groups.dim(1), w.dim(outer))
     require_dim(w, inner, x.dim(1), input=1, other=Side(0, 1))
     return x.with_shape((require_dim(groups, 0, x.dim(0), input=2, other=Side(0, 0)), groups.dim(1), w.dim(outer)))
 
 
 @rule("Einsum")
 def einsum_(op: Op) -> Tensor:
-    return einsum(op.text("equation"), op.tensors)
+    """The work of more than two inputs depends on the order in which they are taken."""
+    y = einsum(op.text("equation"), op.tensors)
+    if len(op.inputs) > 1:
+        op.contract(y.size if len(op.inputs) == 2 else None, *summed(op.text("equation"), op.tensors))
+    return y
 
 
 @rule("Det")

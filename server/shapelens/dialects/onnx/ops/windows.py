@@ -257,5 +257,6 @@ def col2im(op: Op) -> Tensor:
 def causal_conv(op: Op) -> list[Tensor]:
     x, w = op.ranked(0, 3), op.ranked(1, 3)
     channels = require_dim(w, 0, x.dim(1), input=1, other=Side(0, 1))
+    op.contract(x.size, w.dim(2))
     history = mul(sub(w.dim(2), 1), op.integer("dilation", 1, least=1))
     return [x.plain(), x.with_shape((x.dim(0), channels, history))]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 
 from shapelens.dialects.tensorflow.operation import Op, shaped
 from shapelens.dialects.tensorflow.ops import rule
@@ -11,10 +10,10 @@ from shapelens.dialects.tensorflow.ops.patterns import apply, match
 from shapelens.shapes.axes import resized
 from shapelens.shapes.broadcast import broadcast
 from shapelens.shapes.checks import require_dim, require_rank
-from shapelens.shapes.dims import Dim, floordiv, merge
-from shapelens.shapes.einsum import einsum
+from shapelens.shapes.dims import Dim, floordiv
+from shapelens.shapes.einsum import einsum, summed
 from shapelens.shapes.failure import Side, bad_operand
-from shapelens.shapes.tensor import Shape, Tensor
+from shapelens.shapes.tensor import Tensor
 
 
 @rule("MatMul", "SparseMatMul", "_FusedMatMul")
@@ -45,7 +44,8 @@ def einstein_sum(op: Op) -> Tensor:
     labels = re.findall(r"\.\.\.|.", output)
     # A repeated output label writes a diagonal, as the gradient of a trace does.
     distinct = list(dict.fromkeys(labels)) if labels.count("...") < 2 else labels
-    result = einsum(f"{terms}->{''.join(distinct)}", op.inputs, broadcast=False)
+    equation = f"{terms}->{''.join(distinct)}"
+    result = einsum(equation, op.inputs, broadcast=False)
     if distinct != labels:
         dims = dict(zip(distinct, result.shape or (), strict=False))
         result = Tensor() if "..." in labels else shaped(*map(dims.get, labels))
@@ -53,19 +53,8 @@ def einstein_sum(op: Op) -> Tensor:
         # Unlike NumPy, TensorFlow does not sum the axes of an ellipsis.
         require_rank(op[index], len(term.replace("...", "")), input=index)
     if len(op.inputs) == 2:
-        op.contract(result.size, *_summed(terms, output, op.inputs))
+        op.contract(result.size, *summed(equation, op.inputs))
     return result
-
-
-def _summed(terms: str, output: str, inputs: Sequence[Tensor]) -> Shape:
-    """The sizes of the labels that the output lacks."""
-    sizes: dict[str, Dim] = {}
-    for term, x in zip(terms.split(","), inputs, strict=False):
-        head, _, tail = term.partition("...")
-        for axis, label in (*enumerate(head), *enumerate(tail, -len(tail))):
-            if label not in output:
-                sizes[label] = merge(sizes.get(label), x.dim(axis))
-    return tuple(sizes.values())
 
 
 def _with_channels(op: Op, data: int, axis: int, vectors: range) -> tuple[Tensor, Dim]:
