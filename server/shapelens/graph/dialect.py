@@ -1,30 +1,25 @@
-"""What a file format tells the engine, the repair search and the editor features."""
+"""What a file format tells the engine: how it is read, inferred and shown."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from enum import Enum
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from shapelens.graph.context import Context, FileFacts
-from shapelens.graph.conversions import Conversions
 from shapelens.graph.diagnostic import Diagnostic
-from shapelens.graph.files import Elsewhere
-from shapelens.graph.model import Fact, Graph, Item, Mark, Node, Record, Role
+from shapelens.graph.model import Fact, Graph, Item, Mark, Node, Record
 from shapelens.graph.naming import Naming
-from shapelens.graph.rewrite import Rewrite
-from shapelens.graph.site import Site
-from shapelens.graph.spot import Spot, Word
-from shapelens.graph.uses import Adjustable, WeightUse
+from shapelens.graph.parts.customising import Customising
+from shapelens.graph.parts.helping import Helping
+from shapelens.graph.parts.writing import Writing
+from shapelens.graph.uses import WeightUse
 from shapelens.shapes.compare import contradicts, merge_tensors
 from shapelens.shapes.failure import Failure, Severity
 from shapelens.shapes.tensor import Shape, Tensor, show_shape
 from shapelens.syntax.document import Document
-from shapelens.syntax.tree import Block, Edit, Syntax
-
-if TYPE_CHECKING:
-    from shapelens.graph.flows import Flows
+from shapelens.syntax.tree import Block, Syntax
 
 
 class Binding(Enum):
@@ -40,7 +35,7 @@ class Member(NamedTuple):
     weights: tuple[WeightUse, ...]
 
 
-class Dialect(ABC):
+class Dialect(Customising, Writing, Helping, ABC):
     """One instance serves every file of its form, so it holds nothing of any file."""
 
     name: str | None
@@ -130,28 +125,6 @@ class Dialect(ABC):
         """All that is said of a file, given what the engine found. It runs at each edit, so it suits small files."""
         return found
 
-    # Custom operators
-
-    def operator_names(self, node: Node) -> Sequence[str]:
-        """The names by which a user's rule may mean the node's operator, the most exact first."""
-        return (node.op,) if node.role is Role.OPERATOR else ()
-
-    def attribute(self, node: Node, name: str) -> object:
-        """A number, a string or a list of these, for any operator; None if unknown. Raises KeyError if not written."""
-        return node.attrs[name]
-
-    def read_as(self, node: Node, op: str) -> bool:
-        """Turns a node that was just read into one of a known operator, less the attributes that this lacks."""
-        return False
-
-    def likenesses(self, node: Node) -> Sequence[str] | None:
-        """The known operators that a node without a rule may well be like; None if the format never hints at any."""
-        return None
-
-    def made(self, dtype: str | None, shape: Shape | None) -> Tensor:
-        """The output of a user's rule."""
-        return Tensor(dtype, shape)
-
     # Showing
 
     def tensor_name(self, node: Node, output: int) -> str:
@@ -176,55 +149,3 @@ class Dialect(ABC):
     def json_fields(self, tensor: Tensor) -> dict[str, Any]:
         """Keys to add to, or replace in, a tensor's JSON."""
         return {}
-
-    # Writing
-
-    def write(self, site: Site, use: Adjustable, value: Any) -> Rewrite | None:
-        """The least edits that give a use of this node another value; None for what the format cannot say."""
-        return None
-
-    def conversions(self) -> Conversions:
-        return Conversions()
-
-    def flows(self) -> Flows:
-        """Where nodes take their inputs' axes, for resizing."""
-        from shapelens.graph.flows import Flows
-
-        return Flows()
-
-    def refresh(self, record: Record, tensor: Tensor, text: str) -> Sequence[Edit] | None:
-        """Edits that make a record state `tensor`, given its block's text. A record with no shape gets one."""
-        return None
-
-    def spell(self, name: str, mark: Mark, text: str) -> Edit | None:
-        """Writes `name` for the word of a mark, given its block's text; None if the format cannot hold that name."""
-        return Edit(mark.word, name) if mark.word and name else None
-
-    # Helping someone who types
-
-    def operators(self) -> Iterable[str]:
-        """The names of the operators that the format knows."""
-        return ()
-
-    def has_rule(self, op: str) -> bool:
-        return False
-
-    def document(self, op: str, facts: FileFacts) -> Word | None:
-        """What an operator does."""
-        return None
-
-    def argument(self, node: Node, name: str, facts: FileFacts) -> Word | None:
-        """What the attribute of a mark means, where the text does not name it."""
-        return None
-
-    def elsewhere(self, node: Node, offset: int, facts: FileFacts) -> Elsewhere | None:
-        """What is named at an offset of a node's block, if another file defines it."""
-        return None
-
-    def inner_port(self, node: Node, output: int) -> str | None:
-        """What follows a node's name where a subgraph reads this output; None if it is as in the main graph."""
-        return None
-
-    def spot(self, block: Block, text: str, offset: int, facts: FileFacts) -> Spot | None:
-        """What belongs at an offset of a block, given its text, which may be half typed."""
-        return None

@@ -1,0 +1,1 @@
+"""The parts of a dialect that it may leave out. Each has defaults that offer nothing."""
