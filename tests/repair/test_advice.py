@@ -1,6 +1,6 @@
 import pytest
 
-from shapelens.repair.diagnose import diagnose
+from shapelens.repair.diagnose import diagnose, diagnose_steps
 from tests.drawn import analyse, edited
 from tests.nets import conv, data, layer, pool, residual
 
@@ -38,3 +38,11 @@ def test_a_hint_has_a_fix_that_ends_it(text, code):
 )
 def test_quiet(text):
     assert not diagnose(analyse(text))
+
+
+def test_passing_over_many_like_nodes_is_done_in_slices():
+    def slices(count):
+        text = data(1, 8) + "".join(layer("ReLU", f"r{n}", "data") for n in range(count))
+        return len(list(diagnose_steps(analyse(text))))
+
+    assert slices(6_000) >= slices(10) + 3

@@ -21,6 +21,7 @@ from shapelens.repair.weights import retrains
 from shapelens.shapes.window import Window, effective_pads, output_size, output_sizes, unread
 
 MAX_HINTS = 50
+_BATCH = 2_000  # nodes that are passed over between two yields
 _MOST_FIXED = 5
 _TRIED = 4  # candidates for each hint
 _MARGIN = 8  # kernels; a pad so wide is a deliberate margin, as in FCN
@@ -51,7 +52,9 @@ def _notable(trials: Trials, survey: Survey) -> Steps[list[tuple[Site, WindowUse
     snapshot, found = trials.snapshot, []
     for net in snapshot.nets():
         judged: dict[int, tuple[WindowUse, _Hint | None] | None] = {}
-        for site in net.sites():
+        for count, site in enumerate(net.sites(), 1):
+            if count % _BATCH == 0:
+                yield
             key = site.likeness
             if key not in judged:
                 use = survey.window(site) if site.node.role is Role.OPERATOR and not site.faults else None
