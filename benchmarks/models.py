@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from time import perf_counter
 from typing import NamedTuple
 
 from benchmarks.editing import expect
@@ -19,7 +18,12 @@ from benchmarks.report import against, duration, megabytes, table
 _PEER = """import contextlib, sys, onnx
 with contextlib.suppress(onnx.shape_inference.InferenceError):
     onnx.checker.check_model(sys.argv[1], full_check=True)"""
-# In a process of its own, since a child's peak memory starts at its parent's.
+# A child's peak memory starts at its parent's, so a small process starts the one that is measured.
+_METER = """import os, subprocess, sys, time
+start = time.perf_counter()
+child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+_, status, usage = os.wait4(child.pid, 0)
+print(status, time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024)"""
 _HEAVY = """import sys, onnx
 from onnx import helper as h
 nodes = [h.make_node("MatMul", [f"x{i}", f"w{i}"], [f"x{i + 1}"]) for i in range(128)]
@@ -41,11 +45,10 @@ def _cost(folder: str, *arguments: str) -> Cost:
     environment["PYTHONPYCACHEPREFIX"] = folder
     runs = []
     for _ in range(4):
-        start, quiet = perf_counter(), subprocess.DEVNULL
-        process = subprocess.Popen([sys.executable, *arguments], stdout=quiet, stderr=quiet, env=environment)
-        _, process.returncode, usage = os.wait4(process.pid, 0)
-        expect(process.returncode == 0, "a sound model")
-        runs.append((perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024))
+        command = [sys.executable, "-c", _METER, sys.executable, *arguments]
+        status, *figures = map(float, subprocess.check_output(command, env=environment).split())
+        expect(status == 0, "a sound model")
+        runs.append(figures)
     return Cost(*map(median, zip(*runs[1:], strict=True)))
 
 
