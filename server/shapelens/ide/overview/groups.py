@@ -125,6 +125,8 @@ class _Nesting:
             held = Counter(self._members[member].likeness for member in part.members)
             return _NUMBER.sub("0", part.label), frozenset(held.items())
 
+        if not any(map(likeness, parts)):
+            return parts
         return self._ordered(
             [
                 run[0] if len(run) == 1 else _joined(f"{run[0].label} … {run[-1].label}", run, len(run))
@@ -140,6 +142,8 @@ class _Nesting:
             start, *numbered = _NUMBER.split(member.name)
             return (start, bool(member.sources)) if member.stays_out and numbered else None
 
+        if sum(stem(part) is not None for part in parts) < LEAST_BUNDLE:
+            return parts
         gathered = []
         for run in self._runs(parts, stem):
             gathered += run if len(run) < LEAST_BUNDLE else [_joined(self._ends(run), run)]

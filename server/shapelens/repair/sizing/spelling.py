@@ -60,7 +60,7 @@ class Spelling:
         return text if limit is None or len(text) <= limit else f"{text[: limit // 2]} … {text[-limit // 4 :]}"
 
     def tensor(self, tensor: Tensor, limit: int | None = None) -> str:
-        if tensor.shape is None:
+        if tensor.shape is None or Expr not in map(type, tensor.shape):
             return str(tensor)
         return f"{tensor.dtype or '?'}[{', '.join(self.text(dim, limit) for dim in tensor.shape)}]"
 
