@@ -351,10 +351,6 @@ class Net:
         found = graph_inputs(self._scope).items()
         return {name: Port(Site(self._document, self._scope, cell), output) for name, (cell, output) in found}
 
-    def after_inputs(self) -> list[Site]:
-        """The inputs, and all that depends on them."""
-        return self._sites(_downstream(self._scope.inputs, len(self._scope.cells)))
-
     def ends(self) -> list[Site]:
         """The nodes that no other names, in no set order."""
         return self._sites([cell for cell in self._scope.cells.values() if not cell.users])

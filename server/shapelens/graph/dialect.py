@@ -47,6 +47,7 @@ class Dialect(Customising, Writing, Helping, ABC):
     resizes_inputs = False  # the framework runs an input at other sizes than the numbers that it declares
     hides_rules = False  # its operators stand for whole models, so what they require is not known
     may_shadow = True  # a nested graph may define a name that a graph around it has
+    has_phases = False  # `enabled` depends on the phase
     structural_facts: frozenset[Hashable] = frozenset()  # those that `enabled` reads
     tensor_word = "tensor"
     node_word = "node"

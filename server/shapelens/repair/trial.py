@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Hashable, Iterator, Sequence
-from functools import cached_property
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from shapelens.engine.site import Inference, Net, Site, WrongRecord, is_error
@@ -91,11 +90,6 @@ class Trials:
         self._held: dict[Site | Block, list[ErrorKey]] = {}
         for fault in self.before - self.across:
             self._held.setdefault(fault.holder, []).append(fault)
-
-    @cached_property
-    def after_inputs(self) -> set[Site]:
-        """The nodes that depend on an input of the graph."""
-        return set(self.net.after_inputs())
 
     def fault(self, finding: Finding) -> ErrorKey | None:
         """The error behind a finding, if a changed use could remove it."""

@@ -31,7 +31,7 @@ def _as_written(options: Options) -> Options:
 def _others(snapshot: Snapshot) -> Iterator[_Variant]:
     present = snapshot.options
     choices = dict(snapshot.dialect.variants(snapshot))
-    if _has_phases(snapshot):
+    if snapshot.dialect.has_phases and _differs_by_phase(snapshot):
         choices["phase"] = PHASES
     for sized in dict.fromkeys([_as_written(present), present]):
         for values in product(*choices.values()):
@@ -42,7 +42,7 @@ def _others(snapshot: Snapshot) -> Iterator[_Variant]:
                 yield _Variant(" ".join(words), sized._replace(**changed), sized != present)
 
 
-def _has_phases(snapshot: Snapshot) -> bool:
+def _differs_by_phase(snapshot: Snapshot) -> bool:
     enabled, facts = snapshot.dialect.enabled, snapshot
     nodes = (item for items in snapshot.items.values() for item in items if isinstance(item, Node))
     return any(len({enabled(node, facts, phase) for phase in PHASES}) > 1 for node in nodes)

@@ -36,6 +36,7 @@ class Caffe(ProtoDialect):
     name = "caffe"
     syntax = ProtoSyntax(NET, starts=("layer", "layers"))
     binding = Binding.LATEST
+    has_phases = True
     structural_facts = frozenset({"state"})
     resizes_inputs = True  # Net::Reshape
     tensor_word = "blob"

@@ -15,10 +15,20 @@ from shapelens.repair.variants import Variants
 from shapelens.shapes.failure import Failure
 
 
+class _Names:
+    """Those of every graph. They are not gathered, since most errors need none and a file may have very many."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._nets = snapshot.nets()
+
+    def __contains__(self, name: object) -> bool:
+        return any(name in net.names or name in net.recorded_names for net in self._nets)
+
+
 def migrate(trials: Trials, variants: Variants, findings: Sequence[Finding]) -> Steps[dict[Diagnostic, Fix]]:
     """One analysis verifies them all. A fix stands if its node is then sound, and is safe if no other error shows."""
     snapshot, conversions = trials.snapshot, trials.snapshot.dialect.conversions()
-    taken = {name for net in snapshot.nets() for name in (*net.names, *net.recorded_names)}
+    taken = _Names(snapshot)
     proposed: dict[Node, tuple[Diagnostic, Migration]] = {}
     for diagnostic, site, fault in findings:
         if site and isinstance(fault, Failure) and diagnostic.severity == "error" and site.node not in proposed:

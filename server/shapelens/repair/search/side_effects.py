@@ -36,10 +36,7 @@ def side_effect(
         if expected == inferred.rule_outputs:
             continue
         reshaped = [x.shape for x in expected] != [x.shape for x in inferred.rule_outputs]
-        handed_on = site not in trials.after_inputs and any(
-            user.node.role is Role.OPERATOR for user in site.dependents()
-        )
-        if handed_on or not reshaped:
+        if not reshaped or _hands_on_constants(site):
             unexplained.add(site)
         elif site in on_the_way:
             on_the_way = {}
@@ -50,6 +47,13 @@ def side_effect(
 
 def _is_constant(site: Site) -> bool:
     return site.node.role is not Role.INPUT and not site.node.inputs
+
+
+def _hands_on_constants(site: Site) -> bool:
+    """Whether it works on constants alone, for another operator. Past the reach, it is taken to depend on an input."""
+    sources = site.upstream(_REACH)
+    is_folded = len(sources) <= _REACH and not any(source.node.role is Role.INPUT for source in sources)
+    return is_folded and any(user.node.role is Role.OPERATOR for user in site.dependents())
 
 
 def _without(trial: Trial, site: Site, inferred: Inference, unexplained: set[Site]) -> tuple[Tensor, ...]:
