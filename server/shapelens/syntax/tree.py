@@ -127,7 +127,12 @@ class At(NamedTuple):
 
     def all(self, name: str) -> list[At]:
         """Every value of a repeated field, however it is spelt."""
-        return [value for child in self.children() if child.field.name == name for value in child.values()]
+        block, field, start = self
+        found: list[At] = []
+        for index, child in enumerate(field.children):
+            if child.name == name:
+                found += At(block, child, start + field.offsets[index]).values()
+        return found
 
     def get(self, *path: str) -> At | None:
         """The last value under a path of field names."""

@@ -10,6 +10,7 @@ from lsprotocol import types
 
 from shapelens.ide.graph_view import Box, graph_view
 from shapelens.ide.overview.data import DEFAULT_LIMIT, Overview
+from shapelens.lsp.collector import collector
 from shapelens.lsp.document import Outdated
 from shapelens.lsp.registry import feature, parameter
 from shapelens.lsp.server import Server
@@ -59,7 +60,7 @@ async def on_overview(server: Server, params: Any) -> dict[str, Any] | None:
         }
         if key == drawn:
             return answer | {"graph": None}
-        with suppress(Outdated):
+        with suppress(Outdated), collector.paused(replaces=False):
             return answer | {"graph": await drain(overview.steps(diagnostics, limit), IDLE, view.check)}
     return None
 
