@@ -114,12 +114,9 @@ def test_what_would_change_a_sample_is_refused(body, result, reason):
     assert reason in refusal(graph(f"(float[1,4] x) => ({output} y)", body), "x=batch,4")
 
 
-@pytest.mark.parametrize(
-    ("shape", "fused", "kernel"),
-    [((1, 3, 4), "FusedMatMul<transB = 1>", (2, 4)), ((1, 3, 4), "FusedConv", (2, 3, 3))],
-)
-def test_the_batch_passes_onnxruntimes_fused_operators(shape, fused, kernel):
+@pytest.mark.parametrize(("fused", "kernel"), [("FusedMatMul<transB = 1>", (2, 4)), ("FusedConv", (2, 3, 3))])
+def test_the_batch_passes_onnxruntimes_fused_operators(fused, kernel):
     body = f"f = com.microsoft.{fused}(x, w)\ny = Reshape(f, flat)"
-    text = graph(f"(float{list(shape)} x) => (y)", body, f"int64[2] flat = {{1, -1}}, {weights('w', *kernel)}")
+    text = graph("(float[1,3,4] x) => (y)", body, f"int64[2] flat = {{1, -1}}, {weights('w', *kernel)}")
     text = text.replace('"" : 17', '"" : 17, "com.microsoft" : 1')
     assert "flat = {0, " in resized(text, "x=batch,3,4")

@@ -273,7 +273,13 @@ class Site(Inference):
 
     def downstream(self, limit: int) -> list[Site]:
         """Itself and the nodes that depend on it, nearest first."""
-        return self._sites(_downstream([self._cell], limit))
+        found, seen = [self._cell], {self._cell}
+        for cell in islice(found, limit):
+            for user in cell.users:
+                if user not in seen:
+                    seen.add(user)
+                    found.append(user)
+        return self._sites(found)
 
     # The file around it
 
@@ -393,17 +399,6 @@ class Net:
     def unbound_readers(self, name: str) -> list[Site]:
         """The nodes that read a name which this graph does not define for them."""
         return self._sites(self._scope.wiring.unbound.get(name, ()))
-
-
-def _downstream(cells: Iterable[Cell], limit: int) -> list[Cell]:
-    found = list(cells)
-    seen = set(found)
-    for cell in islice(found, limit):
-        for user in cell.users:
-            if user not in seen:
-                seen.add(user)
-                found.append(user)
-    return found
 
 
 def output_indices(scope: Scope, cell: Cell, state: State) -> Sequence[int]:
