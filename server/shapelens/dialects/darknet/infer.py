@@ -52,7 +52,7 @@ def _no_rule(node: Node) -> Failure:
 
 
 def _is_slip(node: Node, meant: str) -> bool:
-    """A letter is lost or out of place, and the keys are that section's. No fork names a layer of its own so."""
+    """A letter is lost or out of place, and the keys are that section's. A fork is unlikely to name a layer so."""
     lacks_one = Counter(node.op) <= Counter(meant) and len(meant) - len(node.op) <= 1
     return lacks_one and all(key in KINDS[meant].keys for key in node.attrs)
 
